@@ -1,0 +1,56 @@
+//! Prints what `seqlark doctor` finds.
+
+use indicatif::HumanBytes;
+use seqlark_core::{
+    Code, Error, Result,
+    doctor::{self, Measurement},
+};
+
+use crate::{machine, terminal::print};
+
+pub async fn run(benchmark: bool) -> Result<()> {
+    let (machine, sets) = (machine::detect(), doctor::instruction_sets());
+    print(concat!("seqlark  ", env!("CARGO_PKG_VERSION")))?;
+    print(&format!(
+        "CPU      {}: {} (kernels use {})",
+        std::env::consts::ARCH,
+        sets.join(", "),
+        sets[0]
+    ))?;
+    print(&format!("Threads  {}", machine.threads))?;
+    print(&format!("Memory   {} to plan for", HumanBytes(machine.memory)))?;
+    let adapters = doctor::adapters().await;
+    if adapters.is_empty() {
+        print("GPU      none found")?;
+        if benchmark {
+            doctor::benchmark(None).await?.iter().try_for_each(show)?;
+        }
+    }
+    let mut all_agree = true;
+    for adapter in &adapters {
+        let info = adapter.info();
+        let kind = if info.hardware { "hardware" } else { "software: no measure of a GPU's speed" };
+        print(&format!("GPU      {} ({}, {kind})", info.name, info.api))?;
+        if benchmark {
+            for measurement in doctor::benchmark(Some(adapter)).await? {
+                show(&measurement)?;
+                all_agree &= measurement.agrees;
+            }
+        }
+    }
+    if all_agree {
+        return Ok(());
+    }
+    Err(Error::new(Code::Gpu, "a GPU's results differ from the CPU's")
+        .remedy("Use --backend cpu on this machine, and please report this as a bug"))
+}
+
+fn show(measurement: &Measurement) -> Result<()> {
+    let Measurement { kernel, input, unit, checked, .. } = measurement;
+    let rate = |rate: f64| format!("{:10.1} G {unit}/s", rate / 1e9);
+    print(&format!("  {kernel}: {input}"))?;
+    print(&format!("    CPU {} on one thread", rate(measurement.cpu_rate)))?;
+    let Some(gpu_rate) = measurement.gpu_rate else { return Ok(()) };
+    let verdict = if measurement.agrees { "equal" } else { "DIFFER FROM" };
+    print(&format!("    GPU {}; {checked} results {verdict} the CPU's", rate(gpu_rate)))
+}

@@ -1,0 +1,151 @@
+//! Inputs and outputs on the file system. A regular file gets its name only when it is complete.
+
+use std::{
+    cell::RefCell,
+    fs::{self, File},
+    io::{self, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use seqlark_core::{LocalFuture, Sink, Source, Storage};
+use tempfile::NamedTempFile;
+
+/// The temporary files to remove if a signal ends the run.
+pub type Unfinished = Arc<Mutex<Vec<PathBuf>>>;
+
+#[derive(Default)]
+pub struct Files {
+    unfinished: Unfinished,
+    /// What the run will replace, and so must not read.
+    targets: RefCell<Vec<PathBuf>>,
+}
+
+impl Files {
+    pub fn unfinished(&self) -> Unfinished {
+        Arc::clone(&self.unfinished)
+    }
+}
+
+impl Storage for Files {
+    fn open(&self, name: &str) -> io::Result<Box<dyn Source>> {
+        if name == "-" {
+            return Ok(Box::new(Stream(io::stdin())));
+        }
+        let file = File::open(name)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Ok(Box::new(Stream(file)));
+        }
+        let is_target = |target| same_file::is_same_file(name, target).unwrap_or(false);
+        if self.targets.borrow().iter().any(is_target) {
+            return Err(io::Error::other("an output of this run would overwrite it"));
+        }
+        Ok(Box::new(RegularFile { file, size: metadata.len() }))
+    }
+
+    fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
+        let Some(name) = name.filter(|&name| name != "-") else {
+            return Ok(Box::new(Direct(io::stdout())));
+        };
+        let existing = fs::metadata(name).ok();
+        // /dev/stdout is a regular file when the shell has redirected it, but not one to replace.
+        if name.starts_with("/dev/fd/")
+            || name.starts_with("/dev/std")
+            || existing.as_ref().is_some_and(|metadata| !metadata.is_file())
+        {
+            return Ok(Box::new(Direct(File::options().append(true).open(name)?)));
+        }
+        // A link stays a link, and the file behind it is replaced.
+        let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let file = tempfile::Builder::new()
+            .prefix(".seqlark-")
+            .suffix(".partial")
+            .make_in(target.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))?;
+        if let Some(metadata) = existing {
+            file.as_file().set_permissions(metadata.permissions())?;
+        }
+        if let Ok(mut unfinished) = self.unfinished.lock() {
+            unfinished.push(file.path().to_owned());
+        }
+        self.targets.borrow_mut().push(target.clone());
+        Ok(Box::new(Replacement { file, target }))
+    }
+}
+
+fn read_up_to(reader: impl Read, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    reader.take(length as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+struct RegularFile {
+    file: File,
+    size: u64,
+}
+
+impl Source for RegularFile {
+    fn size(&self) -> Option<u64> {
+        Some(self.size)
+    }
+
+    fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        Box::pin(async move {
+            self.file.seek(SeekFrom::Start(offset))?;
+            read_up_to(&self.file, length)
+        })
+    }
+}
+
+struct Stream<R>(R);
+
+impl<R: Read> Source for Stream<R> {
+    fn size(&self) -> Option<u64> {
+        None
+    }
+
+    fn read(&mut self, _: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        Box::pin(async move { read_up_to(&mut self.0, length) })
+    }
+}
+
+/// A pipe, a device or standard output.
+struct Direct<W>(W);
+
+impl<W: Write> Write for Direct<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl<W: Write> Sink for Direct<W> {
+    fn commit(mut self: Box<Self>) -> io::Result<()> {
+        self.flush()
+    }
+}
+
+/// A temporary file beside its target, which is removed unless it is committed.
+struct Replacement {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.as_file_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_file_mut().flush()
+    }
+}
+
+impl Sink for Replacement {
+    fn commit(self: Box<Self>) -> io::Result<()> {
+        self.file.persist(self.target).map(drop).map_err(|failure| failure.error)
+    }
+}

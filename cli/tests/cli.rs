@@ -1,0 +1,163 @@
+//! What the shell adds to the core: files, pipes, messages and exit codes.
+
+use std::{
+    fs,
+    io::{Read, Write},
+    path::Path,
+    process::{Command, Output, Stdio},
+};
+
+use tempfile::TempDir;
+
+const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/chr20.vcf.gz");
+
+fn seqlark(folder: &TempDir, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seqlark"));
+    command.current_dir(folder).args(arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn pairs(folder: &TempDir, arguments: &[&str]) -> Output {
+    seqlark(folder, &["ld", "pairs", "--window", "5kb"]).args(arguments).output().unwrap()
+}
+
+fn piped(folder: &TempDir, input: Vec<u8>) -> Output {
+    let mut child = seqlark(folder, &["ld", "pairs", "-", "--window", "5kb"]).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    std::thread::spawn(move || stdin.write_all(&input));
+    child.wait_with_output().unwrap()
+}
+
+fn errors(output: &Output) -> &str {
+    str::from_utf8(&output.stderr).unwrap()
+}
+
+fn names(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = fs::read_dir(folder).unwrap();
+    let mut names: Vec<_> =
+        entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn a_run_writes_its_table_figure_report_and_summary() {
+    let folder = TempDir::new().unwrap();
+    let output =
+        pairs(&folder, &[EXAMPLE, "-o", "ld.tsv", "--plot", "ld.svg", "--report", "ld.json"]);
+    assert!(output.status.success() && output.stdout.is_empty());
+    assert!(errors(&output).contains("300 samples, by the haplotype estimator"));
+    assert_eq!(names(&folder), ["ld.json", "ld.svg", "ld.tsv"]);
+
+    let table = fs::read_to_string(folder.path().join("ld.tsv")).unwrap();
+    let report = fs::read(folder.path().join("ld.json")).unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    assert_eq!(report["results"]["pairs"], table.lines().count() - 1);
+    assert_eq!(report["records"]["read"], 4109);
+    assert_eq!(report["options"]["window"], "5kb");
+    assert_eq!(report["work"]["ranks"][0], report["work"]["cpu"]);
+
+    let quiet = pairs(&folder, &[EXAMPLE, "--quiet"]);
+    assert!(quiet.stdout == table.as_bytes() && quiet.stderr.is_empty());
+}
+
+#[test]
+fn a_pipe_gives_the_same_table_as_a_file_and_may_not_be_cut() {
+    let (folder, whole) = (TempDir::new().unwrap(), fs::read(EXAMPLE).unwrap());
+    assert!(piped(&folder, whole.clone()).stdout == pairs(&folder, &[EXAMPLE]).stdout);
+    for cut in [28, 5000] {
+        let output = piped(&folder, whole[..whole.len() - cut].to_vec());
+        assert_eq!(output.status.code(), Some(1));
+        assert!(errors(&output).starts_with("error[truncated]"), "{}", errors(&output));
+    }
+}
+
+#[test]
+fn bad_input_leaves_no_output_and_keeps_an_older_one() {
+    let folder = TempDir::new().unwrap();
+    let header = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n";
+    fs::write(folder.path().join("bad.vcf"), format!("{header}1\tx\t.\tA\tG\t.\t.\t.\tGT\t0\n"))
+        .unwrap();
+    fs::write(folder.path().join("cut.gz"), &fs::read(EXAMPLE).unwrap()[..90_000]).unwrap();
+    fs::write(folder.path().join("old.tsv"), "older").unwrap();
+    for (input, message) in [
+        ("bad.vcf", "error[malformed]: bad.vcf, line 2: POS is \"x\""),
+        ("cut.gz", "error[truncated]: cut.gz: the file is cut short"),
+        ("absent", "error[read]: absent: there is no such file"),
+        ("old.tsv", "error[read]: old.tsv: cannot read: an output of this run would overwrite it"),
+    ] {
+        let output = pairs(&folder, &[input, "-o", "old.tsv", "--plot", "new.svg"]);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(errors(&output).starts_with(message), "{}", errors(&output));
+        assert_eq!(names(&folder), ["bad.vcf", "cut.gz", "old.tsv"]);
+        assert_eq!(fs::read_to_string(folder.path().join("old.tsv")).unwrap(), "older");
+    }
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    let folder = TempDir::new().unwrap();
+    for arguments in [["--min-r2", "2"], ["--estimator", "guess"], ["--region2", "20"]] {
+        assert_eq!(pairs(&folder, &[&[EXAMPLE], &arguments[..]].concat()).status.code(), Some(2));
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = TempDir::new().unwrap();
+    let mut child = seqlark(&folder, &["ld", "pairs", EXAMPLE, "--min-r2", "0"]).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_no_partial_file() {
+    let folder = TempDir::new().unwrap();
+    let mut child = seqlark(&folder, &["ld", "pairs", "-", "-o", "ld.tsv"]).spawn().unwrap();
+    // More than a pipe holds, so the run has begun when this returns.
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(&fs::read(EXAMPLE).unwrap()).unwrap();
+    assert_eq!(names(&folder).len(), 1);
+    Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(names(&folder).is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_an_adapter_gpu_fails_and_auto_runs() {
+    let folder = TempDir::new().unwrap();
+    let with = |backend| {
+        let arguments = ["ld", "pairs", EXAMPLE, "--window", "1kb", "--backend", backend];
+        seqlark(&folder, &arguments).env("WGPU_BACKEND", "none").output().unwrap()
+    };
+    assert!(errors(&with("gpu")).starts_with("error[gpu]: no GPU adapter"));
+    assert!(with("auto").status.success());
+}
+
+#[test]
+fn slurm_sets_the_threads_and_the_memory() {
+    let folder = TempDir::new().unwrap();
+    let slurm = [("SLURM_CPUS_PER_TASK", "5"), ("SLURM_MEM_PER_NODE", "1000")];
+    let output = seqlark(&folder, &["doctor"]).envs(slurm).output().unwrap();
+    let text = str::from_utf8(&output.stdout).unwrap();
+    assert!(text.contains("Threads  5\n") && text.contains("Memory   900.00 MiB"), "{text}");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    let output = seqlark(&TempDir::new().unwrap(), &["completions", "bash"]).output().unwrap();
+    assert!(str::from_utf8(&output.stdout).unwrap().contains("--min-r2"));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn the_doctor_checks_the_kernels_on_the_adapter() {
+    let output = seqlark(&TempDir::new().unwrap(), &["doctor", "--benchmark"]).output().unwrap();
+    let text = str::from_utf8(&output.stdout).unwrap();
+    assert!(output.status.success() && text.contains("results equal the CPU's"), "{text}");
+    assert!(!text.contains("; 0 results"));
+}

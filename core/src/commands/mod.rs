@@ -1,0 +1,109 @@
+//! One options struct and one entry point for each command. Both shells call only this.
+//!
+//! The flags, the JavaScript options and their TypeScript types all come from these structs.
+
+pub mod doctor;
+mod ld;
+mod run_options;
+#[cfg(all(test, feature = "typescript"))]
+mod typescript;
+
+pub use ld::{LdCommand, LdInput, LdPairs};
+pub use run_options::RunOptions;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{
+    engine::{Engine, Host, Report},
+    error::{Code, Error, Result, quoted},
+    io::Output,
+};
+
+/// An analysis with its options.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Subcommand))]
+#[non_exhaustive]
+pub enum Command {
+    /// Linkage disequilibrium
+    #[cfg_attr(feature = "clap", command(subcommand))]
+    Ld(LdCommand),
+}
+
+impl Command {
+    /// The command of this name, such as `ld pairs`. Options are the long flags in camelCase.
+    pub fn named<'de>(name: &str, options: impl Deserializer<'de>) -> Result<Self> {
+        let command = match name {
+            LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
+            _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
+        };
+        command.map_err(|error| {
+            let cause = error.to_string();
+            Error::usage(cause.trim_start_matches("Error: ").trim_end_matches('.'))
+        })
+    }
+
+    /// The options that every analysis takes.
+    pub fn run_options(&self) -> &RunOptions {
+        match self {
+            Self::Ld(LdCommand::Pairs(pairs)) => pairs.run_options(),
+        }
+    }
+
+    /// Runs the analysis. Its outputs are committed only if all of it succeeds.
+    pub async fn run(&self, host: &dyn Host) -> Result<Report> {
+        match self {
+            Self::Ld(LdCommand::Pairs(pairs)) => run(pairs, host).await,
+        }
+    }
+}
+
+/// What a command's options struct implements.
+trait Analysis: Serialize {
+    const NAME: &'static str;
+
+    fn run_options(&self) -> &RunOptions;
+
+    /// Refuses options that are out of range or contradict each other, before any file is touched.
+    fn check(&self) -> Result<()>;
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()>;
+}
+
+struct Outputs {
+    main: Output,
+    plot: Option<Output>,
+}
+
+async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
+    analysis.check()?;
+    let options = analysis.run_options();
+    let settings = options.settings()?;
+    // Outputs are started first, so that an unwritable one is known before the work is done.
+    let create = |name: &str| Output::create(host.storage(), Some(name));
+    let main = Output::create(host.storage(), options.output.as_deref())?;
+    let mut outputs = Outputs { main, plot: options.plot.as_deref().map(create).transpose()? };
+    let mut report_file = options.report.as_deref().map(create).transpose()?;
+
+    let engine = Engine::new(host, settings).await?;
+    analysis.run(&engine, &mut outputs).await?;
+
+    let unwritable = |error| Error::new(Code::Internal, error);
+    let mut report = engine.finish();
+    report.command = A::NAME;
+    report.options = serde_json::to_value(analysis).map_err(unwritable)?;
+    if let Some(file) = &mut report_file {
+        file.write((serde_json::to_string_pretty(&report).map_err(unwritable)? + "\n").into())?;
+    }
+    [Some(outputs.main), outputs.plot, report_file]
+        .into_iter()
+        .flatten()
+        .try_for_each(Output::commit)?;
+    Ok(report)
+}
+
+/// Checks that an option is a number from `least` to `most`.
+fn check_range(flag: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    if (least..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::usage(format!("{flag} is {value}, but must be from {least} to {most}")))
+}

@@ -1,0 +1,94 @@
+//! The options that every analysis takes.
+
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use super::check_range;
+use crate::{
+    engine::{Backend, Settings},
+    error::{Error, Result},
+};
+
+const LEAST_MEMORY: ByteSize = ByteSize::mb(16);
+
+/// Where the results go, and what the run may use. None of this changes the results.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Running"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Write here instead of to standard output; a name ending in .gz gives BGZF
+    #[cfg_attr(feature = "clap", arg(short, long, value_name = "FILE"))]
+    pub output: Option<String>,
+
+    /// Draw the command's figure as SVG
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE.svg"))]
+    pub plot: Option<String>,
+
+    /// Write an account of the run as JSON
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub report: Option<String>,
+
+    /// Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+    #[cfg_attr(feature = "clap", arg(short, long, value_name = "N"))]
+    pub threads: Option<u16>,
+
+    /// Which processors compute; gpu and hybrid fail without an adapter
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub backend: Backend,
+
+    /// The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | number | null"))]
+    pub max_memory: Option<ByteSize>,
+
+    /// Make the blocks of work this many times their usual size
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR", hide_short_help = true))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().block_scale))]
+    pub block_scale: f64,
+
+    /// Show no progress and no summary, only warnings and errors
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub quiet: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        let Settings { backend, block_scale, .. } = Settings::default();
+        Self {
+            output: None,
+            plot: None,
+            report: None,
+            threads: None,
+            backend,
+            max_memory: None,
+            block_scale,
+            quiet: false,
+        }
+    }
+}
+
+impl RunOptions {
+    pub(super) fn settings(&self) -> Result<Settings> {
+        check_range("--block-scale", self.block_scale, 1e-6, 16.0)?;
+        check_range("--threads", self.threads.unwrap_or(1).into(), 1.0, 4096.0)?;
+        if self.max_memory.is_some_and(|budget| budget < LEAST_MEMORY) {
+            return Err(Error::usage("--max-memory is under 16M").remedy("Give a unit, as in 4G"));
+        }
+        if self.plot.as_ref().is_some_and(|name| !name.to_lowercase().ends_with(".svg")) {
+            return Err(Error::usage("--plot writes SVG").remedy("End its name in .svg"));
+        }
+        let names: Vec<_> =
+            [&self.output, &self.plot, &self.report].into_iter().flatten().collect();
+        if (1..names.len()).any(|later| names[..later].contains(&names[later])) {
+            return Err(Error::usage("two outputs have the same name"));
+        }
+        Ok(Settings {
+            threads: self.threads.map(usize::from),
+            backend: self.backend,
+            max_memory: self.max_memory.map(|budget| budget.as_u64()),
+            block_scale: self.block_scale,
+        })
+    }
+}

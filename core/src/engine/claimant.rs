@@ -1,0 +1,152 @@
+//! Runs an analysis' stage to its end, with the GPU as one more claimant beside the workers.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use futures_lite::future;
+use web_time::Instant;
+
+use super::{
+    Backend, Blocks, Engine, Kernel, Stage, Step,
+    stage::{Board, Claim, GpuShare, Processor},
+    workers::lock,
+};
+use crate::{error::Result, gpu::Gpu};
+
+/// The most blocks that the GPU claims at a time.
+const MOST_BLOCKS: usize = 16;
+
+/// The GPU's claims are sized to take about this long, so that the writer never waits much longer.
+const CLAIM_TIME: Duration = Duration::from_millis(200);
+
+/// Under `auto`, a GPU is looked for once the workers have spent this long on the stage. Starting
+/// a driver can take a second, which a shorter job would not win back.
+const AUTO_AFTER_SECONDS: f64 = 3.0;
+
+/// The GPU's share of a kernel: the integer work, which the CPU then finishes.
+pub(crate) trait GpuKernel: Kernel {
+    /// Pipelines and buffers that last for the stage.
+    type Resources;
+    type Partial: Send + 'static;
+
+    async fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources>;
+
+    /// Gives one partial result for each block.
+    async fn dispatch(
+        &self,
+        gpu: &Gpu,
+        resources: &mut Self::Resources,
+        blocks: &[&Self::Block],
+    ) -> Result<Vec<Self::Partial>>;
+
+    /// Must give the same rows as [`Kernel::compute`].
+    fn finish(&self, block: Self::Block, partial: Self::Partial) -> Result<Step<Self>>;
+}
+
+impl Engine<'_> {
+    /// Computes every block of `source`, and passes the outputs to `consume` in order.
+    pub async fn run<K: GpuKernel>(
+        &self,
+        kernel: K,
+        source: Blocks<'_, K::Block>,
+        mut consume: impl FnMut(K::Output) -> Result<()>,
+    ) -> Result<()> {
+        let mut stage = Stage::new(self, kernel, source);
+        let (board, share) = (Arc::clone(&stage.board), stage.gpu.clone());
+        share.look_ahead.set(if self.gpu.is_some() { MOST_BLOCKS } else { 0 });
+        share.reserve.set(match self.settings.backend {
+            Backend::Gpu => u64::MAX,
+            Backend::Hybrid => 1,
+            Backend::Auto | Backend::Cpu => 0,
+        });
+        let drive = async {
+            while let Some((output, processor)) = stage.next_with_processor().await? {
+                match processor {
+                    Processor::Cpu => self.report().work.cpu += 1,
+                    Processor::Gpu => self.report().work.gpu += 1,
+                }
+                consume(output)?;
+            }
+            Ok(())
+        };
+        future::or(drive, async {
+            self.claim_for_gpu(&board, &share).await;
+            future::pending().await
+        })
+        .await
+    }
+
+    /// Returns only if there is no GPU to use, or it fails.
+    async fn claim_for_gpu<K: GpuKernel>(&self, board: &Arc<Board<K>>, share: &GpuShare) {
+        let Some(gpu) = self.gpu_for(board).await else { return };
+        self.report().gpu = Some(gpu.name());
+        share.look_ahead.set(MOST_BLOCKS);
+        let mut claims = Vec::new();
+        let Err(error) = self.serve(&gpu, board, &mut claims).await;
+        self.warn(format!("the GPU failed, so the CPU takes over: {error}"));
+        share.reserve.set(0);
+        let waiting = {
+            let mut queue = lock(&board.queue);
+            claims.into_iter().for_each(|claim| queue.push(claim));
+            queue.len()
+        };
+        (0..waiting).for_each(|_| board.call_worker(&self.workers));
+        board.published.notify(usize::MAX);
+    }
+
+    async fn gpu_for<K: Kernel>(&self, board: &Board<K>) -> Option<Gpu> {
+        if self.settings.backend != Backend::Auto {
+            return self.gpu.clone();
+        }
+        let is_long = || {
+            let stages = &self.report().stages;
+            stages.iter().any(|stage| stage.name == K::NAME && stage.seconds > AUTO_AFTER_SECONDS)
+        };
+        while !is_long() {
+            board.published.listen().await;
+        }
+        Gpu::open_hardware().await
+    }
+
+    /// Claims and computes blocks until the GPU fails, which leaves its last claims in `claims`.
+    async fn serve<K: GpuKernel>(
+        &self,
+        gpu: &Gpu,
+        board: &Arc<Board<K>>,
+        claims: &mut Vec<Claim<K>>,
+    ) -> Result<Infallible> {
+        let mut appetite = 1;
+        let mut resources = None;
+        loop {
+            let published = board.published.listen();
+            {
+                let mut queue = lock(&board.queue);
+                // Beside the CPU it takes at most half of what waits, so claims shrink at the end.
+                let alone = self.settings.backend == Backend::Gpu;
+                let share = if alone { queue.len() } else { queue.len().div_ceil(2) };
+                claims.extend((0..share.min(appetite)).map_while(|_| queue.claim()));
+            }
+            if claims.is_empty() {
+                published.await;
+                continue;
+            }
+            let resources = match &mut resources {
+                Some(resources) => resources,
+                None => resources.insert(board.kernel.prepare(gpu).await?),
+            };
+            let started = Instant::now();
+            let blocks: Vec<_> = claims.iter().map(|claim| &claim.content.0).collect();
+            let partials = board.kernel.dispatch(gpu, resources, &blocks).await?;
+            let pace = CLAIM_TIME.div_duration_f64(started.elapsed()).min(2.0);
+            appetite = ((claims.len() as f64 * pace) as usize).clamp(1, MOST_BLOCKS);
+            for (claim, partial) in claims.drain(..).zip(partials) {
+                let board = Arc::clone(board);
+                self.workers.spawn(move |thread| {
+                    let finish = |kernel: &K, block| kernel.finish(block, partial);
+                    board.answer(claim, Processor::Gpu, thread, finish);
+                });
+            }
+            // A GPU that answers at once must not keep the thread from reading and writing.
+            future::yield_now().await;
+        }
+    }
+}

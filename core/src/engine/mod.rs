@@ -1,0 +1,159 @@
+//! The engine that every analysis runs on: `source -> numbered blocks -> compute -> in order`.
+//!
+//! One async driver reads, owns the GPU, writes and reports. Workers only compute.
+
+mod blocks;
+mod claimant;
+mod host;
+mod queue;
+mod report;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod workers;
+
+use std::{
+    cell::{Cell, RefCell, RefMut},
+    sync::Arc,
+    time::Duration,
+};
+
+pub(crate) use blocks::{Blocks, Outlet};
+use bytesize::ByteSize;
+pub(crate) use claimant::GpuKernel;
+pub use host::{Backend, Host, Machine, Progress};
+pub use report::{Records, Report, StageReport, Work};
+pub(crate) use stage::{Kernel, Stage, Step};
+use web_time::Instant;
+use workers::Workers;
+
+use crate::{
+    error::{Code, Error, Result},
+    gpu::Gpu,
+    io::Storage,
+};
+
+/// How often the driver reports progress and lets the host's event loop run.
+const PAUSE_EVERY: Duration = Duration::from_millis(50);
+
+/// What a user may choose about how a job runs. None of it changes the output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub threads: Option<usize>,
+    pub backend: Backend,
+    pub max_memory: Option<u64>,
+    pub block_scale: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { threads: None, backend: Backend::Auto, max_memory: None, block_scale: 1.0 }
+    }
+}
+
+pub(crate) struct Engine<'h> {
+    host: &'h dyn Host,
+    settings: Settings,
+    memory_budget: u64,
+    workers: Arc<Workers>,
+    /// Open from the start if the user asked for it.
+    gpu: Option<Gpu>,
+    report: RefCell<Report>,
+    progress: Cell<Progress>,
+    started: Instant,
+    last_pause: Cell<Instant>,
+}
+
+impl<'h> Engine<'h> {
+    pub async fn new(host: &'h dyn Host, settings: Settings) -> Result<Self> {
+        let started = Instant::now();
+        let machine = host.machine();
+        let workers = Workers::new(settings.threads.unwrap_or(machine.threads))?;
+        let gpu = match settings.backend {
+            Backend::Gpu | Backend::Hybrid => Some(Gpu::open_any().await?),
+            Backend::Auto | Backend::Cpu => None,
+        };
+        Ok(Self {
+            host,
+            settings,
+            memory_budget: settings.max_memory.unwrap_or(machine.memory),
+            report: RefCell::new(Report::new(workers.count())),
+            workers: Arc::new(workers),
+            gpu,
+            progress: Cell::new(Progress { stage: "starting", fraction: None }),
+            started,
+            last_pause: Cell::new(started),
+        })
+    }
+
+    pub fn storage(&self) -> &dyn Storage {
+        self.host.storage()
+    }
+
+    /// A block size after `--block-scale`.
+    pub fn scaled(&self, usual: usize) -> usize {
+        ((usual as f64 * self.settings.block_scale) as usize).max(1)
+    }
+
+    /// Half of the budget is for what stays resident, a quarter for blocks in flight, and the rest
+    /// for the workers' scratch space and the allocator.
+    pub fn check_resident(&self, bytes: u64, what: &str, advice: &str) -> Result<()> {
+        if bytes <= self.memory_budget / 2 {
+            return Ok(());
+        }
+        let budget = ByteSize(self.memory_budget);
+        let cause = format!("{what} need more than half of the memory budget of {budget}");
+        Err(Error::new(Code::Memory, cause).remedy(format!("{advice}, or raise --max-memory")))
+    }
+
+    /// The most memory that a block's output should take, so that several can be in flight.
+    pub fn block_budget(&self) -> usize {
+        (self.memory_budget / 32).min(1 << 30) as usize
+    }
+
+    /// How many blocks of this size a stage may have in flight. Two stages run at a time.
+    fn look_ahead(&self, block_bytes: usize, for_gpu: usize) -> usize {
+        let affordable = self.memory_budget / 8 / block_bytes.max(1) as u64;
+        let for_cpu = if self.workers.is_inline() { 1 } else { 4 * self.workers.count() };
+        affordable.clamp(1, (for_cpu + for_gpu) as u64) as usize
+    }
+
+    pub fn set_progress(&self, stage: &'static str, fraction: Option<f64>) {
+        self.progress.set(Progress { stage, fraction: fraction.map(|f| f.clamp(0.0, 1.0)) });
+    }
+
+    /// Lets the host show progress, run its event loop and cancel. Call it between blocks.
+    pub async fn checkpoint(&self) -> Result<()> {
+        if self.last_pause.get().elapsed() >= PAUSE_EVERY {
+            self.host.progress(self.progress.get());
+            self.host.pause().await;
+            self.last_pause.set(Instant::now());
+        }
+        if self.host.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "the run was cancelled"));
+        }
+        Ok(())
+    }
+
+    pub fn warn(&self, message: String) {
+        self.host.warn(&message);
+        self.report().warnings.push(message);
+    }
+
+    /// The report so far. Do not hold it across an `await`.
+    pub fn report(&self) -> RefMut<'_, Report> {
+        self.report.borrow_mut()
+    }
+
+    pub fn finish(self) -> Report {
+        let mut report = self.report.into_inner();
+        report.seconds = self.started.elapsed().as_secs_f64();
+        report.work.ranks = vec![report.work.cpu + report.work.gpu];
+        report.backend = match (report.work.cpu, report.work.gpu) {
+            (_, 0) => Backend::Cpu,
+            (0, _) => Backend::Gpu,
+            _ => Backend::Hybrid,
+        };
+        report
+    }
+}

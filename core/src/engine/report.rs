@@ -1,0 +1,124 @@
+//! What a run did, as `--report` writes it.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use serde::Serialize;
+
+use super::Backend;
+
+/// An account of one run.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of seqlark.
+    pub version: &'static str,
+    /// The command's name, such as `ld pairs`.
+    pub command: &'static str,
+    /// Every option, defaults included.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
+    pub options: serde_json::Value,
+    /// The processors that did the analysis' blocks.
+    pub backend: Backend,
+    /// The GPU that took part.
+    pub gpu: Option<String>,
+    /// The records read, used and skipped.
+    pub records: Records,
+    /// The command's own results, such as the number of rows.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, string | number>"))]
+    pub results: BTreeMap<&'static str, serde_json::Value>,
+    /// The results in a sentence.
+    pub summary: String,
+    /// What the user should know before trusting the result.
+    pub warnings: Vec<String>,
+    /// The blocks and time of each stage.
+    pub stages: Vec<StageReport>,
+    /// Who did the blocks.
+    pub work: Work,
+    /// Elapsed time.
+    pub seconds: f64,
+}
+
+/// Every record read is either used or skipped for a reason.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Records {
+    /// Records read.
+    pub read: u64,
+    /// Records that took part in the analysis.
+    pub used: u64,
+    /// The others, by reason.
+    pub skipped: BTreeMap<&'static str, u64>,
+}
+
+/// One stage of a run.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct StageReport {
+    /// The stage's name.
+    pub name: &'static str,
+    /// Blocks done.
+    pub blocks: u64,
+    /// Time in its blocks, summed over threads.
+    pub seconds: f64,
+}
+
+/// Blocks done, by who did them.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Work {
+    /// The analysis' blocks done on the CPU.
+    pub cpu: u64,
+    /// The analysis' blocks done on the GPU.
+    pub gpu: u64,
+    /// The analysis' blocks, by process.
+    pub ranks: Vec<u64>,
+    /// Blocks of all stages, reading included, by worker thread.
+    pub threads: Vec<u64>,
+}
+
+impl Report {
+    pub(super) fn new(threads: usize) -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            command: "",
+            options: serde_json::Value::Null,
+            backend: Backend::Cpu,
+            gpu: None,
+            records: Records::default(),
+            results: BTreeMap::new(),
+            summary: String::new(),
+            warnings: Vec::new(),
+            stages: Vec::new(),
+            work: Work { threads: vec![0; threads], ..Work::default() },
+            seconds: 0.0,
+        }
+    }
+
+    pub(super) fn count_block(&mut self, name: &'static str, thread: usize, busy: Duration) {
+        let known = self.stages.iter().position(|stage| stage.name == name);
+        let index = known.unwrap_or_else(|| {
+            self.stages.push(StageReport { name, blocks: 0, seconds: 0.0 });
+            self.stages.len() - 1
+        });
+        self.stages[index].blocks += 1;
+        self.stages[index].seconds += busy.as_secs_f64();
+        self.work.threads[thread] += 1;
+    }
+}
+
+impl Records {
+    pub(crate) fn count_used(&mut self) {
+        self.read += 1;
+        self.used += 1;
+    }
+
+    pub(crate) fn count_skipped(&mut self, reason: &'static str) {
+        self.read += 1;
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+}

@@ -1,0 +1,47 @@
+//! An axis of evenly spaced sites, labelled with their places in the genome.
+
+use std::sync::Arc;
+
+use crate::formats::number::grouped;
+
+const MOST_MARKS: usize = 512;
+const LONGEST_NAME: usize = 14;
+
+/// Remembers every 2^k-th site, with k growing as sites arrive.
+#[derive(Default)]
+pub struct Axis {
+    sites: u32,
+    shift: u32,
+    marks: Vec<(Arc<str>, u64)>,
+}
+
+impl Axis {
+    pub fn push(&mut self, contig: &Arc<str>, position: u64) {
+        if self.sites.trailing_zeros() >= self.shift {
+            if self.marks.len() == MOST_MARKS {
+                self.marks = self.marks.drain(..).step_by(2).collect();
+                self.shift += 1;
+            }
+            self.marks.push((Arc::clone(contig), position));
+        }
+        self.sites += 1;
+    }
+
+    pub fn len(&self) -> u32 {
+        self.sites
+    }
+
+    /// Up to `count` labels, each with its share of the way along the axis.
+    pub(super) fn ticks(&self, count: usize) -> Vec<(f64, String)> {
+        let count = count.min(self.marks.len());
+        let tick = |tick: usize| {
+            let mark = tick * (self.marks.len() - 1) / (count - 1).max(1);
+            let (contig, position) = &self.marks[mark];
+            let share = ((mark << self.shift) as f64 + 0.5) / f64::from(self.sites);
+            let name: String = contig.chars().take(LONGEST_NAME).collect();
+            let cut = if name.len() < contig.len() { "…" } else { "" };
+            (share, format!("{name}{cut}:{}", grouped(*position)))
+        };
+        (0..count).map(tick).collect()
+    }
+}

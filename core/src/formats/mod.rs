@@ -1,0 +1,7 @@
+//! File formats, and the text that options and tables are made of. No analysis lives here.
+
+pub mod genetic_map;
+mod list;
+pub mod number;
+pub mod region;
+pub mod variants;

@@ -1,0 +1,132 @@
+//! Numbers as tables print and hold them.
+
+use std::io::Write;
+
+pub fn push_integer(out: &mut Vec<u8>, value: u64) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// Digits alone, as in a POS column.
+pub fn parse_integer(text: &[u8]) -> Option<u64> {
+    if text.is_empty() || text.len() > 18 {
+        return None;
+    }
+    text.iter().try_fold(0, |value, &byte| {
+        byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0'))
+    })
+}
+
+/// Appends a finite value as C's `%g` does: six significant digits, without trailing zeros.
+pub fn push_general(out: &mut Vec<u8>, value: f64) {
+    if value < 0.0 {
+        out.push(b'-');
+    }
+    match value.abs() {
+        0.0 => out.push(b'0'),
+        1.0 => out.push(b'1'),
+        magnitude if push_fraction(out, magnitude) => {}
+        magnitude => push_exactly(out, magnitude),
+    }
+}
+
+/// The usual case, from 0.0001 to 1. It declines where one multiplication might round wrongly.
+fn push_fraction(out: &mut Vec<u8>, value: f64) -> bool {
+    let (zeros, scale) = match value {
+        1.0.. => return false,
+        0.1.. => (0, 1e6),
+        0.01.. => (1, 1e7),
+        0.001.. => (2, 1e8),
+        0.0001.. => (3, 1e9),
+        _ => return false,
+    };
+    let scaled = value * scale + 0.5;
+    let digits = scaled as u32;
+    if digits > 999_999 || !(1e-6..1.0 - 1e-6).contains(&(scaled - f64::from(digits))) {
+        return false;
+    }
+    // Two digits in each 16-bit lane, and then one in each byte, the first digit lowest.
+    let [high, middle, low] = [digits / 10_000, digits / 100 % 100, digits % 100].map(u64::from);
+    let pairs = high | middle << 16 | low << 32;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f;
+    let bytes = tens | (pairs - 10 * tens) << 8;
+    let end = out.len() + 2 + zeros + 8 - bytes.leading_zeros() as usize / 8;
+    out.extend_from_slice(b"0.000");
+    out.truncate(out.len() - 3 + zeros);
+    out.extend_from_slice(&(bytes + 0x3030_3030_3030).to_le_bytes());
+    out.truncate(end);
+    true
+}
+
+fn push_exactly(out: &mut Vec<u8>, value: f64) {
+    let trimmed = |digits: &str| match digits.contains('.') {
+        true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
+        false => digits.to_owned(),
+    };
+    let scientific = format!("{value:.5e}");
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    // Writing to a vector cannot fail.
+    let _ = match exponent.parse().unwrap_or(0i32) {
+        exponent @ -4..6 => {
+            write!(out, "{}", trimmed(&format!("{value:.*}", (5 - exponent) as usize)))
+        }
+        exponent => write!(out, "{}e{exponent:+03}", trimmed(mantissa)),
+    };
+}
+
+/// `1234567` as `1,234,567`, for messages and figures.
+pub fn grouped(value: u64) -> String {
+    match value / 1000 {
+        0 => value.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), value % 1000),
+    }
+}
+
+/// `1 pair` or `1,200 pairs`.
+pub fn counted(value: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(value), if value == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn general(value: f64) -> String {
+        let mut out = Vec::new();
+        push_general(&mut out, value);
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn prints_as_printf_does() {
+        for (value, expected) in [
+            (0.0, "0"),
+            (-0.0, "0"),
+            (-1.0, "-1"),
+            (0.2, "0.2"),
+            (1.0 / 15.0, "0.0666667"),
+            (0.9999996, "1"),
+            (0.09999996, "0.1"),
+            (0.0001, "0.0001"),
+            (0.00009999996, "0.0001"),
+            (2.78706e-6, "2.78706e-06"),
+            (0.1015625, "0.101562"),
+            (0.1171875, "0.117188"),
+            (120.5, "120.5"),
+            (100_000.0, "100000"),
+            (1e6, "1e+06"),
+        ] {
+            assert_eq!(general(value), expected);
+        }
+    }
+
+    #[test]
+    fn the_quick_path_equals_exact_decimal_conversion() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let value = f64::from(rng.u32(1..3000)) / f64::from(rng.u32(1..70_000));
+            let mut exact = Vec::new();
+            push_exactly(&mut exact, value);
+            assert_eq!(general(value).as_bytes(), exact, "{value}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Genomic regions, and lists of them.
+
+use std::{fmt, ops::RangeInclusive, str::FromStr};
+
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
+use super::list::List;
+use crate::{
+    error::{Error, Result, quoted},
+    io::Storage,
+};
+
+const WHOLE_CONTIG: RangeInclusive<u64> = 0..=u64::MAX;
+
+/// `chrom`, `chrom:start-end` or `chrom:start-`, 1-based and inclusive.
+///
+/// A contig's name may itself look like a range, so the whole text also matches as a name.
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+pub struct Region {
+    text: String,
+    contig_length: usize,
+    positions: RangeInclusive<u64>,
+}
+
+impl Region {
+    /// The positions that the region covers on a contig, if it lies there.
+    pub(crate) fn on(&self, contig: &[u8]) -> Option<RangeInclusive<u64>> {
+        if contig == self.text.as_bytes() {
+            return Some(WHOLE_CONTIG);
+        }
+        (contig == self.contig().as_bytes()).then(|| self.positions.clone())
+    }
+
+    pub(crate) fn contains(&self, contig: &str, position: u64) -> bool {
+        self.on(contig.as_bytes()).is_some_and(|positions| positions.contains(&position))
+    }
+
+    pub(crate) fn contig(&self) -> &str {
+        &self.text[..self.contig_length]
+    }
+
+    /// The contig names that the region can match.
+    pub(crate) fn names(&self) -> [&str; 2] {
+        [self.contig(), &self.text]
+    }
+}
+
+impl FromStr for Region {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |digits: &str| digits.replace(',', "").parse::<u64>().ok();
+        let range = text.rsplit_once(':').and_then(|(contig, range)| {
+            let (start, end) = range.split_once('-')?;
+            let end = if end.is_empty() { u64::MAX } else { number(end)? };
+            Some((contig.len(), number(start)?..=end))
+        });
+        let (contig_length, positions) = range.unwrap_or((text.len(), WHOLE_CONTIG));
+        if contig_length == 0 || positions.is_empty() {
+            return Err(Error::usage(format!("{} is not a region", quoted(text)))
+                .remedy("Write chrom or chrom:start-end, with start no greater than end"));
+        }
+        Ok(Self { text: text.to_owned(), contig_length, positions })
+    }
+}
+
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// Reads a list with a region, two regions, or a BED interval on each line.
+pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region, Option<Region>)>> {
+    let list = List::read(storage, name).await?;
+    let parse = |(place, line): (_, &str)| {
+        parse_entry(line).ok_or_else(|| {
+            Error::malformed(format!("{} is not a region or a pair of regions", quoted(line)))
+                .remedy("Write chrom:start-end once or twice on each line, or BED's three columns")
+                .in_file(name)
+                .at(place)
+        })
+    };
+    let regions: Vec<_> = list.entries().map(parse).collect::<Result<_>>()?;
+    if regions.is_empty() {
+        return Err(Error::malformed("the list holds no region").in_file(name));
+    }
+    Ok(regions)
+}
+
+fn parse_entry(line: &str) -> Option<(Region, Option<Region>)> {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [region] => Some((region.parse().ok()?, None)),
+        [first, second] => Some((first.parse().ok()?, Some(second.parse().ok()?))),
+        [contig, start, end, ..] => {
+            let (start, end) = (start.parse::<u64>().ok()?, end.parse::<u64>().ok()?);
+            Some((format!("{contig}:{}-{end}", start.checked_add(1)?).parse().ok()?, None))
+        }
+        [] => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn region(text: &str) -> Region {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn both_ends_are_inclusive() {
+        let inside = [999, 1000, 2000, 2001].map(|at| region("1:1,000-2000").contains("1", at));
+        assert_eq!(inside, [false, true, true, false]);
+    }
+
+    #[test]
+    fn contig_names_may_hold_colons_and_dashes() {
+        assert!(region("HLA-A*01:01").contains("HLA-A*01:01", 0));
+        assert!(region("HLA-A*01:01:5-9").contains("HLA-A*01:01", 9));
+        assert!(region("scaffold:1-2").contains("scaffold:1-2", 77));
+    }
+
+    #[test]
+    fn a_backward_range_is_refused() {
+        assert!("1:9-5".parse::<Region>().is_err());
+    }
+
+    #[test]
+    fn a_bed_interval_counts_from_zero() {
+        assert_eq!(parse_entry("1\t0\t10\tname"), Some((region("1:1-10"), None)));
+    }
+}

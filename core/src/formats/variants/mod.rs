@@ -1,0 +1,204 @@
+//! Genotypes from VCF, BCF, PLINK and aligned FASTA, behind one interface.
+//!
+//! Workers decode each record into [`Calls`] and hand it to the analysis' [`Visitor`]. The driver
+//! receives the visitor's items in file order.
+
+mod alignment;
+mod bcf;
+mod calls;
+mod cells;
+mod index;
+mod plink;
+mod record;
+mod samples;
+mod vcf;
+
+use std::{collections::BTreeSet, ops::ControlFlow, sync::Arc};
+
+pub use calls::Calls;
+use index::Index;
+pub use record::{Batch, Content, Record, Selection, Site, Visitor};
+use record::{Decoder, RegionSet};
+use samples::Samples;
+
+use super::list::BYTE_ORDER_MARK;
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result, quoted},
+    io::ChunkReader,
+};
+
+/// Receives each batch, and may end the reading.
+pub trait Consumer<T>: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>> {}
+
+impl<T, F: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>>> Consumer<T> for F {}
+
+/// What every format knows before its first record.
+#[derive(Default)]
+struct Header {
+    samples: Vec<String>,
+    contigs: Vec<String>,
+}
+
+enum Format {
+    Vcf(vcf::Layout),
+    Bcf(bcf::Layout),
+    Plink(Box<ChunkReader>),
+    Alignment(Arc<alignment::Alignment>),
+}
+
+pub struct VariantFile {
+    name: String,
+    chunks: ChunkReader,
+    format: Format,
+    samples: Arc<Samples>,
+    /// Declared in the header or the index, or seen in a record.
+    contigs: BTreeSet<String>,
+    index: Option<Index>,
+}
+
+impl VariantFile {
+    pub async fn open(engine: &Engine<'_>, name: &str, sample_list: Option<&str>) -> Result<Self> {
+        let mut chunks = ChunkReader::open(engine.storage(), name).await?;
+        let opened = read_header(engine, &mut chunks).await;
+        let (format, header) = opened.map_err(|error| error.in_file(name))?;
+        if header.samples.is_empty() {
+            let error = Error::new(Code::UnsupportedFormat, "the file has no genotypes");
+            return Err(error.in_file(name).remedy("Give a file with sample columns"));
+        }
+        let samples = match sample_list {
+            Some(list) => Samples::listed(engine.storage(), list, &header.samples).await?,
+            None => Samples::all(header.samples.len()),
+        };
+        let (samples, contigs) = (Arc::new(samples), header.contigs.into_iter().collect());
+        Ok(Self { name: name.to_owned(), chunks, format, samples, contigs, index: None })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of chosen samples.
+    pub fn samples(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Looks for a tabix or CSI index, so that regions read only their own bytes. True if found.
+    pub async fn use_index(&mut self, engine: &Engine<'_>) -> Result<bool> {
+        let numbering = match &self.format {
+            _ if !self.chunks.is_indexable() => return Ok(false),
+            Format::Vcf(_) => &[][..],
+            Format::Bcf(layout) => layout.contigs(),
+            Format::Plink(_) | Format::Alignment(_) => return Ok(false),
+        };
+        self.index = Index::find(engine.storage(), &self.name, numbering).await?;
+        self.contigs.extend(self.index.iter().flat_map(|index| index.contigs()).cloned());
+        Ok(self.index.is_some())
+    }
+
+    /// Promises that the next [`Self::read`] is the last, unless there is an index.
+    pub fn stop_recording(&mut self) {
+        self.chunks.stop_recording();
+    }
+
+    /// Reads the file from its start.
+    pub async fn read<V: Visitor>(
+        &mut self,
+        engine: &Engine<'_>,
+        selection: &Selection,
+        visitor: V,
+        mut consume: impl Consumer<V::Item>,
+    ) -> Result<()> {
+        let decoder = Decoder {
+            samples: Arc::clone(&self.samples),
+            regions: RegionSet::new(&selection.regions),
+            pass_only: selection.pass_only,
+            visitor,
+        };
+        let index = self.index.as_ref().filter(|_| !selection.regions.is_empty());
+        let spans = index.map(|index| index.spans(&selection.regions)).transpose()?;
+        let (chunks, contigs) = (&mut self.chunks, &mut self.contigs);
+        let consume = async |batch: Batch<V::Item>| {
+            for run in batch.records.chunk_by(|a, b| Arc::ptr_eq(&a.contig, &b.contig)) {
+                contigs.insert(run[0].contig.to_string());
+            }
+            consume(batch).await
+        };
+        chunks.rewind();
+        let result = match &mut self.format {
+            Format::Vcf(layout) => vcf::read(engine, chunks, layout, spans, decoder, consume).await,
+            Format::Bcf(layout) => bcf::read(engine, chunks, layout, spans, decoder, consume).await,
+            Format::Plink(bim) => plink::read(engine, chunks, bim, decoder, consume).await,
+            Format::Alignment(columns) => alignment::read(engine, columns, decoder, consume).await,
+        };
+        let checked = result.and_then(|()| self.check_contigs(selection));
+        checked.map_err(|error| match error.code() {
+            Code::Cancelled => error,
+            _ => error.in_file(&self.name),
+        })
+    }
+
+    /// A region on a contig that the file never mentions is a mistake, not an empty result.
+    fn check_contigs(&self, selection: &Selection) -> Result<()> {
+        let is_known = |name: &&str| self.contigs.contains(*name);
+        let unknown = selection.regions.iter().find(|region| !region.names().iter().any(is_known));
+        let Some(contig) = unknown.map(|region| region.contig()) else { return Ok(()) };
+        let respelled = contig.strip_prefix("chr").map_or(format!("chr{contig}"), str::to_owned);
+        let remedy = if self.contigs.contains(&respelled) {
+            format!("The file calls it {}", quoted(respelled))
+        } else {
+            let examples: Vec<_> = self.contigs.iter().take(4).map(quoted).collect();
+            format!("Write chrom or chrom:start-end, with a contig such as {}", examples.join(", "))
+        };
+        let cause = format!("there is no contig {}", quoted(contig));
+        Err(Error::new(Code::NotFound, cause).remedy(remedy))
+    }
+}
+
+/// Tells the format by its content.
+async fn read_header(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Format, Header)> {
+    let mut start = Vec::new();
+    chunks.fill(&mut start, 64).await?;
+    chunks.rewind();
+    let text = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start).trim_ascii_start();
+    if start.starts_with(bcf::MAGIC) {
+        let (layout, header) = bcf::read_header(chunks).await?;
+        Ok((Format::Bcf(layout), header))
+    } else if start.starts_with(&plink::MAGIC) {
+        let (bim, header) = plink::open_companions(engine.storage(), chunks.name()).await?;
+        Ok((Format::Plink(Box::new(bim)), header))
+    } else if text.starts_with(b"##") || text.starts_with(b"#CHROM") {
+        let (layout, header) = vcf::read_header(chunks).await?;
+        Ok((Format::Vcf(layout), header))
+    } else if text.starts_with(b">") {
+        let (alignment, header) = alignment::load(engine, chunks).await?;
+        Ok((Format::Alignment(Arc::new(alignment)), header))
+    } else {
+        Err(unsupported(&start))
+    }
+}
+
+fn unsupported(start: &[u8]) -> Error {
+    let is_bgen = start.get(16..20) == Some(b"bgen");
+    let (cause, remedy) = match start {
+        [] => ("the file is empty", "Check the step that made it"),
+        [0x6c, 0x1b, 0, ..] => (
+            "this PLINK file is in the old sample-major order",
+            "Convert it: plink --bfile NAME --make-bed --out NEW",
+        ),
+        [0x6c, 0x1b, ..] => (
+            "this is a PLINK 2 .pgen file",
+            "Convert it: plink2 --pfile NAME --export bcf --out NAME",
+        ),
+        _ if is_bgen => (
+            "this is a BGEN file",
+            "Convert it: plink2 --bgen NAME.bgen ref-first --sample NAME.sample --export bcf --out NAME",
+        ),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this is UTF-16 text", "Save it as UTF-8"),
+        _ => (
+            "the format is not recognised",
+            "Give VCF, BCF, a PLINK .bed or an aligned FASTA, plain or compressed with gzip",
+        ),
+    };
+    Error::new(Code::UnsupportedFormat, cause).remedy(remedy)
+}

@@ -1,0 +1,195 @@
+//! PLINK 1's `.bed`, with its `.bim` and `.fam`. The first allele of the `.bim` is taken as ALT.
+
+use super::{Calls, Consumer, Decoder, Header, Samples, Site, Visitor, record::Decoded};
+use crate::{
+    bits,
+    engine::{Blocks, Engine, Kernel, Stage, Step},
+    error::{Code, Error, Place, Result},
+    formats::{
+        list::{BYTE_ORDER_MARK, List},
+        number::parse_integer,
+    },
+    io::{ChunkReader, Input, Storage},
+};
+
+pub const MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
+
+const MAX_BIM_LINE_BYTES: usize = 16 << 20;
+
+/// Opens the `.bim`, and reads the samples from the `.fam`.
+pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(ChunkReader, Header)> {
+    let stem = bed.strip_suffix(".gz").unwrap_or(bed);
+    let stem = stem.rsplit_once('.').map_or(stem, |(stem, _)| stem);
+    let (bim, fam) = (format!("{stem}.bim"), format!("{stem}.fam"));
+    let companion = |name: &str| {
+        Input::open_if_present(storage, name)?.ok_or_else(|| {
+            Error::new(Code::Read, format!("its companion {name} is missing"))
+                .remedy("A PLINK .bed file needs the .bim and .fam of the same name")
+        })
+    };
+    let variants = ChunkReader::new(companion(&bim)?).await?;
+    companion(&fam)?;
+    let sample = |(place, line): (Place, &str)| {
+        let fault = || Error::malformed("the line has no sample ID").in_file(&fam).at(place);
+        line.split_whitespace().nth(1).map(str::to_owned).ok_or_else(fault)
+    };
+    let samples = List::read(storage, &fam).await?.lines().map(sample).collect::<Result<_>>()?;
+    Ok((variants, Header { samples, contigs: Vec::new() }))
+}
+
+pub async fn read<V: Visitor>(
+    engine: &Engine<'_>,
+    bed: &mut ChunkReader,
+    bim: &mut ChunkReader,
+    decoder: Decoder<V>,
+    mut consume: impl Consumer<V::Item>,
+) -> Result<()> {
+    let row_bytes = decoder.samples.in_file().div_ceil(4);
+    let rows_wanted = (decoder.chunk_bytes(engine) / (4 * row_bytes + 64)).max(1);
+    let bim_name = bim.name().to_owned();
+    let source = Blocks::new(async move |outlet| {
+        bim.rewind();
+        let (mut text, mut rows) = (Vec::new(), Vec::new());
+        bed.fill(&mut rows, MAGIC.len()).await?;
+        rows.drain(..MAGIC.len().min(rows.len()));
+        loop {
+            let lines = take_lines(bim, &mut text, rows_wanted).await?;
+            if lines.is_empty() {
+                let longer = bed.fill(&mut rows, 1).await?;
+                return if longer { Err(mismatch("longer")) } else { Ok(()) };
+            }
+            let length = split_lines(&lines).filter(|line| !line.is_empty()).count() * row_bytes;
+            if !bed.fill(&mut rows, length).await? {
+                return Err(mismatch("shorter"));
+            }
+            let later = rows.split_off(length);
+            let rows = std::mem::replace(&mut rows, later);
+            outlet.send(Block { lines, rows, fraction_read: bed.fraction_read() }).await;
+        }
+    });
+    let parser = Parser { decoder, bim_name, row_bytes, rows_wanted };
+    let mut stage = Stage::new(engine, parser, source);
+    let mut place = Some(Place::Record(1));
+    while let Some((records, fraction_read)) = stage.next().await? {
+        if records.deliver(&mut place, fraction_read, &mut consume).await?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn mismatch(how: &str) -> Error {
+    Error::new(Code::Truncated, format!("the file is {how} than its .bim and .fam call for"))
+        .remedy("Check that the three files are complete and belong together")
+}
+
+/// Removes up to `wanted` whole lines from `text`, which it refills. Empty at the end.
+async fn take_lines(bim: &mut ChunkReader, text: &mut Vec<u8>, wanted: usize) -> Result<Vec<u8>> {
+    let mut length = 32 * wanted;
+    loop {
+        let more = bim.fill(text, length).await?;
+        let end = memchr::memchr_iter(b'\n', text).take(wanted).last().map(|end| end + 1);
+        if let Some(end) = end.or((!more).then_some(text.len())) {
+            return Ok(text.drain(..end).collect());
+        }
+        if text.len() > MAX_BIM_LINE_BYTES {
+            return Err(Error::malformed("a line is longer than 16 MiB").in_file(bim.name()));
+        }
+        length = 2 * text.len();
+    }
+}
+
+fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    text.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::trim_ascii)
+}
+
+struct Block {
+    lines: Vec<u8>,
+    rows: Vec<u8>,
+    fraction_read: Option<f64>,
+}
+
+struct Parser<V> {
+    decoder: Decoder<V>,
+    bim_name: String,
+    row_bytes: usize,
+    rows_wanted: usize,
+}
+
+impl<V: Visitor> Kernel for Parser<V> {
+    type Block = Block;
+    type Output = (Decoded<V::Item>, Option<f64>);
+
+    const NAME: &'static str = "reading";
+
+    fn block_bytes(&self) -> usize {
+        self.rows_wanted * (3 * self.row_bytes + 256)
+    }
+
+    fn compute(&self, block: Block) -> Result<Step<Self>> {
+        let mut records = self.decoder.start();
+        let lines = split_lines(&block.lines).filter(|line| !line.is_empty());
+        for (line, row) in lines.zip(block.rows.chunks(self.row_bytes)) {
+            records.step(|records| {
+                let site = parse_site(line).ok_or_else(|| {
+                    Error::malformed("expected chromosome, ID, cM, position and two alleles")
+                        .in_file(&self.bim_name)
+                })?;
+                self.decoder.add(records, &site, |calls| {
+                    decode(row, &self.decoder.samples, calls);
+                    Ok(true)
+                })
+            });
+        }
+        Ok(Step::Done((records, block.fraction_read)))
+    }
+}
+
+fn parse_site(line: &[u8]) -> Option<Site<'_>> {
+    let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    let (contig, id) = (fields.next()?, fields.next()?);
+    let centimorgans: f64 = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
+    let position = parse_integer(fields.next()?)?;
+    let (alternates, reference) = (fields.next()?, fields.next()?);
+    let centimorgans = Some(centimorgans).filter(|value| value.is_finite());
+    Some(Site { contig, position, id, reference, alternates, passed: true, centimorgans })
+}
+
+/// Two bits a sample, low bit first: 00 two ALT, 10 missing, 01 heterozygous, 11 two REF.
+fn decode(row: &[u8], samples: &Samples, calls: &mut Calls) {
+    calls.reset(2, 0);
+    let words = calls.words();
+    for word in 0..words {
+        let codes = if samples.is_all() {
+            let (bytes, mut padded) = (&row[16 * word..], [0; 16]);
+            padded[..bytes.len().min(16)].copy_from_slice(&bytes[..bytes.len().min(16)]);
+            u128::from_le_bytes(padded)
+        } else {
+            let columns = samples.columns()[64 * word..].iter().take(64).rev();
+            columns.fold(0, |codes, c| codes << 2 | u128::from(row[c / 4] >> (c % 4 * 2) & 3))
+        };
+        let (low, high) = (even_bits(codes), even_bits(codes >> 1));
+        let present = bits::word_mask(calls.samples, word);
+        let (missing, heterozygous) = (low & !high & present, high & !low & present);
+        calls.called[word] = present & !missing;
+        calls.called[words + word] = present & !missing;
+        calls.counted[word] = present & !low;
+        calls.counted[words + word] = present & !low & !high;
+        calls.incomplete[word] = missing;
+        calls.mixed[word] = heterozygous;
+        calls.unphased[word] = heterozygous;
+    }
+}
+
+fn even_bits(value: u128) -> u64 {
+    let pack = |half: u64| {
+        let mut bits = half & 0x5555_5555_5555_5555;
+        bits = (bits | bits >> 1) & 0x3333_3333_3333_3333;
+        bits = (bits | bits >> 2) & 0x0f0f_0f0f_0f0f_0f0f;
+        bits = (bits | bits >> 4) & 0x00ff_00ff_00ff_00ff;
+        bits = (bits | bits >> 8) & 0x0000_ffff_0000_ffff;
+        (bits | bits >> 16) & 0xffff_ffff
+    };
+    pack(value as u64) | pack((value >> 64) as u64) << 32
+}

@@ -1,0 +1,187 @@
+//! What the readers of all formats produce, and the choices that they share.
+
+use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
+
+use super::{Calls, Samples};
+use crate::{
+    engine::Engine,
+    error::{Error, Place, Result},
+    formats::region::Region,
+};
+
+/// A record's fixed columns.
+pub struct Site<'a> {
+    pub contig: &'a [u8],
+    pub position: u64,
+    pub id: &'a [u8],
+    pub reference: &'a [u8],
+    /// Separated by commas, or `.` for none.
+    pub alternates: &'a [u8],
+    /// FILTER is `PASS` or empty.
+    pub passed: bool,
+    /// Only PLINK files have this.
+    pub centimorgans: Option<f64>,
+}
+
+impl Site<'_> {
+    pub fn alleles(&self) -> impl Iterator<Item = &[u8]> {
+        let alternates = (self.alternates != b".").then(|| self.alternates.split(|&b| b == b','));
+        std::iter::once(self.reference).chain(alternates.into_iter().flatten())
+    }
+
+    fn locus(&self) -> String {
+        format!("{}:{}", String::from_utf8_lossy(self.contig).escape_debug(), self.position)
+    }
+}
+
+/// An analysis' work on each record, done on the workers while the calls are in the cache.
+pub trait Visitor: Send + Sync + 'static {
+    type Item: Send + 'static;
+
+    fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Self::Item>;
+}
+
+/// Which records to decode. No regions means all.
+#[derive(Default)]
+pub struct Selection {
+    pub regions: Vec<Region>,
+    pub pass_only: bool,
+}
+
+pub struct Record<T> {
+    /// Unknown after a jump through an index.
+    pub place: Option<Place>,
+    pub contig: Arc<str>,
+    pub position: u64,
+    pub centimorgans: Option<f64>,
+    pub content: Content<T>,
+}
+
+pub enum Content<T> {
+    Visited(T),
+    Skipped(&'static str),
+}
+
+pub struct Batch<T> {
+    pub records: Vec<Record<T>>,
+    /// The share of the file that ends with this batch, unless it is a stream.
+    pub fraction_read: Option<f64>,
+}
+
+/// Regions by contig, merged, so that a long task list costs a search and not a scan.
+pub struct RegionSet(HashMap<Vec<u8>, Vec<RangeInclusive<u64>>>);
+
+impl RegionSet {
+    pub fn new(regions: &[Region]) -> Self {
+        let mut contigs = HashMap::<_, Vec<_>>::new();
+        for (region, name) in regions.iter().flat_map(|r| r.names().map(|name| (r, name))) {
+            contigs.entry(name.into()).or_default().extend(region.on(name.as_bytes()));
+        }
+        for ranges in contigs.values_mut() {
+            ranges.sort_by_key(|range| *range.start());
+            ranges.dedup_by(|next, merged| {
+                let overlaps = next.start() <= merged.end();
+                if overlaps {
+                    *merged = *merged.start()..=*merged.end().max(next.end());
+                }
+                overlaps
+            });
+        }
+        Self(contigs)
+    }
+
+    fn admits(&self, site: &Site<'_>) -> bool {
+        self.0.is_empty()
+            || self.0.get(site.contig).is_some_and(|ranges| {
+                let place = ranges.partition_point(|range| *range.end() < site.position);
+                ranges.get(place).is_some_and(|range| range.contains(&site.position))
+            })
+    }
+}
+
+/// The part of a reader's kernel that does not depend on the format.
+pub struct Decoder<V> {
+    pub samples: Arc<Samples>,
+    pub regions: RegionSet,
+    pub pass_only: bool,
+    pub visitor: V,
+}
+
+/// One block's records, numbered from its start, and the fault that ended it early.
+pub struct Decoded<T> {
+    records: Vec<(u64, Record<T>)>,
+    /// Lines or records passed, blank lines included.
+    count: u64,
+    fault: Option<Error>,
+    calls: Calls,
+}
+
+impl<V: Visitor> Decoder<V> {
+    /// How much text makes a block: enough records that the one cut at each end matters little.
+    pub fn chunk_bytes(&self, engine: &Engine<'_>) -> usize {
+        engine.scaled((self.samples.in_file() * 4 * 32).clamp(1 << 20, 32 << 20))
+    }
+
+    pub fn start(&self) -> Decoded<V::Item> {
+        Decoded {
+            records: Vec::new(),
+            count: 0,
+            fault: None,
+            calls: Calls::new(self.samples.len()),
+        }
+    }
+
+    /// Adds a record. `decode` is called only if it is selected, and says whether it has calls.
+    pub fn add(
+        &self,
+        block: &mut Decoded<V::Item>,
+        site: &Site<'_>,
+        decode: impl FnOnce(&mut Calls) -> Result<bool>,
+    ) -> Result<()> {
+        let at_site = |error: Error| error.about(format_args!("at {}", site.locus()));
+        let content = if !self.regions.admits(site) {
+            Content::Skipped("outside the regions")
+        } else if self.pass_only && !site.passed {
+            Content::Skipped("not PASS")
+        } else if decode(&mut block.calls).map_err(at_site)? {
+            Content::Visited(self.visitor.visit(site, &block.calls).map_err(at_site)?)
+        } else {
+            Content::Skipped("without GT")
+        };
+        let contig = match block.records.last() {
+            Some((_, last)) if last.contig.as_bytes() == site.contig => Arc::clone(&last.contig),
+            _ => String::from_utf8_lossy(site.contig).into(),
+        };
+        let Site { position, centimorgans, .. } = *site;
+        let record = Record { place: None, contig, position, centimorgans, content };
+        block.records.push((block.count, record));
+        Ok(())
+    }
+}
+
+impl<T> Decoded<T> {
+    /// Runs `decode` on the next line or record, unless an earlier one has failed.
+    pub fn step(&mut self, decode: impl FnOnce(&mut Self) -> Result<()>) {
+        if self.fault.is_none() {
+            self.fault = decode(self).err();
+            self.count += u64::from(self.fault.is_none());
+        }
+    }
+
+    /// Passes the records on and moves `next` past them. A fault follows the records before it.
+    pub async fn deliver(
+        self,
+        next: &mut Option<Place>,
+        fraction_read: Option<f64>,
+        consume: &mut impl super::Consumer<T>,
+    ) -> Result<std::ops::ControlFlow<()>> {
+        let place = |(offset, record)| Record { place: next.map(|p| p.after(offset)), ..record };
+        let records = self.records.into_iter().map(place).collect();
+        let flow = consume(Batch { records, fraction_read }).await?;
+        *next = next.map(|place| place.after(self.count));
+        match self.fault {
+            Some(fault) if flow.is_continue() => Err(fault.at(*next)),
+            _ => Ok(flow),
+        }
+    }
+}

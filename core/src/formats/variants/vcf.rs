@@ -1,0 +1,300 @@
+//! VCF text. Workers inflate a chunk and decode its whole lines; the driver joins the cut ones.
+
+use std::{mem, ops::ControlFlow};
+
+use fearless_simd::Level;
+use memchr::{memchr, memchr_iter};
+
+use super::{
+    Calls, Consumer, Decoder, Header, Samples, Site, Visitor,
+    calls::Call,
+    cells::{self, ABSENT, Cell},
+    record::Decoded,
+};
+use crate::{
+    engine::{Blocks, Engine, Kernel, Stage, Step},
+    error::{Error, Place, Result, quoted},
+    formats::{list::BYTE_ORDER_MARK, number::parse_integer},
+    io::{Chunk, ChunkReader, Span},
+};
+
+const FIXED_COLUMNS: usize = 9;
+pub const MAX_HEADER_BYTES: usize = 256 << 20;
+const MAX_LINE_BYTES: usize = 512 << 20;
+
+/// The size of the header.
+pub struct Layout {
+    bytes: usize,
+    lines: u64,
+}
+
+pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
+    let mut text = Vec::new();
+    loop {
+        let wanted = (2 * text.len()).max(1 << 12);
+        let ended = !chunks.fill(&mut text, wanted).await?;
+        if let Some(parsed) = parse_header(&text, ended)? {
+            return Ok(parsed);
+        }
+        if ended || text.len() > MAX_HEADER_BYTES {
+            return Err(Error::truncated("the header has no #CHROM line"));
+        }
+    }
+}
+
+/// Takes only the samples and contig names, so that a flaw in a line that nothing here depends on
+/// does not keep a user from their genotypes. `None` if the header goes on past `text`.
+pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, Header)>> {
+    let (mut layout, mut header) = (Layout { bytes: 0, lines: 0 }, Header::default());
+    let owned = |name: &[u8]| String::from_utf8_lossy(name).into_owned();
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        if !ended && !line.ends_with(b"\n") {
+            break;
+        }
+        layout = Layout { bytes: layout.bytes + line.len(), lines: layout.lines + 1 };
+        let fault = |cause| Error::malformed(cause).at(Place::Line(layout.lines));
+        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+        if let Some(fields) = line.strip_prefix(b"##contig=<") {
+            let mut fields = fields.split(|byte| b",>".contains(byte));
+            header.contigs.extend(fields.find_map(|field| field.strip_prefix(b"ID=")).map(owned));
+        } else if line.starts_with(b"#CHROM\t") {
+            let columns = line.split(|&byte| byte == b'\t');
+            header.samples = columns.skip(FIXED_COLUMNS).map(owned).collect();
+            return Ok(Some((layout, header)));
+        } else if line.starts_with(b"#CHROM") {
+            return Err(fault("the columns are not separated by tabs").remedy("Use tabs"));
+        } else if line.contains(&b'\r') {
+            return Err(fault("lines end in a bare carriage return").remedy("Use LF or CRLF"));
+        } else if !line.is_empty() && !line.starts_with(b"#") {
+            return Err(fault("a record comes before the #CHROM line").remedy("Add that line"));
+        }
+    }
+    Ok(None)
+}
+
+/// Sends the chunks after a header of `header_bytes`, or those of `spans`, with the share read.
+pub fn body<'a>(
+    chunks: &'a mut ChunkReader,
+    header_bytes: usize,
+    spans: Option<Vec<Span>>,
+    chunk_bytes: usize,
+) -> Blocks<'a, (Chunk, Option<f64>)> {
+    Blocks::new(async move |outlet| {
+        if let Some(spans) = spans {
+            chunks.select(spans);
+        } else {
+            let mut start = Vec::new();
+            chunks.fill(&mut start, header_bytes).await?;
+            chunks.unread(start.split_off(header_bytes.min(start.len())));
+        }
+        while let Some(chunk) = chunks.next(chunk_bytes).await? {
+            outlet.send((chunk, chunks.fraction_read())).await;
+        }
+        Ok(())
+    })
+}
+
+pub async fn read<V: Visitor>(
+    engine: &Engine<'_>,
+    chunks: &mut ChunkReader,
+    layout: &Layout,
+    spans: Option<Vec<Span>>,
+    decoder: Decoder<V>,
+    mut consume: impl Consumer<V::Item>,
+) -> Result<()> {
+    let mut place = spans.is_none().then_some(Place::Line(layout.lines + 1));
+    let chunk_bytes = decoder.chunk_bytes(engine);
+    let source = body(chunks, layout.bytes, spans, chunk_bytes);
+    let mut stage = Stage::new(engine, Parser { decoder, chunk_bytes }, source);
+    let mut cut_line = Vec::new();
+    while let Some(parsed) = stage.next().await? {
+        if let Some(head) = parsed.head {
+            cut_line.extend(head);
+            let joined = stage.kernel().parse_one(&mem::take(&mut cut_line));
+            for lines in [joined, parsed.lines] {
+                let flow = lines.deliver(&mut place, parsed.fraction_read, &mut consume).await?;
+                if flow == ControlFlow::Break(()) {
+                    return Ok(());
+                }
+            }
+        }
+        cut_line.extend(parsed.tail);
+        if cut_line.len() > MAX_LINE_BYTES {
+            return Err(Error::malformed("the line is longer than 512 MiB").at(place));
+        }
+    }
+    let last = stage.kernel().parse_one(&cut_line);
+    last.deliver(&mut place, Some(1.0), &mut consume).await.map(drop)
+}
+
+struct Parser<V> {
+    decoder: Decoder<V>,
+    chunk_bytes: usize,
+}
+
+struct Parsed<T> {
+    /// What comes before the chunk's first line end, if it has one.
+    head: Option<Vec<u8>>,
+    lines: Decoded<T>,
+    tail: Vec<u8>,
+    fraction_read: Option<f64>,
+}
+
+impl<V: Visitor> Kernel for Parser<V> {
+    type Block = (Chunk, Option<f64>);
+    type Output = Parsed<V::Item>;
+
+    const NAME: &'static str = "reading";
+
+    fn block_bytes(&self) -> usize {
+        2 * self.chunk_bytes
+    }
+
+    fn compute(&self, (chunk, fraction_read): Self::Block) -> Result<Step<Self>> {
+        let (mut head, mut lines, mut cells) = (None, self.decoder.start(), Vec::new());
+        let tail = chunk.scan(|text, seen| {
+            let mut start = 0;
+            for end in memchr_iter(b'\n', &text[seen..]).map(|end| seen + end) {
+                let line = &text[mem::replace(&mut start, end + 1)..end];
+                match head {
+                    None => head = Some(line.to_vec()),
+                    Some(_) => lines.step(|lines| self.parse_line(line, lines, &mut cells)),
+                }
+            }
+            start
+        })?;
+        Ok(Step::Done(Parsed { head, lines, tail, fraction_read }))
+    }
+}
+
+impl<V: Visitor> Parser<V> {
+    fn parse_one(&self, line: &[u8]) -> Decoded<V::Item> {
+        let mut lines = self.decoder.start();
+        lines.step(|lines| self.parse_line(line, lines, &mut Vec::new()));
+        lines
+    }
+
+    fn parse_line(
+        &self,
+        line: &[u8],
+        lines: &mut Decoded<V::Item>,
+        cells: &mut Vec<Cell>,
+    ) -> Result<()> {
+        let line = line.trim_ascii_end();
+        if line.is_empty() {
+            return Ok(());
+        }
+        if line.starts_with(b"#") {
+            return Err(Error::malformed("a header line comes after the #CHROM line")
+                .remedy("Join VCF files with bcftools concat"));
+        }
+        let samples = &*self.decoder.samples;
+        let check_columns = || check_columns(line, samples.in_file());
+        let (mut fields, mut rest) = ([&line[..0]; FIXED_COLUMNS], line);
+        for field in &mut fields {
+            let Some(tab) = memchr(b'\t', rest) else { return check_columns() };
+            (*field, rest) = (&rest[..tab], &rest[tab + 1..]);
+        }
+        let [contig, position, id, reference, alternates, _, filter, _, format] = fields;
+        if [contig, id, reference, alternates].iter().any(|field| field.is_empty()) {
+            return Err(Error::malformed("CHROM, ID, REF or ALT is empty")
+                .remedy("Write . for a missing ID or ALT"));
+        }
+        let position = parse_integer(position).ok_or_else(|| {
+            Error::malformed(format!("POS is {}, not a whole number", quoted(position)))
+                .remedy("Mend or remove the record")
+        })?;
+        let passed = matches!(filter, b"PASS" | b".");
+        let site = Site { contig, position, id, reference, alternates, passed, centimorgans: None };
+        let mut columns_checked = false;
+        self.decoder.add(lines, &site, |calls| {
+            let Some(key) = format.split(|&byte| byte == b':').position(|key| key == b"GT") else {
+                return Ok(false);
+            };
+            columns_checked = true;
+            let alleles = site.alleles().count();
+            if key > 0 || !decode_quickly(rest, samples, alleles, cells, calls) {
+                check_columns()?;
+                decode_plainly(rest, key, samples, alleles, calls)?;
+            }
+            Ok(true)
+        })?;
+        if columns_checked { Ok(()) } else { check_columns() }
+    }
+}
+
+fn check_columns(line: &[u8], samples: usize) -> Result<()> {
+    let (found, expected) = (memchr_iter(b'\t', line).count() + 1, FIXED_COLUMNS + samples);
+    if found == expected {
+        return Ok(());
+    }
+    Err(Error::malformed(format!("the header has {expected} columns but this line has {found}"))
+        .remedy("Check that the file is complete and its columns are separated by tabs"))
+}
+
+/// Decodes calls that fit cells. False if any does not, or the columns are miscounted.
+fn decode_quickly(
+    columns: &[u8],
+    samples: &Samples,
+    alleles: usize,
+    cells: &mut Vec<Cell>,
+    calls: &mut Calls,
+) -> bool {
+    let level = Level::new();
+    let are_cells = columns.len() + 1 == 4 * samples.in_file();
+    if are_cells && samples.is_all() && cells::scan(level, columns, alleles, calls) {
+        return true;
+    }
+    gather(columns, samples, cells) && cells::scan(level, cells.as_flattened(), alleles, calls)
+}
+
+/// Copies the chosen samples' calls from the start of their columns.
+fn gather(columns: &[u8], samples: &Samples, cells: &mut Vec<Cell>) -> bool {
+    let (mut chosen, mut seen) = (samples.columns().iter().peekable(), 0);
+    cells.clear();
+    let starts = std::iter::once(0).chain(memchr_iter(b'\t', columns).map(|tab| tab + 1));
+    for start in starts {
+        if chosen.next_if_eq(&&seen).is_some() {
+            cells.push(match columns[start..] {
+                [only] | [only, b':' | b'\t', ..] => [only, b'|', ABSENT, b'\t'],
+                [a, mark, b] | [a, mark, b, b':' | b'\t', ..] => [a, mark, b, b'\t'],
+                _ => return false,
+            });
+        }
+        seen += 1;
+    }
+    seen == samples.in_file()
+}
+
+/// Decodes the `key`-th value of each chosen column, whose number has been checked.
+fn decode_plainly(
+    columns: &[u8],
+    key: usize,
+    samples: &Samples,
+    alleles: usize,
+    calls: &mut Calls,
+) -> Result<()> {
+    let columns: Vec<_> = columns.split(|&byte| byte == b'\t').collect();
+    calls.fill(alleles, |sample, call| {
+        let column = samples.columns()[sample];
+        // Trailing values may be left out.
+        let text = columns[column].split(|&byte| byte == b':').nth(key).unwrap_or(b".");
+        parse_call(text, call).ok_or_else(|| {
+            Error::malformed(format!("sample {} has the call {}", column + 1, quoted(text)))
+                .remedy("A call is allele numbers or dots, joined by / or |")
+        })
+    })
+}
+
+fn parse_call(text: &[u8], call: &mut Call) -> Option<()> {
+    let is_mark = |byte: &u8| b"/|".contains(byte);
+    // VCF 4.4 may mark the first allele's phase too.
+    let text = if text.first().is_some_and(is_mark) { &text[1..] } else { text };
+    call.phased = !text.contains(&b'/');
+    call.alleles.clear();
+    for allele in text.split(is_mark) {
+        let known = || usize::try_from(parse_integer(allele)?).ok();
+        call.alleles.push(if allele == b"." { None } else { Some(known()?) });
+    }
+    Some(())
+}

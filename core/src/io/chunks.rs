@@ -1,0 +1,295 @@
+//! Cuts a plain, gzip or BGZF input into chunks. BGZF chunks stay compressed, for the workers.
+
+use std::{collections::VecDeque, io::Write, mem, ops::Range};
+
+use flate2::write::MultiGzDecoder;
+
+use super::{
+    Input, Storage,
+    bgzf::{self, Span},
+    inflate::{Inflater, SLACK_BYTES},
+};
+use crate::error::{Code, Error, Result};
+
+const READ_BYTES: usize = 256 << 10;
+
+/// A piece of an input's content, which may start and end anywhere.
+pub(crate) enum Chunk {
+    Plain(Vec<u8>),
+    Bgzf { blocks: Vec<u8>, wanted: Range<usize> },
+}
+
+impl Chunk {
+    /// Shows the content to `consume` in pieces that stay in the cache. It gets the bytes that it
+    /// has not consumed yet and how many of them it has seen before, and returns how many it
+    /// consumes. What is left at the end is returned.
+    pub fn scan(self, mut consume: impl FnMut(&[u8], usize) -> usize) -> Result<Vec<u8>> {
+        let (blocks, wanted) = match self {
+            Self::Plain(mut bytes) => {
+                return Ok(match consume(&bytes, 0) {
+                    0 => bytes,
+                    consumed => bytes.split_off(consumed),
+                });
+            }
+            Self::Bgzf { blocks, wanted } => (blocks, wanted),
+        };
+        let mut inflater = Inflater::new();
+        let (mut window, mut held) = (Vec::new(), 0);
+        let (mut rest, mut offset) = (&blocks[..], 0);
+        while let Some(length) = bgzf::block_length(rest) {
+            let block = bgzf::Block::new(&rest[..length])?;
+            rest = &rest[length..];
+            let size = block.inflated_length;
+            window.resize(window.len().max(held + size + SLACK_BYTES), 0);
+            let room = &mut window[held..held + size + SLACK_BYTES];
+            if inflater.inflate(block.deflated, room) != Some(size)
+                || crc32fast::hash(&room[..size]) != block.checksum
+            {
+                return Err(bgzf::damaged());
+            }
+            let end = wanted.end.saturating_sub(offset).min(size);
+            let start = wanted.start.saturating_sub(offset).min(end);
+            offset += size;
+            if start > 0 {
+                room.copy_within(start..end, 0);
+            }
+            let filled = held + end - start;
+            let consumed = consume(&window[..filled], held);
+            if consumed > 0 {
+                window.copy_within(consumed..filled, 0);
+            }
+            held = filled - consumed;
+        }
+        window.truncate(held);
+        Ok(window)
+    }
+
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        self.scan(|_, _| 0)
+    }
+}
+
+enum Compression {
+    None,
+    Gzip(Option<Box<MultiGzDecoder<Vec<u8>>>>),
+    Bgzf { at_end_marker: bool },
+}
+
+pub(crate) struct ChunkReader {
+    input: Input,
+    compression: Compression,
+    /// Bytes of the file that are read but not yet used, from `used` on.
+    raw: Vec<u8>,
+    used: usize,
+    /// Content that was handed back, which comes before the next chunk.
+    unread: Vec<u8>,
+    /// What is left to read, if an index chose it.
+    spans: Option<VecDeque<Span>>,
+}
+
+impl ChunkReader {
+    pub async fn open(storage: &dyn Storage, name: &str) -> Result<Self> {
+        Self::new(Input::open(storage, name)?).await
+    }
+
+    pub async fn new(mut input: Input) -> Result<Self> {
+        let start = input.read(bgzf::HEADER_BYTES).await?;
+        let compression = if bgzf::block_length(&start).is_some() {
+            // Checked now, since a region may never reach the end, and a scan may take an hour.
+            if let Some(size) = input.size() {
+                input.seek(size.saturating_sub(bgzf::END_MARKER.len() as u64));
+                if input.read(bgzf::END_MARKER.len()).await? != bgzf::END_MARKER {
+                    return Err(no_end_marker().in_file(input.name()));
+                }
+            }
+            Compression::Bgzf { at_end_marker: false }
+        } else if start.starts_with(&bgzf::END_MARKER[..2]) {
+            Compression::Gzip(None)
+        } else {
+            Compression::None
+        };
+        let mut reader =
+            Self { input, compression, raw: Vec::new(), used: 0, unread: Vec::new(), spans: None };
+        reader.rewind();
+        Ok(reader)
+    }
+
+    pub fn name(&self) -> &str {
+        self.input.name()
+    }
+
+    /// Whether [`Self::select`] can be used.
+    pub fn is_indexable(&self) -> bool {
+        matches!(self.compression, Compression::Bgzf { .. }) && self.input.size().is_some()
+    }
+
+    /// The share of the file before the cursor, unless it is a stream.
+    pub fn fraction_read(&self) -> Option<f64> {
+        Some(self.offset() as f64 / self.input.size()?.max(1) as f64)
+    }
+
+    pub fn rewind(&mut self) {
+        self.seek(0);
+        self.unread.clear();
+        self.spans = None;
+        if let Compression::Gzip(decoder) = &mut self.compression {
+            *decoder = Some(Box::new(MultiGzDecoder::new(Vec::new())));
+        }
+    }
+
+    /// Promises not to rewind again.
+    pub fn stop_recording(&mut self) {
+        self.input.stop_recording();
+    }
+
+    /// From now on, reads only these spans, which must ascend.
+    pub fn select(&mut self, spans: Vec<Span>) {
+        self.rewind();
+        self.spans = Some(spans.into());
+    }
+
+    /// Hands content back, to be read again next.
+    pub fn unread(&mut self, mut bytes: Vec<u8>) {
+        bytes.append(&mut self.unread);
+        self.unread = bytes;
+    }
+
+    /// The next chunk, with about `target` bytes of content.
+    pub async fn next(&mut self, target: usize) -> Result<Option<Chunk>> {
+        if !self.unread.is_empty() {
+            return Ok(Some(Chunk::Plain(mem::take(&mut self.unread))));
+        }
+        let chunk = match self.compression {
+            Compression::None => self.input.read(target).await.map(plain_chunk),
+            Compression::Gzip(_) => self.inflate_gzip(target).await.map(plain_chunk),
+            Compression::Bgzf { .. } => self.gather_blocks(target).await,
+        };
+        chunk.map_err(|error| error.in_file(self.name()))
+    }
+
+    /// Appends content to `bytes` until they number `length`; false if the input ends first.
+    /// This inflates on the driver, so it is for headers and small files.
+    pub async fn fill(&mut self, bytes: &mut Vec<u8>, length: usize) -> Result<bool> {
+        while bytes.len() < length {
+            let target = (length - bytes.len()).clamp(1 << 12, 1 << 24);
+            let Some(chunk) = self.next(target).await? else { return Ok(false) };
+            bytes.extend(chunk.into_bytes().map_err(|error| error.in_file(self.name()))?);
+        }
+        Ok(true)
+    }
+
+    /// All the content of a file that accompanies the main input.
+    pub async fn read_to_end(mut self) -> Result<Vec<u8>> {
+        const LIMIT: usize = 512 << 20;
+        let mut bytes = Vec::new();
+        self.stop_recording();
+        if self.fill(&mut bytes, LIMIT).await? {
+            let error = Error::new(Code::Memory, "the file holds more than 512 MiB");
+            return Err(error.in_file(self.name()).remedy("Check that it is the right file"));
+        }
+        Ok(bytes)
+    }
+
+    fn offset(&self) -> u64 {
+        self.input.position() - (self.raw.len() - self.used) as u64
+    }
+
+    fn seek(&mut self, offset: u64) {
+        self.input.seek(offset);
+        self.raw.clear();
+        self.used = 0;
+    }
+
+    /// The unused bytes of the file: at least `length`, unless it ends first.
+    async fn peek(&mut self, length: usize) -> Result<&[u8]> {
+        if self.raw.len() - self.used < length {
+            self.raw.drain(..self.used);
+            self.used = 0;
+            let ahead = if self.spans.is_some() { bgzf::MAX_BLOCK_BYTES } else { READ_BYTES };
+            self.raw.extend(self.input.read(ahead).await?);
+        }
+        Ok(&self.raw[self.used..])
+    }
+
+    async fn inflate_gzip(&mut self, target: usize) -> Result<Vec<u8>> {
+        loop {
+            self.peek(1).await?;
+            let Compression::Gzip(state) = &mut self.compression else { return Ok(Vec::new()) };
+            let Some(mut decoder) = state.take() else { return Ok(Vec::new()) };
+            if self.used == self.raw.len() {
+                let cut = |_| Error::truncated("the gzip stream is cut short or damaged");
+                return decoder.finish().map_err(cut);
+            }
+            let damaged = |error| Error::corrupt(format!("the gzip stream is damaged ({error})"));
+            self.used += decoder.write(&self.raw[self.used..]).map_err(damaged)?;
+            let inflated = state.insert(decoder).get_mut();
+            if inflated.len() >= target {
+                return Ok(mem::take(inflated));
+            }
+        }
+    }
+
+    async fn gather_blocks(&mut self, target: usize) -> Result<Option<Chunk>> {
+        let span = match &mut self.spans {
+            Some(spans) if spans.is_empty() => return Ok(None),
+            Some(spans) => spans.pop_front(),
+            None => None,
+        };
+        let mut wanted = 0..0;
+        if let Some(span) = &span {
+            wanted.start = span.start.uncompressed().into();
+            if span.start.compressed() != self.offset() {
+                self.seek(span.start.compressed());
+            }
+        }
+        let mut blocks = Vec::new();
+        while wanted.end < target {
+            let ending = span.as_ref().filter(|span| self.offset() >= span.end.compressed());
+            let last_bytes = ending.map(|span| usize::from(span.end.uncompressed()));
+            if last_bytes == Some(0) {
+                return Ok(Some(Chunk::Bgzf { blocks, wanted }));
+            }
+            let Some(size) = self.append_block(&mut blocks).await? else {
+                return Ok((!blocks.is_empty()).then_some(Chunk::Bgzf { blocks, wanted }));
+            };
+            wanted.end += last_bytes.unwrap_or(size);
+            if last_bytes.is_some() {
+                return Ok(Some(Chunk::Bgzf { blocks, wanted }));
+            }
+        }
+        let resume = (self.offset(), 0).try_into().map_err(|_| bgzf::damaged())?;
+        if let (Some(span), Some(spans)) = (span, &mut self.spans) {
+            spans.push_front(resume..span.end);
+        }
+        Ok(Some(Chunk::Bgzf { blocks, wanted }))
+    }
+
+    /// Copies the next block and returns its inflated length, or `None` at the end of the file.
+    async fn append_block(&mut self, blocks: &mut Vec<u8>) -> Result<Option<usize>> {
+        let header = self.peek(bgzf::HEADER_BYTES).await?;
+        let (available, length) = (header.len(), bgzf::block_length(header));
+        let length = match length {
+            Some(length) => length,
+            None if available < bgzf::HEADER_BYTES => {
+                let ended = matches!(self.compression, Compression::Bgzf { at_end_marker: true });
+                let complete = ended && available == 0 && self.spans.is_none();
+                return if complete { Ok(None) } else { Err(no_end_marker()) };
+            }
+            None => return Err(bgzf::damaged()),
+        };
+        let block = self.peek(length).await?.get(..length).ok_or_else(no_end_marker)?;
+        let size = bgzf::Block::new(block)?.inflated_length;
+        blocks.extend_from_slice(block);
+        self.used += length;
+        self.compression = Compression::Bgzf { at_end_marker: size == 0 };
+        Ok(Some(size))
+    }
+}
+
+fn plain_chunk(bytes: Vec<u8>) -> Option<Chunk> {
+    (!bytes.is_empty()).then_some(Chunk::Plain(bytes))
+}
+
+fn no_end_marker() -> Error {
+    Error::truncated("the file is cut short: BGZF's end marker is missing")
+}

@@ -1,0 +1,78 @@
+//! A named source with a cursor, which can go back to its start even if it is a pipe.
+
+use std::io;
+
+use super::{Source, Storage};
+use crate::error::{Code, Error, Result};
+
+pub(crate) struct Input {
+    name: String,
+    source: Box<dyn Source>,
+    position: u64,
+    /// A stream's first bytes, kept so that they can be read again.
+    replay: Vec<u8>,
+    recording: bool,
+}
+
+impl Input {
+    pub fn open(storage: &dyn Storage, name: &str) -> Result<Self> {
+        Self::open_if_present(storage, name)?.ok_or_else(|| {
+            Error::new(Code::Read, "there is no such file").in_file(name).remedy("Check the name")
+        })
+    }
+
+    pub fn open_if_present(storage: &dyn Storage, name: &str) -> Result<Option<Self>> {
+        let source = match storage.open(name) {
+            Ok(source) => source,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(read_error(&error, name)),
+        };
+        let recording = source.size().is_none();
+        Ok(Some(Self { name: name.to_owned(), source, position: 0, replay: Vec::new(), recording }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn size(&self) -> Option<u64> {
+        self.source.size()
+    }
+
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Moves the cursor. A stream can only go back, and only until [`Self::stop_recording`].
+    pub fn seek(&mut self, position: u64) {
+        self.position = position;
+    }
+
+    /// Promises not to go back again, so that a stream need not be kept.
+    pub fn stop_recording(&mut self) {
+        self.recording = false;
+    }
+
+    /// Reads `length` bytes, or fewer at the end.
+    pub async fn read(&mut self, length: usize) -> Result<Vec<u8>> {
+        let replayed = &self.replay[self.position.min(self.replay.len() as u64) as usize..];
+        let mut bytes = replayed[..length.min(replayed.len())].to_vec();
+        if bytes.len() < length {
+            let offset = self.position + bytes.len() as u64;
+            let fresh = self.source.read(offset, length - bytes.len()).await;
+            let fresh = fresh.map_err(|error| read_error(&error, &self.name))?;
+            if self.recording {
+                self.replay.extend_from_slice(&fresh);
+            } else {
+                self.replay = Vec::new();
+            }
+            if bytes.is_empty() { bytes = fresh } else { bytes.extend(fresh) }
+        }
+        self.position += bytes.len() as u64;
+        Ok(bytes)
+    }
+}
+
+fn read_error(error: &io::Error, name: &str) -> Error {
+    Error::new(Code::Read, format!("cannot read: {error}")).in_file(name)
+}

@@ -1,0 +1,73 @@
+//! Storage held in memory, for embedding, benchmarks and tests.
+
+use std::{cell::RefCell, collections::HashMap, io, rc::Rc};
+
+use super::{LocalFuture, Sink, Source, Storage};
+
+/// Named byte strings that serve as inputs and receive outputs.
+#[derive(Clone, Default)]
+pub struct MemoryStorage {
+    files: Rc<RefCell<HashMap<String, Rc<[u8]>>>>,
+}
+
+impl MemoryStorage {
+    /// The name that the standard output is stored under.
+    pub const STANDARD_OUTPUT: &str = "-";
+
+    /// Adds or replaces a file.
+    pub fn insert(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        self.files.borrow_mut().insert(name.to_owned(), bytes.as_ref().into());
+    }
+
+    /// An input, or an output of a finished run.
+    pub fn get(&self, name: &str) -> Option<Rc<[u8]>> {
+        self.files.borrow().get(name).cloned()
+    }
+}
+
+impl Storage for MemoryStorage {
+    fn open(&self, name: &str) -> io::Result<Box<dyn Source>> {
+        Ok(Box::new(MemorySource(self.get(name).ok_or(io::ErrorKind::NotFound)?)))
+    }
+
+    fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
+        let name = name.unwrap_or(Self::STANDARD_OUTPUT).to_owned();
+        Ok(Box::new(MemorySink { storage: self.clone(), name, bytes: Vec::new() }))
+    }
+}
+
+struct MemorySource(Rc<[u8]>);
+
+impl Source for MemorySource {
+    fn size(&self) -> Option<u64> {
+        Some(self.0.len() as u64)
+    }
+
+    fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        let rest = &self.0[offset.min(self.0.len() as u64) as usize..];
+        Box::pin(async move { Ok(rest[..length.min(rest.len())].to_vec()) })
+    }
+}
+
+struct MemorySink {
+    storage: MemoryStorage,
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl io::Write for MemorySink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Sink for MemorySink {
+    fn commit(self: Box<Self>) -> io::Result<()> {
+        self.storage.insert(&self.name, &self.bytes);
+        Ok(())
+    }
+}

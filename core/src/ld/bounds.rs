@@ -1,0 +1,191 @@
+//! Exact short cuts: from two variants' own counts, the sums of products that can reach a threshold.
+//!
+//! Over the n units called at both, with sums X and Y, sums of squared deviations V and W, and the
+//! sum of products S: r = (S - XY/n) / sqrt(VW). So r2 >= t needs S at least sqrt(tVW) away from
+//! XY/n. Missing calls make n, X, Y, V and W unknown until a pair is counted, so each is replaced by
+//! its worst case. Where no possible S is far enough away, the pair needs no counting at all: that
+//! is the frequency bound, and for `dosage` the bound from heterozygotes and homozygotes.
+//!
+//! Every bound errs toward keeping a pair. The CPU and the GPU use the same integer limits.
+
+use super::{estimator::Estimator, genotypes::Genotypes};
+
+/// Far above the rounding error of sums below 2^32.
+const MARGIN: f64 = 1e-3;
+
+/// The counts of one variant, or the extremes of those of several.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    least: Least,
+    most: Most,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Least {
+    called: f64,
+    sum: f64,
+    /// The sum of squared deviations from the mean.
+    spread: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Most {
+    called: f64,
+    sum: f64,
+    /// Units with a value of 1 or more, and of 2 or more.
+    carriers: f64,
+    multiples: f64,
+    value: f64,
+    /// The squared deviation of a 0 or 1, and what a higher value can add to that.
+    deviation: f64,
+    extra_deviation: f64,
+    /// Only under `ml`.
+    heterozygotes: f64,
+}
+
+/// A pair is a candidate if its sum of products is below `below` or at least `from`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub below: u32,
+    pub from: u32,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { below: 0, from: u32::MAX };
+    const ALL: Self = Self { below: 0, from: 0 };
+}
+
+impl Profile {
+    pub fn of_values(called: u32, genotypes: &Genotypes, carriers: u32, multiples: u32) -> Self {
+        let Genotypes { sum, squares, levels, .. } = *genotypes;
+        Self::new([called, sum, squares, carriers, multiples, levels as u32, 0])
+    }
+
+    /// For `ml`, whose units are the haplotypes of diploids.
+    pub fn of_alleles(called: u32, copies: u32, homozygotes: u32) -> Self {
+        Self::new([called, copies, copies, copies, 0, 1, copies - 2 * homozygotes])
+    }
+
+    fn new(counts: [u32; 7]) -> Self {
+        let [called, sum, squares, carriers, multiples, value, heterozygotes] =
+            counts.map(f64::from);
+        let mean = sum / called;
+        let deviation = square(mean).max(square(1.0 - mean));
+        let extra_deviation = (square(value - mean) - deviation).max(0.0);
+        Self {
+            least: Least { called, sum, spread: squares - sum * mean },
+            most: Most {
+                called,
+                sum,
+                carriers,
+                multiples,
+                value,
+                deviation,
+                extra_deviation,
+                heterozygotes,
+            },
+        }
+    }
+
+    pub fn enclose(self, other: Self) -> Self {
+        let (a, b) = (self.least, other.least);
+        let least = Least {
+            called: a.called.min(b.called),
+            sum: a.sum.min(b.sum),
+            spread: a.spread.min(b.spread),
+        };
+        let (a, b) = (self.most, other.most);
+        let most = Most {
+            called: a.called.max(b.called),
+            sum: a.sum.max(b.sum),
+            carriers: a.carriers.max(b.carriers),
+            multiples: a.multiples.max(b.multiples),
+            value: a.value.max(b.value),
+            deviation: a.deviation.max(b.deviation),
+            extra_deviation: a.extra_deviation.max(b.extra_deviation),
+            heterozygotes: a.heterozygotes.max(b.heterozygotes),
+        };
+        Self { least, most }
+    }
+
+    /// The least sum and spread after `lost` units are taken away, leaving at least `left`.
+    ///
+    /// Taking away k units whose squared deviations add up to L lowers the spread by at most
+    /// L + kL/left, the second term for the shift of the mean.
+    #[inline(always)]
+    fn after_losing(&self, lost: f64, left: f64) -> (f64, f64) {
+        let Self { least, most } = self;
+        let lost_multiples = lesser(lost, most.multiples);
+        let sum = least.sum - lost - lost_multiples * (most.value - 1.0);
+        let deviations = lost * most.deviation + lost_multiples * most.extra_deviation;
+        let spread = least.spread - deviations * (1.0 + lost / left) - MARGIN;
+        (greater(sum, 0.0), greater(spread, 0.0))
+    }
+}
+
+/// The threshold on r2, with the estimator that it is for.
+#[derive(Clone, Copy, Debug)]
+pub struct Threshold {
+    pub estimator: Estimator,
+    pub min_r2: f64,
+}
+
+impl Threshold {
+    /// The limits for any pair of an `a` and a `b`, if at most `units` are called at either.
+    #[inline(always)]
+    pub fn limits(&self, a: &Profile, b: &Profile, units: u32) -> Limits {
+        let is_ml = self.estimator == Estimator::Ml;
+        let units = f64::from(units) * if is_ml { 2.0 } else { 1.0 };
+        let (t, fewest) = (self.min_r2, a.least.called + b.least.called - units);
+        if t <= 0.0 || fewest < 1.0 {
+            return Limits::ALL;
+        }
+        let (x, v) = a.after_losing(units - b.least.called, fewest);
+        let (y, w) = b.after_losing(units - a.least.called, fewest);
+        let (a, b) = (&a.most, &b.most);
+        let distance = (t * v * w).sqrt();
+
+        // A rare variant may lose all its spread to missing calls. But its spread is at least
+        // S (1 - carriers/n) / (the other's highest value), and r2 <= S^2 / VW.
+        let (a_others, b_others) = (fewest - a.carriers, fewest - b.carriers);
+        let shared = t / fewest * greater(a_others * w / b.value, b_others * v / a.value);
+        let from = greater(x * y / lesser(a.called, b.called) + distance, shared) - MARGIN;
+        let from = greater(from, MARGIN);
+        let greatest = lesser(a.carriers, b.carriers)
+            + (b.value - 1.0) * lesser(a.carriers, b.multiples)
+            + (a.value - 1.0) * lesser(a.multiples, b.carriers)
+            + (a.value - 1.0) * (b.value - 1.0) * lesser(a.multiples, b.multiples);
+
+        // Even with no shared carrier, r2 is at most the product of the odds of being a carrier.
+        let until = a.sum * b.sum / fewest - distance + MARGIN;
+        let can_oppose = until >= 0.0
+            && a.carriers * b.carriers + MARGIN >= t * greater(a_others, 0.0) * b_others;
+
+        // Under `ml` those limits are on the shared haplotypes h. With e double heterozygotes,
+        // 2h lies within e of S, and h <= S.
+        let unsure = lesser(a.heterozygotes, b.heterozygotes);
+        let (lowest, highest) = match is_ml {
+            true => (greater(from, 2.0 * from - unsure), 2.0 * until + unsure),
+            false => (from, until),
+        };
+        Limits {
+            below: if can_oppose { (highest + 1.0) as u32 } else { 0 },
+            from: if from <= greatest { (lowest + 1.0) as u32 } else { u32::MAX },
+        }
+    }
+}
+
+fn square(value: f64) -> f64 {
+    value * value
+}
+
+// `f64::min` and `max` pay for handling NaN, which cannot occur here.
+#[inline(always)]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}

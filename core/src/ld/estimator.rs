@@ -1,0 +1,94 @@
+//! The three ways to estimate LD from calls, and how `auto` picks one.
+
+use std::ops::ControlFlow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bits,
+    engine::Engine,
+    error::Result,
+    formats::variants::{Batch, Calls, Content, Selection, Site, VariantFile, Visitor},
+};
+
+const PROBED_RECORDS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Estimator {
+    Haplotype,
+    Dosage,
+    Ml,
+}
+
+impl Estimator {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Haplotype => "haplotype",
+            Self::Dosage => "dosage",
+            Self::Ml => "ml",
+        }
+    }
+}
+
+/// How r2 is estimated from the calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EstimatorChoice {
+    /// haplotype if the file is phased, and dosage otherwise
+    #[default]
+    Auto,
+    /// From phased or haploid calls; an unphased heterozygote is missing
+    Haplotype,
+    /// The correlation of allele counts, for any ploidy
+    Dosage,
+    /// Maximum-likelihood haplotype frequencies from diploid genotypes
+    Ml,
+}
+
+impl EstimatorChoice {
+    pub(super) async fn resolve(
+        self,
+        engine: &Engine<'_>,
+        file: &mut VariantFile,
+    ) -> Result<Estimator> {
+        Ok(match self {
+            Self::Auto if is_phased(engine, file).await? => Estimator::Haplotype,
+            Self::Auto | Self::Dosage => Estimator::Dosage,
+            Self::Haplotype => Estimator::Haplotype,
+            Self::Ml => Estimator::Ml,
+        })
+    }
+}
+
+/// Whether 99% of the first records' heterozygotes are phased. It ignores regions, so that every
+/// part of a file gets the same estimator.
+async fn is_phased(engine: &Engine<'_>, file: &mut VariantFile) -> Result<bool> {
+    let (mut left, mut heterozygotes, mut unphased) = (PROBED_RECORDS, 0, 0);
+    let tally = async |batch: Batch<[u32; 2]>| {
+        for record in batch.records.iter().take(left) {
+            if let Content::Visited([all, without_phase]) = record.content {
+                heterozygotes += u64::from(all);
+                unphased += u64::from(without_phase);
+            }
+        }
+        left = left.saturating_sub(batch.records.len());
+        Ok(if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    };
+    file.read(engine, &Selection::default(), CountHeterozygotes, tally).await?;
+    Ok(100 * unphased <= heterozygotes)
+}
+
+struct CountHeterozygotes;
+
+impl Visitor for CountHeterozygotes {
+    /// All of them, and those without phase.
+    type Item = [u32; 2];
+
+    fn visit(&self, _: &Site<'_>, calls: &Calls) -> Result<Self::Item> {
+        let complete = |plane| bits::count(plane) - bits::count_both(plane, &calls.incomplete);
+        Ok([complete(&calls.mixed), complete(&calls.unphased)])
+    }
+}

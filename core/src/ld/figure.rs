@@ -1,0 +1,34 @@
+//! The heat map of `ld pairs`.
+
+use super::bounds::Threshold;
+use crate::{
+    figure::{Axis, Grid, HeatMap, Shape},
+    formats::number::counted,
+};
+
+#[derive(Default)]
+pub struct Axes {
+    pub rows: Axis,
+    pub columns: Axis,
+}
+
+pub fn draw(input: &str, threshold: Threshold, between: bool, axes: &Axes, grid: Grid) -> String {
+    // Without its folder, so that the figure is the same wherever the file lies.
+    let name = input.rsplit(['/', '\\']).next().unwrap_or(input);
+    let (rows, columns) = (axes.rows.len().into(), axes.columns.len().into());
+    let (shape, variants) = match between {
+        true => {
+            let variants =
+                format!("{} by {}", counted(rows, "variant"), counted(columns, "variant"));
+            (Shape::Rectangle { rows: &axes.rows, columns: &axes.columns }, variants)
+        }
+        false => (Shape::Triangle(&axes.rows), counted(rows, "variant")),
+    };
+    let mut subtitle =
+        format!("{variants}, evenly spaced; {} estimator", threshold.estimator.name());
+    if threshold.min_r2 > 0.0 {
+        subtitle += &format!("; pairs under r² = {} count as 0", threshold.min_r2);
+    }
+    let title = format!("Linkage disequilibrium in {name}");
+    HeatMap { title: &title, subtitle: &subtitle, quantity: "r²", shape }.draw(grid)
+}

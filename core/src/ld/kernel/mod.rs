@@ -1,0 +1,13 @@
+//! The kernel that finds a block's candidate pairs, in three forms: `reference`, `simd` and `gpu`.
+//!
+//! For a row a and a column b it computes the sum over units of a's value times b's, and keeps the
+//! pair if that sum is outside the limits that `bounds` gives for a against b's strip. A sum is at
+//! most samples x ploidy^2, which `Genotypes::new` keeps below 2^31.
+
+mod carriers;
+mod counter;
+pub mod gpu;
+#[cfg(test)]
+pub mod reference;
+pub mod simd;
+pub mod transposed;

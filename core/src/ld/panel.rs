@@ -1,0 +1,154 @@
+//! Reads an input's records as variants: filters them, packs them, and counts what is left out.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use super::{
+    bounds::Profile,
+    estimator::Estimator,
+    genotypes::{Genotypes, unusable_calls},
+    table::{Labels, Table},
+};
+use crate::{
+    bits,
+    engine::Engine,
+    error::{Place, Result},
+    formats::{
+        number::counted,
+        region::Region,
+        variants::{Batch, Calls, Content, Record, Selection, Site, VariantFile, Visitor},
+    },
+};
+
+pub struct Variant {
+    pub genotypes: Genotypes,
+    pub profile: Profile,
+    /// Of the counted alleles, among all that are called.
+    pub frequency: f64,
+    pub labels: Labels,
+}
+
+impl Variant {
+    /// The memory that it takes, with its transposed copy in a tile.
+    pub fn resident_bytes(&self) -> u64 {
+        (2 * (self.genotypes.bytes() + size_of::<Self>()) + self.labels.bytes()) as u64
+    }
+}
+
+/// A record that passed the filters.
+#[derive(Clone)]
+pub struct Entry {
+    pub place: Option<Place>,
+    pub contig: Arc<str>,
+    pub position: u64,
+    pub centimorgans: Option<f64>,
+    /// `None` without variance. Such a record has no pairs, but is a step of a `variants` window.
+    pub variant: Option<Arc<Variant>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Filters {
+    pub min_maf: f64,
+    pub max_missing: f64,
+    pub pass_only: bool,
+}
+
+pub struct Panel {
+    pub file: VariantFile,
+    packer: Packer,
+    unusable_calls: u64,
+}
+
+impl Panel {
+    pub fn new(
+        file: VariantFile,
+        estimator: Estimator,
+        filters: Filters,
+        table: Arc<Table>,
+    ) -> Self {
+        Self { file, packer: Packer { estimator, filters, table }, unusable_calls: 0 }
+    }
+
+    /// Passes on the entries in the regions, or all if there are none, with the share of the file
+    /// that has been read.
+    pub async fn read(
+        &mut self,
+        engine: &Engine<'_>,
+        regions: Vec<Region>,
+        mut consume: impl AsyncFnMut(Vec<Entry>, Option<f64>) -> Result<()>,
+    ) -> Result<()> {
+        let selection = Selection { regions, pass_only: self.packer.filters.pass_only };
+        let unusable_calls = &mut self.unusable_calls;
+        let sift = async |batch: Batch<Packed>| {
+            let records = batch.records.into_iter();
+            let entries = records.filter_map(|record| count(engine, record, unusable_calls));
+            consume(entries.collect(), batch.fraction_read).await.map(ControlFlow::Continue)
+        };
+        self.file.read(engine, &selection, self.packer.clone(), sift).await
+    }
+
+    pub fn warn_of_unusable_calls(&self, engine: &Engine<'_>) {
+        let (calls, estimator) = (self.unusable_calls, self.packer.estimator);
+        let why = if estimator == Estimator::Ml { "non-diploid call" } else { "unphased call" };
+        engine.report().results.insert("callsTakenAsMissing", calls.into());
+        if calls > 0 {
+            let (name, calls) = (estimator.name(), counted(calls, why));
+            engine.warn(format!(
+                "the {name} estimator took {calls} as missing; --estimator dosage needs neither \
+                 phase nor diploids"
+            ));
+        }
+    }
+}
+
+fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) -> Option<Entry> {
+    let Record { place, contig, position, centimorgans, content } = record;
+    let records = &mut engine.report().records;
+    match content {
+        Content::Skipped(reason) | Content::Visited(Packed::Filtered(reason)) => {
+            records.count_skipped(reason);
+            None
+        }
+        Content::Visited(Packed::Passed { variant, unusable }) => {
+            match variant {
+                Some(_) => records.count_used(),
+                None => records.count_skipped("without variance"),
+            }
+            *unusable_calls += u64::from(unusable);
+            Some(Entry { place, contig, position, centimorgans, variant })
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Packer {
+    estimator: Estimator,
+    filters: Filters,
+    table: Arc<Table>,
+}
+
+enum Packed {
+    Filtered(&'static str),
+    Passed { variant: Option<Arc<Variant>>, unusable: u32 },
+}
+
+impl Visitor for Packer {
+    type Item = Packed;
+
+    fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Packed> {
+        let missing = f64::from(bits::count(&calls.incomplete)) / calls.samples as f64;
+        if missing > self.filters.max_missing {
+            return Ok(Packed::Filtered("over --max-missing"));
+        }
+        let (copies, alleles) = (bits::count(&calls.counted), bits::count(&calls.called));
+        let share = |copies: u32| f64::from(copies) / f64::from(alleles.max(1));
+        if share(copies.min(alleles - copies)) < self.filters.min_maf {
+            return Ok(Packed::Filtered("under --min-maf"));
+        }
+        let variant = Genotypes::new(calls, self.estimator)?.map(|genotypes| {
+            let profile = genotypes.profile(self.estimator);
+            let labels = self.table.labels(site, calls.base_allele);
+            Arc::new(Variant { genotypes, profile, frequency: share(copies), labels })
+        });
+        Ok(Packed::Passed { variant, unusable: unusable_calls(calls, self.estimator) })
+    }
+}

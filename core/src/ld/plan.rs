@@ -1,0 +1,296 @@
+//! Cuts a job into blocks while its input is being read.
+//!
+//! A windowed task holds only the variants from its oldest unplanned row to the end of that row's
+//! window, so its memory follows the window.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    mem,
+    sync::Arc,
+};
+
+use super::{
+    block::{Block, Row},
+    figure::Axes,
+    kernel::transposed::STRIP_WIDTH,
+    panel::{Entry, Panel, Variant},
+    tile::Tile,
+    window::{Location, Ruler, Window},
+};
+use crate::{
+    engine::{Engine, Outlet},
+    error::Result,
+    formats::{genetic_map::GeneticMap, region::Region},
+};
+
+const BLOCK_ROWS: usize = 256;
+const TILE_COLUMNS: usize = 4096;
+const TILE_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// The pairs within the window, in one region or in all the input.
+    Within(Option<Region>),
+    /// Every pair of a variant of the first region with one of the second.
+    Between(Region, Region),
+}
+
+impl Task {
+    fn regions(&self) -> Vec<Region> {
+        match self {
+            Self::Within(region) => region.iter().cloned().collect(),
+            Self::Between(first, second) => vec![first.clone(), second.clone()],
+        }
+    }
+}
+
+pub struct Planner<'a> {
+    pub engine: &'a Engine<'a>,
+    pub window: Window,
+    pub map: Option<&'a GeneticMap>,
+    /// The most pairs in a block of more than one row.
+    pub block_pairs: u64,
+    pub axes: &'a mut Axes,
+}
+
+impl Planner<'_> {
+    pub async fn run(
+        mut self,
+        panel: &mut Panel,
+        tasks: &[Task],
+        outlet: Outlet<Block>,
+    ) -> Result<()> {
+        let engine = self.engine;
+        let name = panel.file.name().to_owned();
+        let has_regions = tasks.iter().any(|task| !task.regions().is_empty());
+        let indexed = has_regions && panel.file.use_index(engine).await?;
+        panel.file.stop_recording();
+        let held = match tasks.len() > 1 && !indexed {
+            true => Some(Held::read(engine, panel, tasks).await?),
+            false => None,
+        };
+        for (place, task) in tasks.iter().enumerate() {
+            // The share of the file read says nothing about a region.
+            let overall = |share: Option<f64>| match tasks.len() {
+                1 => share,
+                count => Some((place as f64 + share.unwrap_or(0.0)) / count as f64),
+            };
+            let mut plan = Plan::new(&self, task, place + 1);
+            if let Some(held) = &held {
+                plan.add(&mut self, held.entries(task)).map_err(|error| error.in_file(&name))?;
+            } else {
+                let consume = async |entries: Vec<Entry>, read: Option<f64>| {
+                    let read = read.filter(|_| !indexed);
+                    plan.add(&mut self, entries.iter())?;
+                    if plan.planned == 0 && place == 0 {
+                        engine.set_progress("reading", read);
+                    }
+                    while let Some(mut block) = plan.next_block(&self, false) {
+                        block.progress = overall(read.map(|read| read * plan.share_planned()));
+                        outlet.send(block).await;
+                    }
+                    Ok(())
+                };
+                panel.read(engine, task.regions(), consume).await?;
+            }
+            plan.close();
+            while let Some(mut block) = plan.next_block(&self, true) {
+                block.progress = overall(Some(plan.share_planned()));
+                outlet.send(block).await;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One task's rows and columns that are not yet in blocks.
+struct Plan<'a> {
+    task: &'a Task,
+    task_number: usize,
+    origin: [u32; 2],
+    ruler: Ruler<'a>,
+    /// Rows whose partners are all known, and after them those whose window is still open.
+    closed: VecDeque<Row>,
+    open: VecDeque<(Row, Location)>,
+    rows: u32,
+    planned: u32,
+    tiles: VecDeque<Arc<Tile>>,
+    untiled: Vec<Arc<Variant>>,
+    columns: u32,
+    /// Each column's number as a row, between two regions.
+    as_rows: Vec<u32>,
+    overlap: Option<Arc<[u32]>>,
+    resident_bytes: u64,
+    is_triangle: bool,
+}
+
+impl<'a> Plan<'a> {
+    fn new(planner: &Planner<'a>, task: &'a Task, task_number: usize) -> Self {
+        let window = if matches!(task, Task::Between(..)) { Window::All } else { planner.window };
+        Self {
+            task,
+            task_number,
+            origin: [planner.axes.rows.len(), planner.axes.columns.len()],
+            ruler: Ruler::new(window, planner.map),
+            closed: VecDeque::new(),
+            open: VecDeque::new(),
+            rows: 0,
+            planned: 0,
+            tiles: VecDeque::new(),
+            untiled: Vec::new(),
+            columns: 0,
+            as_rows: Vec::new(),
+            overlap: None,
+            resident_bytes: 0,
+            is_triangle: window == Window::All && matches!(task, Task::Within(_)),
+        }
+    }
+
+    fn add<'e>(
+        &mut self,
+        planner: &mut Planner<'_>,
+        entries: impl Iterator<Item = &'e Entry>,
+    ) -> Result<()> {
+        for entry in entries {
+            let location = self.ruler.locate(entry)?;
+            let Some(variant) = &entry.variant else { continue };
+            while let Some((row, _)) = self.open.pop_front_if(|(_, reach)| *reach < location) {
+                self.closed.push_back(Row { partners: row.partners.start..self.columns, ..row });
+            }
+            let (is_row, is_column, first_partner) = match self.task {
+                Task::Within(_) => (true, true, self.columns + 1),
+                Task::Between(first, second) => {
+                    let [is_row, is_column] = [first, second]
+                        .map(|region| region.contains(&entry.contig, entry.position));
+                    self.as_rows.extend(is_column.then_some(if is_row {
+                        self.rows
+                    } else {
+                        u32::MAX
+                    }));
+                    (is_row, is_column, 0)
+                }
+            };
+            if is_row {
+                let row = Row {
+                    variant: Arc::clone(variant),
+                    number: self.rows,
+                    partners: first_partner..first_partner,
+                    in_overlap: is_column && first_partner == 0,
+                };
+                self.open.push_back((row, self.ruler.reach(location)));
+                self.rows += 1;
+                planner.axes.rows.push(&entry.contig, entry.position);
+            }
+            if is_column {
+                self.add_column(planner, variant);
+                planner.axes.columns.push(&entry.contig, entry.position);
+            }
+            self.resident_bytes += variant.resident_bytes();
+        }
+        let advice = "Use a smaller --window or --region, or fewer samples";
+        planner.engine.check_resident(self.resident_bytes, "the variants of one window", advice)
+    }
+
+    fn add_column(&mut self, planner: &Planner<'_>, variant: &Arc<Variant>) {
+        self.untiled.push(Arc::clone(variant));
+        self.columns += 1;
+        // A row pays for every tile that its window touches, so a short window gets small tiles.
+        let fitting = TILE_BYTES / (8 * variant.genotypes.coverage.words);
+        let is_short = !self.closed.is_empty() || self.planned > 0;
+        let useful = if is_short { self.open.len() / 2 } else { usize::MAX };
+        let wanted = useful.min(fitting).clamp(1, TILE_COLUMNS).next_multiple_of(STRIP_WIDTH);
+        if self.untiled.len() >= planner.engine.scaled(wanted).min(2 * TILE_COLUMNS) {
+            self.seal_tile();
+        }
+    }
+
+    fn seal_tile(&mut self) {
+        if !self.untiled.is_empty() {
+            let first = self.columns - self.untiled.len() as u32;
+            self.tiles.push_back(Arc::new(Tile::new(first, mem::take(&mut self.untiled))));
+        }
+    }
+
+    /// Closes every window, at the end of the task's input.
+    fn close(&mut self) {
+        self.seal_tile();
+        let end = self.columns;
+        let close = |(row, _): (Row, _)| Row { partners: row.partners.start..end, ..row };
+        self.closed.extend(self.open.drain(..).map(close));
+        self.overlap = (!self.as_rows.is_empty()).then(|| mem::take(&mut self.as_rows).into());
+    }
+
+    /// The next full block whose partners are all in tiles, or at the end whatever is left.
+    fn next_block(&mut self, planner: &Planner<'_>, at_end: bool) -> Option<Block> {
+        let most_rows = planner.engine.scaled(BLOCK_ROWS).min(16 * BLOCK_ROWS);
+        let mut pairs = 0;
+        let fits = |row: &&Row| {
+            let is_first = pairs == 0;
+            pairs += row.partners.len() as u64;
+            is_first || pairs <= planner.block_pairs
+        };
+        let count = self.closed.iter().take(most_rows).take_while(fits).count();
+        let end = self.closed.get(count.checked_sub(1)?)?.partners.end;
+        let tiled = self.columns - self.untiled.len() as u32;
+        if !at_end && (count == self.closed.len() || end > tiled) {
+            return None;
+        }
+        let rows: Vec<_> = self.closed.drain(..count).collect();
+        while let Some(tile) = self.tiles.pop_front_if(|tile| tile.end() <= rows[0].partners.start)
+        {
+            self.resident_bytes -= tile.variants.iter().map(|v| v.resident_bytes()).sum::<u64>();
+        }
+        let tiles = self.tiles.iter().take_while(|tile| tile.first < end).cloned().collect();
+        self.planned += count as u32;
+        let (overlap, task) = (self.overlap.clone(), self.task_number);
+        Some(Block { rows, tiles, overlap, task, origin: self.origin, progress: None })
+    }
+
+    fn share_planned(&self) -> f64 {
+        let left = 1.0 - f64::from(self.planned) / f64::from(self.rows);
+        1.0 - if self.is_triangle { left * left } else { left }
+    }
+}
+
+/// The entries of all tasks, from one scan of an input that has no index.
+struct Held {
+    entries: Vec<Entry>,
+    /// For each contig, the positions and places of its entries, sorted.
+    contigs: HashMap<Arc<str>, Vec<(u64, usize)>>,
+}
+
+impl Held {
+    async fn read(engine: &Engine<'_>, panel: &mut Panel, tasks: &[Task]) -> Result<Self> {
+        let (mut entries, mut bytes) = (Vec::new(), 0);
+        let hold = async |batch: Vec<Entry>, read| {
+            engine.set_progress("reading", read);
+            bytes += batch.iter().flat_map(|e| &e.variant).map(|v| v.resident_bytes()).sum::<u64>();
+            entries.extend(batch);
+            let advice = "Index the file (bcftools index), so that tasks are read one at a time";
+            engine.check_resident(bytes, "the variants of all tasks", advice)
+        };
+        panel.read(engine, tasks.iter().flat_map(Task::regions).collect(), hold).await?;
+        let mut contigs = HashMap::<_, Vec<_>>::new();
+        for (place, entry) in entries.iter().enumerate() {
+            contigs.entry(Arc::clone(&entry.contig)).or_default().push((entry.position, place));
+        }
+        contigs.values_mut().for_each(|positions| positions.sort_unstable());
+        Ok(Self { entries, contigs })
+    }
+
+    /// In the order of the input.
+    fn entries<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        let mut places = Vec::new();
+        for region in task.regions() {
+            for name in region.names() {
+                let found = self.contigs.get(name).zip(region.on(name.as_bytes()));
+                let Some((positions, range)) = found else { continue };
+                let later = &positions[positions.partition_point(|(at, _)| at < range.start())..];
+                places.extend(later.iter().take_while(|(at, _)| at <= range.end()).map(|p| p.1));
+            }
+        }
+        places.sort_unstable();
+        places.dedup();
+        places.into_iter().map(|place| &self.entries[place])
+    }
+}

@@ -1,0 +1,5 @@
+//! Seeded property tests: the kernels against the reference, and whole runs against brute force.
+
+mod brute_force;
+mod kernels;
+mod panels;

@@ -1,0 +1,91 @@
+//! Random panels with everything that makes the short cuts hard.
+
+use fastrand::Rng;
+
+#[derive(Clone)]
+pub struct Call {
+    pub alleles: Vec<Option<u8>>,
+    pub phased: bool,
+}
+
+pub struct Record {
+    pub contig: u8,
+    pub position: u64,
+    pub alleles: u8,
+    pub calls: Vec<Call>,
+}
+
+pub struct RandomPanel {
+    pub records: Vec<Record>,
+}
+
+impl RandomPanel {
+    /// Rare, common and nearly fixed variants; copies and near copies of earlier ones; and,
+    /// depending on the seed, missing calls, unphased calls, several ALTs and mixed ploidy.
+    pub fn new(seed: u64, samples: usize, variants: usize) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let missing = [0.0, 0.0, 0.003, 0.02, 0.3][rng.usize(..5)];
+        let unphased = [0.0, 0.0, 0.05][rng.usize(..3)];
+        let (males, odd_ploidy) = (rng.u8(..4) == 0, rng.u8(..4) == 0);
+        let mut haplotypes: Vec<Vec<u8>> = Vec::new();
+        let (mut records, mut position) = (Vec::new(), 0);
+        for place in 0..variants {
+            let alleles = if rng.u8(..12) == 0 { 3 } else { 2 };
+            let frequency = match rng.u8(..4) {
+                0 => rng.f64() * 3.0 / samples as f64,
+                1 => rng.f64() * 0.1,
+                2 => rng.f64(),
+                _ => 1.0 - rng.f64() * 0.05,
+            };
+            let founder =
+                (place > 0 && rng.u8(..3) > 0).then(|| rng.usize(place.saturating_sub(30)..place));
+            let (noise, swap) = ([0.0, 0.01, 0.1, 0.4][rng.usize(..4)], u8::from(rng.u8(..5) == 0));
+            let draw = |unit: usize| match founder {
+                Some(founder) if rng.f64() >= noise => haplotypes[founder][unit].min(1) ^ swap,
+                _ if rng.f64() < frequency => rng.u8(1..alleles),
+                _ => 0,
+            };
+            let drawn: Vec<_> = (0..4 * samples).map(draw).collect();
+            let usual_ploidy = if odd_ploidy && rng.u8(..9) == 0 { rng.usize(1..=4) } else { 2 };
+            let missing = if rng.u8(..4) == 0 { 0.0 } else { missing };
+            let call = |sample: usize| {
+                let ploidy = if males && sample.is_multiple_of(3) { 1 } else { usual_ploidy };
+                let lost = rng.f64() < missing;
+                let known = |&allele| (!lost && rng.f64() >= missing / 8.0).then_some(allele);
+                let alleles = drawn[4 * sample..][..ploidy].iter().map(known).collect();
+                Call { alleles, phased: rng.f64() >= unphased }
+            };
+            let calls = (0..samples).map(call).collect();
+            position += rng.u64(..20);
+            let contig = 1 + u8::from(place >= variants * 4 / 5);
+            records.push(Record { contig, position, alleles, calls });
+            haplotypes.push(drawn);
+        }
+        Self { records }
+    }
+
+    pub fn vcf(&self) -> String {
+        let mut text =
+            "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT"
+                .to_owned();
+        text.extend((0..self.records[0].calls.len()).map(|sample| format!("\ts{sample}")));
+        for (place, Record { contig, position, alleles, calls }) in self.records.iter().enumerate()
+        {
+            let alternates = if *alleles == 3 { "G,T" } else { "G" };
+            text += &format!("\n{contig}\t{position}\t{place}\tA\t{alternates}\t.\t.\t.\tGT");
+            for call in calls {
+                for (slot, allele) in call.alleles.iter().enumerate() {
+                    text.push(if slot == 0 {
+                        '\t'
+                    } else if call.phased {
+                        '|'
+                    } else {
+                        '/'
+                    });
+                    text.push(allele.map_or('.', |allele| char::from(b'0' + allele)));
+                }
+            }
+        }
+        text + "\n"
+    }
+}

@@ -1,0 +1,34 @@
+//! The portable core of seqlark: every analysis, for native programs and for WebAssembly.
+//!
+//! A [`Command`] holds the options. A [`Host`] supplies inputs and outputs by name.
+//!
+//! ```
+//! use seqlark_core::{Command, MemoryStorage};
+//!
+//! let files = MemoryStorage::default();
+//! files.insert("aligned.fa", ">a\nAC\n>b\nAC\n>c\nGT\n");
+//! let options = serde_json::json!({ "input": "aligned.fa", "output": "ld.tsv" });
+//! let report = pollster::block_on(Command::named("ld pairs", options)?.run(&files))?;
+//!
+//! assert_eq!(report.records.used, 2);
+//! assert!(files.get("ld.tsv").unwrap().ends_with(b"alignment\t1\t.\talignment\t2\t.\t1\n"));
+//! # Ok::<(), seqlark_core::Error>(())
+//! ```
+#![warn(missing_docs)]
+
+mod bits;
+mod commands;
+mod engine;
+mod error;
+mod figure;
+mod formats;
+mod gpu;
+mod io;
+mod ld;
+
+pub use commands::{Command, LdCommand, LdInput, LdPairs, RunOptions, doctor};
+pub use engine::{Backend, Host, Machine, Progress, Records, Report, StageReport, Work};
+pub use error::{Code, Error, Result};
+pub use formats::region::Region;
+pub use io::{LocalFuture, MemoryStorage, Sink, Source, Storage};
+pub use ld::{Column, EstimatorChoice, Layout, Window};

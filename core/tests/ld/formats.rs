@@ -1,0 +1,102 @@
+use serde_json::json;
+
+use super::*;
+
+const RECORDS: [&str; 3] =
+    ["1 10 x 0/0 0/1 1/1 ./.", "1 20 y 0/0 1/1 1/1 0/1", "1 30 z 1/1 0/1 0/0 0/0"];
+
+fn options() -> Value {
+    json!({ "minR2": 0, "columns": ["r", "n", "alleles", "freqs"] })
+}
+
+fn clean_table() -> String {
+    let run = run(vcf(&RECORDS), options()).unwrap();
+    assert_eq!(run.column("UNPHASED_R"), ["0.866025", "-1", "-0.636364"]);
+    run.table
+}
+
+#[test]
+fn a_file_as_people_save_it_equals_a_clean_one() {
+    let clean = vcf(&RECORDS);
+    let (first, second) = clean.as_bytes().split_at(100);
+    let with_values = |format: &str, call: fn(&str) -> String| {
+        let record = |record: &str| {
+            let columns: Vec<_> = record.split(' ').collect();
+            let calls: Vec<_> = columns[3..].iter().map(|text| call(text)).collect();
+            format!("{} A G . . . {format} {}", columns[..3].join(" "), calls.join(" "))
+        };
+        vcf(&RECORDS.map(record).each_ref().map(String::as_str)).into_bytes()
+    };
+    for (name, input) in [
+        ("CRLF", clean.replace('\n', "\r\n").into_bytes()),
+        ("byte-order mark", format!("\u{feff}{clean}").into_bytes()),
+        ("blank lines", clean.replace('\n', "\n\n").into_bytes()),
+        ("no last line end", clean.trim_end().into()),
+        ("a single dot", clean.replace("./.", ".").into_bytes()),
+        ("gzip", gzip(clean.as_bytes())),
+        ("gzip members", [gzip(first), gzip(second)].concat()),
+        ("BGZF", bgzf(clean.as_bytes())),
+        ("BGZF files joined", [bgzf(first), bgzf(second)].concat()),
+        ("more values", with_values("GT:DP:PL", |call| format!("{call}:7:0,1,2"))),
+        ("GT second", with_values("DP:GT", |call| format!("7:{call}"))),
+        ("VCF 4.4", with_values("GT", |call| format!("/{call}"))),
+    ] {
+        for scale in [1.0, 1e-6, 5e-5] {
+            let mut options = options();
+            options["blockScale"] = scale.into();
+            assert_eq!(run(&input, options).unwrap().table, clean_table(), "{name} at {scale}");
+        }
+    }
+}
+
+const BED: [u8; 6] = [0x6c, 0x1b, 1, 0b01_00_10_11, 0b10_00_00_11, 0b11_11_10_00];
+
+fn run_plink(bed: &[u8], options: Value) -> Result<Run> {
+    let bim = b"1\tx\t0.1\t10\tG\tA\n1 y 0.2 20 G A\r\n1\tz\t0.4\t30\tG\tA";
+    let fam = b"F a 0 0 0 -9\nF b 0 0 0 -9\nF c 0 0 0 -9\nF d 0 0 0 -9\n";
+    run_files(&[("in.bed", bed), ("in.bim", bim), ("in.fam", fam)], options)
+}
+
+#[test]
+fn a_plink_file_equals_its_vcf_and_brings_its_own_map() {
+    assert_eq!(run_plink(&BED, options()).unwrap().table, clean_table());
+    assert_eq!(run_plink(&BED, json!({ "window": "0.2cM" })).unwrap().pairs(), ["xy", "yz"]);
+}
+
+#[test]
+fn a_plink_file_of_the_wrong_length_or_without_companions_is_an_error() {
+    let message = |result: Result<Run>| result.err().unwrap().to_string();
+    assert!(message(run_plink(&BED[..5], options())).contains("shorter than"));
+    assert!(message(run_plink(&[&BED[..], &[0]].concat(), options())).contains("longer than"));
+    assert!(message(run_files(&[("in.bed", &BED)], options())).contains("in.bim is missing"));
+}
+
+#[test]
+fn an_alignment_has_a_variant_in_each_variable_column() {
+    let fasta = ">a one\nACA\nT\n>b\r\nacGt\r\n\r\n>c\nA-GC\n>d\nANAG\n>e\nACNT\n";
+    for scale in [1.0, 1e-6] {
+        let options = json!({ "minR2": 0, "columns": ["n", "alleles"], "blockScale": scale });
+        let run = run(fasta, options).unwrap();
+        assert!(run.table.ends_with("\nalignment\t3\t.\talignment\t4\t.\t0\t4\tA\tG\tT\tC,G\n"));
+        assert_eq!((run.report.records.read, run.report.records.used), (4, 2));
+    }
+}
+
+#[test]
+fn an_index_reads_only_its_region_and_gives_the_same_rows() {
+    let vcf = include_bytes!("../../../examples/chr20.vcf.gz");
+    let index = include_bytes!("../../../examples/chr20.vcf.gz.tbi");
+    let tasks =
+        b"20:1400000-1410000\n20:1100000-1130000 20:1120000-1140000\n20:1499000-9000000000\n";
+    let files = [("in.gz", &vcf[..]), ("tasks", tasks), ("in.gz.tbi", index)];
+    for options in [
+        json!({ "region": "20:1200000-1230000" }),
+        json!({ "region": "20:1200000-1230000", "blockScale": 0.01 }),
+        json!({ "tasks": "tasks" }),
+    ] {
+        let scanned = run_files(&files[..2], options.clone()).unwrap();
+        let indexed = run_files(&files, options).unwrap();
+        assert!(indexed.table == scanned.table && indexed.table.lines().count() > 300);
+        assert!(indexed.report.records.read * 4 < scanned.report.records.read);
+    }
+}

@@ -1,0 +1,17 @@
+//! seqlark's WGSL kernels, with the structs that they share with the host. No GPU calls.
+//!
+//! Every kernel fits WebGPU's baseline limits, which this crate's tests check without a GPU.
+
+pub mod ld_candidates;
+
+/// A compute shader with one entry point.
+#[derive(Clone, Copy, Debug)]
+pub struct Shader {
+    /// Its name in error messages.
+    pub name: &'static str,
+    /// Its WGSL text.
+    pub source: &'static str,
+}
+
+/// Every kernel.
+pub const ALL: &[Shader] = &[ld_candidates::SHADER];

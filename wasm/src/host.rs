@@ -1,0 +1,106 @@
+//! The core's host, forwarded to a JavaScript object. `web/src/host.ts` implements it.
+
+use std::io;
+
+use js_sys::{Promise, Uint8Array};
+use seqlark_core::{Host, LocalFuture, Machine, Progress, Sink, Source, Storage};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub type JsHost;
+
+    #[wasm_bindgen(method, getter)]
+    fn threads(this: &JsHost) -> usize;
+    #[wasm_bindgen(method, getter)]
+    fn memory(this: &JsHost) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn cancelled(this: &JsHost) -> bool;
+    #[wasm_bindgen(method)]
+    fn size(this: &JsHost, name: &str) -> Option<f64>;
+    #[wasm_bindgen(method)]
+    fn read(this: &JsHost, name: &str, offset: f64, length: usize) -> Promise;
+    #[wasm_bindgen(method, catch)]
+    fn write(this: &JsHost, name: &str, bytes: Uint8Array) -> Result<(), JsValue>;
+    #[wasm_bindgen(method)]
+    fn progress(this: &JsHost, stage: &str, fraction: Option<f64>);
+    #[wasm_bindgen(method)]
+    fn pause(this: &JsHost) -> Promise;
+}
+
+pub struct Bridge(pub JsHost);
+
+impl Host for Bridge {
+    fn storage(&self) -> &dyn Storage {
+        self
+    }
+
+    fn machine(&self) -> Machine {
+        Machine { threads: self.0.threads(), memory: self.0.memory() as u64 }
+    }
+
+    fn progress(&self, progress: Progress) {
+        self.0.progress(progress.stage, progress.fraction);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+
+    fn pause(&self) -> LocalFuture<'_, ()> {
+        Box::pin(async { _ = JsFuture::from(self.0.pause()).await })
+    }
+}
+
+impl Storage for Bridge {
+    fn open(&self, name: &str) -> io::Result<Box<dyn Source>> {
+        self.0.size(name).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Box::new(Named { host: self.0.clone(), name: name.to_owned() }))
+    }
+
+    fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
+        Ok(Box::new(Named { host: self.0.clone(), name: name.unwrap_or("-").to_owned() }))
+    }
+}
+
+/// One of the host's inputs or outputs.
+struct Named {
+    host: JsHost,
+    name: String,
+}
+
+impl Source for Named {
+    fn size(&self) -> Option<u64> {
+        self.host.size(&self.name).map(|size| size as u64)
+    }
+
+    fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        let bytes = JsFuture::from(self.host.read(&self.name, offset as f64, length));
+        Box::pin(async { Ok(Uint8Array::new(&bytes.await.map_err(to_io_error)?).to_vec()) })
+    }
+}
+
+impl io::Write for Named {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.host.write(&self.name, bytes.into()).map_err(to_io_error)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Sink for Named {
+    /// The host hands out outputs only after a run has succeeded.
+    fn commit(self: Box<Self>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn to_io_error(error: JsValue) -> io::Error {
+    let message = error.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
+    io::Error::other(message.unwrap_or_else(|| format!("{error:?}")))
+}

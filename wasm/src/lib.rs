@@ -1,0 +1,61 @@
+//! The WebAssembly shell: runs a command on a JavaScript host. `web/src/session.ts` is its caller.
+#![cfg(target_arch = "wasm32")]
+
+mod host;
+
+use js_sys::Reflect;
+use seqlark_core::{Command, Error, doctor};
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
+use wasm_bindgen::prelude::*;
+#[cfg(feature = "threads")]
+pub use wasm_bindgen_rayon::init_thread_pool;
+
+use crate::host::{Bridge, JsHost};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = reportError)]
+    fn report_error(error: js_sys::Error) -> Result<(), JsValue>;
+}
+
+/// A panic on a pool thread would leave the driver waiting. An error event, unlike the trap that
+/// follows, rises through the workers to the page.
+#[wasm_bindgen(start)]
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        _ = report_error(js_sys::Error::new(&panic.to_string()))
+    }));
+}
+
+/// Runs a command, and resolves to its report.
+#[wasm_bindgen]
+pub async fn run(command: String, options: JsValue, host: JsHost) -> Result<JsValue, JsValue> {
+    let options = serde_wasm_bindgen::Deserializer::from(options);
+    let command = Command::named(&command, options).map_err(to_js_error)?;
+    to_js(&command.run(&Bridge(host)).await.map_err(to_js_error)?)
+}
+
+/// Resolves to the GPU adapters.
+#[wasm_bindgen]
+pub async fn adapters() -> Result<JsValue, JsValue> {
+    to_js(&doctor::adapters().await.iter().map(doctor::Adapter::info).collect::<Vec<_>>())
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
+    Ok(value.serialize(&Serializer::json_compatible())?)
+}
+
+fn to_js_error(error: Error) -> JsValue {
+    let object = js_sys::Error::new(&error.to_string());
+    let fields: [(_, JsValue); 3] = [
+        ("code", error.code().as_str().into()),
+        ("file", error.file().into()),
+        ("line", error.line().map(|line| line as f64).into()),
+    ];
+    for (name, value) in fields {
+        // Setting a property of a fresh error cannot fail.
+        let _ = Reflect::set(&object, &name.into(), &value);
+    }
+    object.into()
+}

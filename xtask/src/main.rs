@@ -1,0 +1,45 @@
+//! `cargo xtask`: the builds and checks that cargo alone cannot do.
+
+mod suites;
+mod system;
+mod wasm;
+mod web;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::{Shell, cmd};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every linter and test, installing what they need
+    Test {
+        /// Run only these suites
+        #[arg(value_enum)]
+        suites: Vec<suites::Suite>,
+    },
+    /// Build the npm package into web/dist and the static page into web/site
+    Web,
+    /// Build the page, and serve it on 127.0.0.1
+    Serve {
+        #[arg(long, default_value_t = 4173)]
+        port: u16,
+    },
+    /// Rewrite the TypeScript types from the options structs
+    Types,
+}
+
+fn main() -> Result<()> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    match Task::parse() {
+        Task::Test { suites } => suites::run(&sh, &suites),
+        Task::Web => web::build(&sh),
+        Task::Serve { port } => web::serve(&sh, port),
+        Task::Types => Ok(cmd!(sh, "cargo test --all-features --lib typescript")
+            .env("SEQLARK_WRITE_TYPES", "1")
+            .run()?),
+    }
+}

@@ -1,0 +1,63 @@
+//! Programs from the operating system that some suites need.
+
+use std::fs;
+
+use xshell::{Shell, cmd};
+
+pub struct Need {
+    /// Debian's packages that provide it.
+    pub packages: &'static [&'static str],
+    is_present: fn() -> bool,
+}
+
+pub const NODE: Need = Need { packages: &["nodejs", "npm"], is_present: || on_path(&["npm"]) };
+
+pub const CHROMIUM: Need = Need {
+    packages: &["chromium"],
+    is_present: || std::env::var_os("CHROMIUM").is_some() || on_path(&["chromium"]),
+};
+
+pub const PEERS: Need = Need {
+    packages: &["plink1.9", "vcftools", "bcftools", "tabix"],
+    is_present: || on_path(&["plink1.9", "vcftools", "bcftools", "bgzip"]),
+};
+
+pub const PYTHON: Need = Need {
+    packages: &["python3-venv"],
+    is_present: || succeeds("python3", &["-c", "import ensurepip"]),
+};
+
+/// Lavapipe is a Vulkan driver that runs on the CPU. Other systems have an adapter of their own.
+pub const GPU_ADAPTER: Need = Need {
+    packages: &["mesa-vulkan-drivers", "libvulkan1"],
+    is_present: || {
+        let drivers = fs::read_dir("/usr/share/vulkan/icd.d").into_iter().flatten().flatten();
+        let mut names = drivers.map(|driver| driver.file_name());
+        !cfg!(target_os = "linux") || names.any(|name| name.to_string_lossy().starts_with("lvp"))
+    },
+};
+
+/// Installs what is absent if this is root on a system with apt, and returns what is still absent.
+pub fn provide(sh: &Shell, needs: &[Need]) -> Vec<&'static str> {
+    let absent = || -> Vec<_> {
+        needs.iter().filter(|need| !(need.is_present)()).flat_map(|n| n.packages).copied().collect()
+    };
+    let packages = absent();
+    let is_root = || cmd!(sh, "id -u").quiet().read().is_ok_and(|user| user == "0");
+    if !packages.is_empty() && on_path(&["apt-get"]) && is_root() {
+        let install = cmd!(sh, "apt-get install -y -qq --no-install-recommends {packages...}");
+        // A failure shows in what is absent afterwards.
+        let _ = cmd!(sh, "apt-get update -qq").run();
+        let _ = install.env("DEBIAN_FRONTEND", "noninteractive").run();
+    }
+    absent()
+}
+
+fn on_path(programs: &[&str]) -> bool {
+    programs.iter().all(|program| which::which(program).is_ok())
+}
+
+fn succeeds(program: &str, arguments: &[&str]) -> bool {
+    let output = std::process::Command::new(program).args(arguments).output();
+    output.is_ok_and(|output| output.status.success())
+}

@@ -1,0 +1,117 @@
+//! The two wasm builds, and the toolchain that they need.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wasm_bindgen_cli_support::Bindgen;
+use xshell::{Cmd, Shell, cmd};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Without the link arguments the module builds, but its memory cannot be sent to the pool.
+const THREAD_FLAGS: &str = "-Ctarget-feature=+atomics,+bulk-memory,+simd128 \
+    -Clink-arg=--shared-memory -Clink-arg=--import-memory -Clink-arg=--max-memory=4294967296 \
+    -Clink-arg=--export=__wasm_init_tls -Clink-arg=--export=__tls_size \
+    -Clink-arg=--export=__tls_align -Clink-arg=--export=__tls_base";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Build {
+    /// SIMD on one thread: for Node, and pages that are not cross-origin isolated.
+    Plain,
+    /// SIMD and shared memory. The standard library is rebuilt with atomics.
+    Threads,
+}
+
+impl Build {
+    pub const ALL: [Self; 2] = [Self::Plain, Self::Threads];
+
+    fn name(self) -> &'static str {
+        if self == Self::Plain { "plain" } else { "threads" }
+    }
+
+    /// Each build has a folder of its own, since they would otherwise evict each other.
+    fn target_folder(self) -> String {
+        format!("target/wasm-{}", self.name())
+    }
+}
+
+pub struct Toolchain<'a> {
+    sh: &'a Shell,
+    /// The standard library's source, where rustup could not supply it and the target.
+    fetched_source: Option<PathBuf>,
+}
+
+impl<'a> Toolchain<'a> {
+    pub fn install(sh: &'a Shell) -> Result<Self> {
+        let root = PathBuf::from(cmd!(sh, "rustc --print sysroot").read()?).join("lib/rustlib");
+        let is_complete = || root.join(TARGET).exists() && root.join("src/rust/library").exists();
+        if !is_complete() {
+            // A failure shows in what is absent afterwards.
+            let _ = cmd!(sh, "rustup target add {TARGET}").run();
+            let _ = cmd!(sh, "rustup component add rust-src").run();
+        }
+        let fetched_source = if is_complete() { None } else { Some(fetch_source(sh)?) };
+        Ok(Self { sh, fetched_source })
+    }
+
+    pub fn lint(&self, build: Build) -> Result<()> {
+        let clippy = self.cargo("clippy", build);
+        Ok(clippy.args(["--package", "seqlark-core", "--", "--deny", "warnings"]).run()?)
+    }
+
+    /// Writes the module and its JavaScript glue to `folder`/plain or `folder`/threads.
+    pub fn build(&self, build: Build, folder: &Path) -> Result<()> {
+        let sh = self.sh;
+        self.cargo("build", build).args(["--profile", "wasm"]).run()?;
+        let built = sh.current_dir().join(build.target_folder()).join(TARGET);
+        let (built, folder) = (built.join("wasm/seqlark_wasm.wasm"), folder.join(build.name()));
+        let module = folder.join("seqlark_bg.wasm");
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+        if modified(&module) > modified(&built) {
+            return Ok(());
+        }
+        sh.remove_path(&folder)?;
+        Bindgen::new()
+            .input_path(built)
+            .out_name("seqlark")
+            .web(true)?
+            .remove_name_section(true)
+            .generate(&folder)?;
+        let optimised = cmd!(sh, "npx --no -- wasm-opt -O1 {module} -o {module}").run();
+        Ok(optimised.inspect_err(|_| _ = sh.remove_path(&folder))?)
+    }
+
+    fn cargo(&self, action: &str, build: Build) -> Cmd<'a> {
+        let folder = build.target_folder();
+        let mut cargo = cmd!(self.sh, "cargo {action} --locked --package seqlark-wasm");
+        cargo = cargo.args(["--target", TARGET, "--target-dir", &folder]);
+        if build == Build::Threads {
+            cargo = cargo.args(["--features", "threads"]);
+            cargo = cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", THREAD_FLAGS);
+        }
+        if build == Build::Threads || self.fetched_source.is_some() {
+            cargo = cargo.arg("-Zbuild-std=std,panic_abort").env("RUSTC_BOOTSTRAP", "1");
+        }
+        if let Some(source) = &self.fetched_source {
+            // Cargo has no public way to name the source's folder.
+            cargo = cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
+        }
+        cargo
+    }
+}
+
+/// For a toolchain that rustup cannot extend: conda-forge has the source of each Rust release.
+fn fetch_source(sh: &Shell) -> Result<PathBuf> {
+    let version = cmd!(sh, "rustc --version").read()?;
+    let version = version.split(' ').nth(1).context("rustc printed no version")?;
+    let prefix = sh.current_dir().join(format!("target/rust-src-{version}"));
+    let source = prefix.join("lib/rustlib/src/rust/library");
+    if !source.exists() {
+        cmd!(sh, "micromamba create -y -p {prefix} -c conda-forge --no-deps rust-src={version}")
+            .run()
+            .context(
+                "run: rustup target add wasm32-unknown-unknown; rustup component add rust-src",
+            )?;
+    }
+    Ok(source)
+}

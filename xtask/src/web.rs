@@ -1,0 +1,31 @@
+//! The npm package and the static page.
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use crate::wasm::{Build, Toolchain};
+
+pub fn install_packages(sh: &Shell) -> Result<()> {
+    let modified = |path| sh.current_dir().join(path).metadata().and_then(|m| m.modified()).ok();
+    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
+        cmd!(sh, "npm ci").run().context("the web build needs Node.js 20.19 or later, with npm")?;
+    }
+    Ok(())
+}
+
+pub fn build(sh: &Shell) -> Result<()> {
+    install_packages(sh)?;
+    let toolchain = Toolchain::install(sh)?;
+    for build in Build::ALL {
+        toolchain.build(build, &sh.current_dir().join("web/generated/wasm"))?;
+    }
+    cmd!(sh, "npx --no -- vite build --logLevel warn --config web/vite.package.config.ts").run()?;
+    cmd!(sh, "npx --no -- vite build --logLevel warn --config web/vite.config.ts").run()?;
+    Ok(cmd!(sh, "npx --no -- tsc --project web/tsconfig.types.json").run()?)
+}
+
+pub fn serve(sh: &Shell, port: u16) -> Result<()> {
+    build(sh)?;
+    let port = port.to_string();
+    Ok(cmd!(sh, "npx --no -- vite preview --config web/vite.config.ts --port {port}").run()?)
+}
