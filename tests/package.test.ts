@@ -1,0 +1,83 @@
+// The JavaScript API, in Node.
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { gunzipSync } from "node:zlib";
+import { afterAll, expect, test } from "vitest";
+import { runCli } from "./support/cli.js";
+import { EXAMPLE } from "./support/files.js";
+import { loadPackage } from "./support/wasm.js";
+
+const { open, SeqlarkError } = await loadPackage();
+const lark = await open();
+afterAll(() => lark.close());
+
+const bytes = readFileSync(EXAMPLE);
+const region = "20:1100000-1120000";
+const expected = runCli("ld pairs", { input: { path: EXAMPLE }, region });
+
+test("an input may be bytes, a blob, a file or a URL", async () => {
+  const server = createServer(({ url }, response) => {
+    response.writeHead(url === "/panel.gz" ? 200 : 404).end(bytes);
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  try {
+    const url = `${origin}/panel.gz`;
+    for (const input of [bytes, new Blob([bytes]), new File([bytes], "a.gz"), { url }]) {
+      const result = await lark.run("ld pairs", { input, region });
+      expect(await new Response(result.stream()).text()).toBe(expected.text);
+    }
+    const absent = lark.run("ld pairs", { input: { url: `${origin}/absent.gz` } });
+    await expect(absent).rejects.toMatchObject({ code: "read", file: "absent.gz" });
+  } finally {
+    server.close();
+  }
+});
+
+test("a companion index is found by name", async () => {
+  const files = { "a.gz": bytes, "a.gz.tbi": readFileSync(`${EXAMPLE}.tbi`) };
+  const result = await lark.run("ld pairs", { input: "a.gz", region, files });
+  expect(await result.text()).toBe(expected.text);
+  expect(result.report.records).toEqual(expected.report.records);
+  expect(result.report.records.read).toBeLessThan(500);
+});
+
+test("named outputs are returned, and .gz is compressed", async () => {
+  const names = { output: "ld.gz", report: "ld.json", plot: "ld.svg" };
+  const { blob, outputs } = await lark.run("ld pairs", { input: bytes, region, ...names });
+  expect(gunzipSync(await blob.arrayBuffer()).toString()).toBe(expected.text);
+  expect(Object.keys(outputs).sort()).toEqual(["ld.json", "ld.svg"]);
+});
+
+test("an error has a code, a file and a line", async () => {
+  const input = new File(
+    ["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n1\t2\n"],
+    "b.vcf",
+  );
+  const error = await lark.run("ld pairs", { input }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(SeqlarkError);
+  expect(error).toMatchObject({ code: "malformed", file: "b.vcf", line: 2 });
+});
+
+test.each([
+  ["ld pears", {}, "usage", "no command"],
+  ["ld pairs", { minr2: 0.5 }, "usage", "minr2"],
+  ["ld pairs", { window: "1000" }, "usage", "has no unit"],
+  ["ld pairs", { backend: "gpu" }, "gpu", "no GPU adapter"],
+])("%s with %o is refused", async (command, options, code, text) => {
+  const run = lark.run(command, { input: bytes, ...options });
+  await expect(run).rejects.toMatchObject({ code, message: expect.stringContaining(text) });
+});
+
+test("a run reports progress and can be cancelled, and the next one works", async () => {
+  const controller = new AbortController();
+  const onProgress = ({ stage }) => stage === "pairs" && controller.abort();
+  const long = lark.run(
+    "ld pairs",
+    { input: bytes, minR2: 0 },
+    { signal: controller.signal, onProgress },
+  );
+  const next = lark.run("ld pairs", { input: bytes, region });
+  await expect(long).rejects.toMatchObject({ code: "cancelled" });
+  expect(await (await next).text()).toBe(expected.text);
+});

@@ -1,0 +1,40 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { afterAll } from "vitest";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const EXAMPLE = join(ROOT, "examples/chr20.vcf.gz");
+
+const folder = mkdtempSync(join(tmpdir(), "seqlark-test-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+/** A path in this test file's own folder, written with `content` if that is given. */
+export function scratch(name: string, content?: string | Uint8Array): string {
+  if (content !== undefined) writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+/** The example's first records with each call rewritten. `chance` is a seeded random number. */
+export function rewrittenExample(
+  records: number,
+  rewrite: (call: string, chance: number, sample: number) => string,
+): string {
+  let state = 1;
+  const random = () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+  const lines = gunzipSync(readFileSync(EXAMPLE)).toString().trimEnd().split("\n");
+  const header = lines.filter((line) => line.startsWith("#"));
+  const body = lines.slice(header.length, header.length + records).map((line) => {
+    const columns = line.split("\t");
+    const calls = columns.splice(9).map((call, sample) => rewrite(call, random(), sample));
+    return [...columns, ...calls].join("\t");
+  });
+  return `${[...header, ...body].join("\n")}\n`;
+}
+
+export const unphasedWithMissing = (call: string, chance: number): string =>
+  chance < 0.02 ? "./." : call.replace("|", "/");

@@ -1,0 +1,18 @@
+// One project for each suite of `cargo xtask test`, which builds what they run.
+import { defineConfig } from "vitest/config";
+
+const SUITES = {
+  node: ["differential.test.ts", "package.test.ts"],
+  gpu: ["differential.test.ts"],
+  browser: ["differential.test.ts", "page.test.ts"],
+  peers: ["peers.test.ts"],
+};
+
+export default defineConfig({
+  test: {
+    fileParallelism: false,
+    projects: Object.entries(SUITES).map(([suite, include]) => ({
+      test: { name: suite, include, provide: { suite }, testTimeout: 180_000, hookTimeout: 60_000 },
+    })),
+  },
+});

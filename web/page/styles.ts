@@ -1,0 +1,45 @@
+import { css } from "lit";
+
+/** Buttons and text that all the page's elements share. Colours come from `page.css`. */
+export const controls = css`
+  :host { display: block; }
+  * { box-sizing: border-box; }
+  button, .button, input, select {
+    padding: 0.45rem 0.8rem;
+    border: 1px solid var(--rule);
+    border-radius: 0.4rem;
+    background: var(--card);
+    color: inherit;
+    font: inherit;
+    text-decoration: none;
+  }
+  button, .button { cursor: pointer; }
+  button:disabled { cursor: default; opacity: 0.5; }
+  .primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent); }
+  :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+  .row { display: flex; flex-wrap: wrap; align-items: center; gap: 0.6rem; }
+  .muted { color: var(--muted); font-size: 0.9rem; }
+`;
+
+export const ldPanel = css`
+  section { margin-top: 1.5rem; overflow-wrap: anywhere; }
+  .drop {
+    padding: 2rem 1rem;
+    border: 2px dashed var(--rule);
+    border-radius: 0.75rem;
+    background: var(--card);
+    text-align: center;
+    overflow-wrap: anywhere;
+  }
+  .drop.over { border-color: var(--accent); }
+  .drop p { margin: 0; }
+  .drop .row { justify-content: center; margin-top: 1rem; }
+  form.row { align-items: end; margin-top: 1rem; }
+  label { display: grid; flex: 1 1 9rem; gap: 0.2rem; font-size: 0.9rem; }
+  label > * { width: 100%; height: 2.5rem; font-size: 1rem; }
+  progress { flex: 1 1 12rem; accent-color: var(--accent); }
+  h2 { margin: 0; font-size: 1.15rem; }
+  h2 + p { margin: 0.25rem 0 1rem; }
+  img { display: block; width: 100%; margin: 1.25rem 0; border: 1px solid var(--rule); border-radius: 0.5rem; }
+  .alert { padding: 0.6rem 1rem; border-left: 4px solid var(--alert); background: var(--card); }
+`;
