@@ -23,14 +23,15 @@ pub struct Coverage {
     /// shorter plane lacks are missing.
     pub words: usize,
     pub count: u32,
+    units: u32,
     samples: usize,
 }
 
 impl Coverage {
     fn new(plane: Vec<u64>, samples: usize) -> Self {
         let (words, count) = (plane.len(), bits::count(&plane));
-        let units = words / bits::words_for(samples) * samples;
-        Self { plane: (count as usize != units).then(|| plane.into()), words, count, samples }
+        let units = (words / bits::words_for(samples) * samples) as u32;
+        Self { plane: (count != units).then(|| plane.into()), words, count, units, samples }
     }
 
     /// The units that any of these cover.
@@ -45,11 +46,27 @@ impl Coverage {
             for (word, any) in plane[..coverage.words].iter_mut().enumerate() {
                 *any |= match &coverage.plane {
                     Some(called) => called[word],
-                    None => bits::word_mask(samples, word % bits::words_for(samples)),
+                    None => coverage.real_units(word),
                 };
             }
         }
         Self::new(plane, samples)
+    }
+
+    /// How many units are missing.
+    pub fn missing(&self) -> u32 {
+        self.units - self.count
+    }
+
+    /// The missing units. Empty if there are none.
+    pub fn missing_plane(&self) -> Vec<u64> {
+        let called = self.plane.iter().flatten().enumerate();
+        called.map(|(word, called)| self.real_units(word) & !called).collect()
+    }
+
+    /// The bits of a word that are not padding.
+    fn real_units(&self, word: usize) -> u64 {
+        bits::word_mask(self.samples, word % bits::words_for(self.samples))
     }
 
     /// How many of a plane's set bits are covered.

@@ -50,26 +50,27 @@ fn scan_words<S: Simd>(simd: S, text: &[u8], alleles: u8, calls: &mut Calls) -> 
     for word in 0..words {
         let cells = if word + 1 < words { &whole[word * 256..][..256] } else { &padded[..256] };
         let [first, separator, second, tab] = columns(simd, cells);
-        let (first_known, second_known) =
-            ((first - b'0').simd_lt(alleles), (second - b'0').simd_lt(alleles));
-        let (first_lost, second_lost) = (first.simd_eq(b'.'), second.simd_eq(b'.'));
-        let (slash, absent) = (separator.simd_eq(b'/'), second.simd_eq(ABSENT));
-        well_formed &= ((first_known | first_lost)
-            & (second_known | second_lost | absent)
-            & (slash | separator.simd_eq(b'|'))
-            & tab.simd_eq(b'\t'))
-        .to_bitmask();
-        any_second |= !absent.to_bitmask();
+        // Each comparison becomes a word at once: logic on byte masks compiles to scalar code.
+        let first_known = (first - b'0').simd_lt(alleles).to_bitmask();
+        let second_known = (second - b'0').simd_lt(alleles).to_bitmask();
+        let (mut lost, mut absent) = (0, 0);
+        if first_known & second_known != u64::MAX {
+            let (first_lost, second_lost) = (equal(first, b'.'), equal(second, b'.'));
+            (lost, absent) = (first_lost | second_lost, equal(second, ABSENT));
+            well_formed &= (first_known | first_lost) & (second_known | second_lost | absent);
+        }
+        let slash = equal(separator, b'/');
+        well_formed &= (slash | equal(separator, b'|')) & equal(tab, b'\t');
+        any_second |= !absent;
 
-        let (first_known, second_known) = (first_known.to_bitmask(), second_known.to_bitmask());
-        let mixed = !(first.simd_eq(second) | absent).to_bitmask();
+        let mixed = !(first.simd_eq(second).to_bitmask() | absent);
         first_called[word] = first_known;
         second_called[word] = second_known;
-        first_counted[word] = first_known & !first.simd_eq(base).to_bitmask();
-        second_counted[word] = second_known & !second.simd_eq(base).to_bitmask();
-        calls.incomplete[word] = (first_lost | second_lost).to_bitmask();
+        first_counted[word] = first_known & !equal(first, base);
+        second_counted[word] = second_known & !equal(second, base);
+        calls.incomplete[word] = lost;
         calls.mixed[word] = mixed;
-        calls.unphased[word] = mixed & slash.to_bitmask();
+        calls.unphased[word] = mixed & slash;
     }
     first_called[words - 1] &= bits::word_mask(calls.samples, words - 1);
     if any_second == 0 {
@@ -77,6 +78,11 @@ fn scan_words<S: Simd>(simd: S, text: &[u8], alleles: u8, calls: &mut Calls) -> 
         calls.counted.truncate(words);
     }
     well_formed == u64::MAX
+}
+
+#[inline(always)]
+fn equal<S: Simd>(bytes: u8x64<S>, byte: u8) -> u64 {
+    bytes.simd_eq(byte).to_bitmask()
 }
 
 /// The first, second, third and fourth bytes of 64 cells.

@@ -14,7 +14,7 @@ use crate::{
 
 /// Units are listed by section, so that a strip's part for one section stays in the L2 cache.
 pub const SECTION_UNITS: usize = 8192;
-const SECTION_WORDS: usize = SECTION_UNITS / 64;
+pub const SECTION_WORDS: usize = SECTION_UNITS / 64;
 
 /// Leaders are compared on this many words. A poor choice costs time, never correctness.
 const SAMPLED_WORDS: usize = 32;

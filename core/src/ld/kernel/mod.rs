@@ -9,5 +9,6 @@ mod counter;
 pub mod gpu;
 #[cfg(test)]
 pub mod reference;
+mod sieve;
 pub mod simd;
 pub mod transposed;

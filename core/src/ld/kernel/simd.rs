@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 use super::{
     carriers::{Carriers, SECTION_UNITS},
     counter::{self, LEAST_PLANES},
+    sieve::{self, RowLists, Sieve},
     transposed::{Lanes, Transposed},
 };
 use crate::{
@@ -30,8 +31,7 @@ pub fn candidates(
 ) -> ControlFlow<()> {
     block.tiles.iter().for_each(|tile| tile.help_transpose(level));
     let carriers = dispatch!(level, simd => Carriers::new(simd, block));
-    let mut search =
-        Search { block, carriers, rows: Vec::new(), planes: Vec::new(), found: Vec::new() };
+    let mut search = Search { block, threshold, carriers, rows: Vec::new(), planes: Vec::new(), lists: block.rows.iter().map(|_| RowLists::default()).collect(), sieve: Sieve::default(), found: Vec::new() };
     let mut limits = Vec::new();
     for tile in &block.tiles {
         limits.clear();
@@ -41,7 +41,7 @@ pub fn candidates(
         for (place, transposed) in tile.transposed(level).iter().enumerate() {
             search.start_strip(limits[place..].iter().step_by(tile.strips.len()), transposed);
             dispatch!(level, simd => search.count(simd, transposed));
-            dispatch!(level, simd => search.select(simd, tile, &tile.strips[place]));
+            dispatch!(level, simd => search.select(simd, tile, &tile.strips[place], transposed));
             receive(&search.found)?;
         }
     }
@@ -50,10 +50,13 @@ pub fn candidates(
 
 struct Search<'a> {
     block: &'a Block,
+    threshold: Threshold,
     carriers: Carriers,
     rows: Vec<RowState>,
     /// All rows' counters.
     planes: Vec<Lanes>,
+    lists: Vec<RowLists>,
+    sieve: Sieve,
     found: Vec<Candidate>,
 }
 
@@ -128,7 +131,7 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn select<S: Simd>(&mut self, simd: S, tile: &Tile, strip: &Strip) {
+    fn select<S: Simd>(&mut self, simd: S, tile: &Tile, strip: &Strip, transposed: &Transposed) {
         self.found.clear();
         let mut present = Lanes::default();
         for (word, lanes) in present.0.iter_mut().enumerate() {
@@ -145,12 +148,19 @@ impl Search<'_> {
                 let Range { start, end } = self.rows[leader].planes;
                 counter::add(simd, counter, &later[start - row.planes.end..end - row.planes.end]);
             }
-            let passing = (outside(simd, counter, row.limits) & present.load(simd)).to_array();
-            if passing == [0; 4] {
+            let mut passing = outside(simd, counter, row.limits) & present.load(simd);
+            let candidates = passing.to_array().map(u64::count_ones).iter().sum::<u32>();
+            if candidates == 0 {
                 continue;
             }
+            let genotypes = &self.block.rows[place].variant.genotypes;
+            if sieve::pays(self.threshold, genotypes, transposed, candidates as usize) {
+                let lists = &self.lists[place];
+                self.sieve.count(simd, self.threshold.estimator, (genotypes, lists), transposed);
+                passing = self.sieve.test(simd, self.threshold, (genotypes, counter), transposed, passing);
+            }
             let partners = &self.block.rows[place].partners;
-            for (word, passing) in passing.into_iter().enumerate() {
+            for (word, passing) in passing.to_array().into_iter().enumerate() {
                 for lane in bits::ones(passing).map(|bit| 64 * word + bit) {
                     let column = tile.first + u32::from(strip.members[lane]);
                     if partners.contains(&column) {

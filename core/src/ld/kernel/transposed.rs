@@ -25,6 +25,12 @@ impl Lanes {
 
 pub struct Transposed {
     pub levels: Vec<Vec<Lanes>>,
+    /// Empty if no call is missing.
+    pub missing: Vec<Lanes>,
+    /// The length of the variants' planes, unless they differ in ploidy.
+    pub common_words: Option<usize>,
+    /// Element e of entry i is lane 32e + i: its called units, its sum and its sum of squares.
+    pub totals: Box<[[[u32; 8]; 3]; 32]>,
 }
 
 /// A cache line of each variant is transposed at a time.
@@ -32,15 +38,28 @@ const WORDS_AT_A_TIME: usize = 8;
 
 impl Transposed {
     pub fn new(level: Level, members: &[&Genotypes]) -> Self {
+        let transpose = |planes: Vec<&[u64]>| dispatch!(level, simd => transpose(simd, &planes));
         let levels = members.iter().map(|genotypes| genotypes.levels).max().unwrap_or(0);
-        let transpose = |plane| dispatch!(level, simd => transpose_level(simd, members, plane));
-        Self { levels: (0..levels).map(transpose).collect() }
+        let planes = |level| members.iter().map(|genotypes| genotypes.level(level)).collect();
+        let missing: Vec<_> = members.iter().map(|member| member.coverage.missing_plane()).collect();
+        let mut totals = Box::new([[[0; 8]; 3]; 32]);
+        for (lane, Genotypes { coverage, sum, squares, .. }) in members.iter().enumerate() {
+            for (totals, value) in totals[lane % 32].iter_mut().zip([coverage.count, *sum, *squares]) {
+                totals[lane / 32] = value;
+            }
+        }
+        let mut words = members.iter().map(|genotypes| genotypes.coverage.words);
+        Self {
+            levels: (0..levels).map(planes).map(transpose).collect(),
+            missing: transpose(missing.iter().map(Vec::as_slice).collect()),
+            common_words: words.next().filter(|&first| words.all(|other| other == first)),
+            totals,
+        }
     }
 }
 
 #[inline(always)]
-fn transpose_level<S: Simd>(simd: S, members: &[&Genotypes], level: usize) -> Vec<Lanes> {
-    let planes: Vec<_> = members.iter().map(|genotypes| genotypes.level(level)).collect();
+fn transpose<S: Simd>(simd: S, planes: &[&[u64]]) -> Vec<Lanes> {
     let words = planes.iter().map(|plane| plane.len()).max().unwrap_or(0);
     let mut units = Vec::with_capacity(64 * words);
     for start in (0..words).step_by(WORDS_AT_A_TIME) {

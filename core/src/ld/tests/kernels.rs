@@ -1,5 +1,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
+use fearless_simd::dispatch;
+
 use super::panels::RandomPanel;
 use crate::{
     bits,
@@ -16,6 +18,7 @@ use crate::{
         kernel::{gpu, reference, simd},
         panel::Panel,
         plan::Planner,
+        statistics::Linkage,
     },
 };
 
@@ -66,7 +69,15 @@ fn every_instruction_set_equals_the_reference() {
                     ControlFlow::Continue(())
                 });
                 found.sort_unstable();
-                assert!(found == reference::candidates(threshold, &block), "{name}, {case}");
+                // The sieve may drop candidates, but only those under the threshold.
+                let mut expected = reference::candidates(threshold, &block);
+                expected.retain(|candidate| {
+                    let row = &block.rows[candidate.row as usize].variant.genotypes;
+                    let pair = [row, &block.column(candidate.column).genotypes];
+                    found.binary_search(candidate).is_ok()
+                        || dispatch!(level, simd => Linkage::measure(simd, threshold, pair, candidate.products)).is_some()
+                });
+                assert!(found == expected, "{name}, {case}");
                 compared += found.len();
             }
         }
