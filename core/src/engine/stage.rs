@@ -62,12 +62,13 @@ pub(super) struct Answer<K: Kernel> {
     busy: Duration,
 }
 
-pub(super) type Claim<K> = Ticket<(<K as Kernel>::Block, oneshot::Sender<Answer<K>>)>;
+type Request<K> = (<K as Kernel>::Block, oneshot::Sender<Answer<K>>);
+pub(super) type Claim<K> = Ticket<Request<K>>;
 
 /// The part of a stage that its claimants see.
 pub(super) struct Board<K: Kernel> {
     pub kernel: K,
-    pub queue: Mutex<Queue<(K::Block, oneshot::Sender<Answer<K>>)>>,
+    pub queue: Mutex<Queue<Request<K>>>,
     pub published: Event,
 }
 

@@ -1,4 +1,4 @@
-//! Draws a [`Grid`] as a heat map: a picture with one pixel a bin, inside a frame of text.
+//! Draws a [`Grid`] as a heat map: a picture of the bins, inside a frame of text.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use svg::{
@@ -7,6 +7,7 @@ use svg::{
 };
 
 use super::{Axis, Grid};
+use crate::formats::number::grouped;
 
 const WIDTH: f64 = 960.0;
 const MARGIN: f64 = 32.0;
@@ -56,7 +57,7 @@ impl HeatMap<'_> {
             _ if means.values.iter().all(Option::is_none) => {
                 (Group::new().add(text("No pairs", MARGIN, TOP, MUTED)), TOP)
             }
-            Shape::Triangle(axis) => triangle(axis, &means, bins[0]),
+            Shape::Triangle(axis) => triangle(axis, &means, side),
             Shape::Rectangle { rows, columns } => rectangle(rows, columns, &means, bins),
         };
         let caption = match grid.bin_side() {
@@ -108,18 +109,22 @@ impl HeatMap<'_> {
     }
 }
 
-fn triangle(axis: &Axis, means: &Means, bins: f64) -> (Group, f64) {
+fn triangle(axis: &Axis, means: &Means, bin_side: f64) -> (Group, f64) {
+    let bins = f64::from(axis.len()) / bin_side;
     let (left, width) = (MARGIN, WIDTH - 2.0 * MARGIN);
     let filled = means.values.iter().enumerate().filter(|(_, v)| v.is_some_and(|v| v > 0.0));
     let depth = filled.map(|(bin, _)| bin % means.columns - bin / means.columns).max();
     let half_bin = width / bins / 2.0;
     // A window leaves only a band, which is stretched downward until it can be seen.
-    let natural = (depth.unwrap_or(means.columns) as f64 + 1.0).min(bins) * half_bin;
+    let depth = (depth.unwrap_or(means.columns) as f64 + 1.0).min(bins);
+    let natural = depth * half_bin;
     let height = natural.max(160.0);
     let down = half_bin * height / natural;
     let matrix = format!("matrix({half_bin:.5} {down:.5} {half_bin:.5} {:.5} 0 0)", -down);
     let frame = viewport(left, width, height).add(picture(means).set("transform", matrix));
-    (top_axis(axis, left, width).add(frame), TOP + height)
+    let scale = format!("bottom edge: {} variants apart", grouped((depth * bin_side) as u64));
+    let scale = text(&scale, left + width, TOP + height + 47.0, MUTED).set("text-anchor", "end");
+    (top_axis(axis, left, width).add(frame).add(scale), TOP + height)
 }
 
 fn rectangle(rows: &Axis, columns: &Axis, means: &Means, bins: [f64; 2]) -> (Group, f64) {
@@ -183,10 +188,17 @@ fn legend(caption: &str, top: f64, y: f64) -> Group {
 fn picture(means: &Means) -> Image {
     let rows = means.values.len() / means.columns;
     let shade = |mean: f64| 1 + (254.0 * (mean / means.top).min(1.0)).round() as u8;
-    let pixels: Vec<_> = means.values.iter().map(|mean| mean.map_or(0, shade)).collect();
+    // Some viewers smooth a picture whatever it asks for, so a bin gets several pixels.
+    let zoom = (WIDTH as usize / rows.max(means.columns)).max(1);
+    let row_pixels = |means: &[Option<f64>]| {
+        let pixels = means.iter().flat_map(|mean| std::iter::repeat_n(mean.map_or(0, shade), zoom));
+        pixels.collect::<Vec<_>>().repeat(zoom)
+    };
+    let pixels: Vec<_> = means.values.chunks(means.columns).flat_map(row_pixels).collect();
     let palette = (0..=255u8).flat_map(|shade| colour(f64::from(shade.max(1) - 1) / 254.0));
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, means.columns as u32, rows as u32);
+    let mut encoder =
+        png::Encoder::new(&mut bytes, (zoom * means.columns) as u32, (zoom * rows) as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette.collect::<Vec<_>>());
     encoder.set_trns(vec![0]);

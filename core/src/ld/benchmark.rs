@@ -93,12 +93,7 @@ fn simulate(rows: usize, columns: usize, haplotypes: usize) -> Result<Vec<Block>
     let tiles: Vec<_> = columns.chunks(TILE_COLUMNS).enumerate().map(tile).map(Arc::new).collect();
     let partners = 0..columns.len() as u32;
     let row = |(number, counted)| {
-        Ok(Row {
-            variant: variant(counted)?,
-            number,
-            partners: partners.clone(),
-            in_overlap: false,
-        })
+        Ok(Row { variant: variant(counted)?, number, partners: partners.clone(), as_column: None })
     };
     let rows: Vec<_> = (0..).zip(founders).map(row).collect::<Result<_>>()?;
     let block = |rows: &[Row]| Block {

@@ -16,8 +16,8 @@ pub struct Row {
     pub number: u32,
     /// The columns to pair it with.
     pub partners: Range<u32>,
-    /// Whether it is a column too, where two regions overlap.
-    pub in_overlap: bool,
+    /// Its number as a column, where two regions overlap.
+    pub as_column: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -77,11 +77,12 @@ impl Block {
         &tile.variants[(column - tile.first) as usize]
     }
 
-    /// Whether the pair is a variant with itself, or appears the other way round as well.
+    /// The row and column of the same two variants the other way round, if both are in an overlap.
     #[inline(always)]
-    pub fn is_repeat(&self, row: &Row, column: u32) -> bool {
-        row.in_overlap
-            && self.overlap.as_ref().is_some_and(|as_row| as_row[column as usize] <= row.number)
+    pub fn mirrored(&self, row: &Row, column: u32) -> Option<(u32, u32)> {
+        let as_column = row.as_column?;
+        let as_row = self.overlap.as_ref()?[column as usize];
+        (as_row != u32::MAX).then_some((as_row, as_column))
     }
 
     /// Up to four blocks with the same rows between them.

@@ -60,8 +60,12 @@ impl Coverage {
 
     /// The missing units. Empty if there are none.
     pub fn missing_plane(&self) -> Vec<u64> {
-        let called = self.plane.iter().flatten().enumerate();
-        called.map(|(word, called)| self.real_units(word) & !called).collect()
+        let mut missing = self.plane.as_deref().unwrap_or_default().to_vec();
+        for slot in missing.chunks_mut(bits::words_for(self.samples)) {
+            slot.iter_mut().for_each(|word| *word = !*word);
+            slot[slot.len() - 1] &= self.real_units(slot.len() - 1);
+        }
+        missing
     }
 
     /// The bits of a word that are not padding.

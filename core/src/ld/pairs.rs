@@ -189,7 +189,8 @@ impl Pairs {
         for &Candidate { row: place, column, products } in candidates {
             let row = &block.rows[place as usize];
             let pair = [&row.variant.genotypes, &block.column(column).genotypes];
-            if !block.is_repeat(row, column)
+            // A pair in an overlap is listed from its earlier variant.
+            if block.mirrored(row, column).is_none_or(|(other_row, _)| other_row > row.number)
                 && let Some(linkage) = Linkage::measure(simd, self.threshold, pair, products)
             {
                 hits.rows[place as usize].push(Hit { column, products, r2: linkage.r2() });
@@ -216,7 +217,10 @@ impl Pairs {
                     dispatch!(Level::new(), simd => Linkage::measure(simd, self.threshold, pair, products))
                 });
                 if self.plotted {
-                    grid.add(block.origin[0] + row.number, block.origin[1] + column, r2);
+                    let cells = [Some((row.number, column)), block.mirrored(row, column)];
+                    for (row, column) in cells.into_iter().flatten() {
+                        grid.add(block.origin[0] + row, block.origin[1] + column, r2);
+                    }
                 }
             }
         }

@@ -24,6 +24,8 @@ use crate::{
 };
 
 const BLOCK_ROWS: usize = 256;
+/// Bounds a worker's lists of carriers, at two bytes each.
+const BLOCK_CARRIERS: u64 = 16 << 20;
 const TILE_COLUMNS: usize = 4096;
 const TILE_BYTES: usize = 16 << 20;
 
@@ -92,6 +94,12 @@ impl Planner<'_> {
                     Ok(())
                 };
                 panel.read(engine, task.regions(), consume).await?;
+            }
+            if plan.ruler.lacks_a_map() {
+                engine.warn(format!(
+                    "every variant of {name} is at 0 cM, so the window spans whole contigs; \
+                     give a map with --genetic-map"
+                ));
             }
             plan.close();
             while let Some(mut block) = plan.next_block(&self, true) {
@@ -175,7 +183,7 @@ impl<'a> Plan<'a> {
                     variant: Arc::clone(variant),
                     number: self.rows,
                     partners: first_partner..first_partner,
-                    in_overlap: is_column && first_partner == 0,
+                    as_column: (is_column && first_partner == 0).then_some(self.columns),
                 };
                 self.open.push_back((row, self.ruler.reach(location)));
                 self.rows += 1;
@@ -223,11 +231,12 @@ impl<'a> Plan<'a> {
     /// The next full block whose partners are all in tiles, or at the end whatever is left.
     fn next_block(&mut self, planner: &Planner<'_>, at_end: bool) -> Option<Block> {
         let most_rows = planner.engine.scaled(BLOCK_ROWS).min(16 * BLOCK_ROWS);
-        let mut pairs = 0;
+        let (mut pairs, mut carriers) = (0, 0);
         let fits = |row: &&Row| {
-            let is_first = pairs == 0;
+            let is_first = carriers == 0;
             pairs += row.partners.len() as u64;
-            is_first || pairs <= planner.block_pairs
+            carriers += u64::from(row.variant.genotypes.sum);
+            is_first || pairs <= planner.block_pairs && carriers <= BLOCK_CARRIERS
         };
         let count = self.closed.iter().take(most_rows).take_while(fits).count();
         let end = self.closed.get(count.checked_sub(1)?)?.partners.end;

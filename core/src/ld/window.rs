@@ -84,11 +84,20 @@ pub struct Ruler<'a> {
     contig_map: Option<ContigMap<'a>>,
     contigs: HashSet<Arc<str>>,
     last: Option<(Arc<str>, u64, Location)>,
+    /// Whether an entry has had centimorgans other than zero.
+    seen_centimorgans: bool,
 }
 
 impl<'a> Ruler<'a> {
     pub fn new(window: Window, map: Option<&'a GeneticMap>) -> Self {
-        Self { window, map, contig_map: None, contigs: HashSet::new(), last: None }
+        Self {
+            window,
+            map,
+            contig_map: None,
+            contigs: HashSet::new(),
+            last: None,
+            seen_centimorgans: false,
+        }
     }
 
     /// The last location in the window that starts at `from`.
@@ -101,6 +110,12 @@ impl<'a> Ruler<'a> {
         Location(contig, coordinate.saturating_add(length))
     }
 
+    /// Whether distances came from a `.bim` whose column of centimorgans was never filled in.
+    pub fn lacks_a_map(&self) -> bool {
+        let is_genetic = matches!(self.window, Window::Centimorgans(_));
+        is_genetic && self.map.is_none() && self.last.is_some() && !self.seen_centimorgans
+    }
+
     pub fn locate(&mut self, entry: &Entry) -> Result<Location> {
         if self.window == Window::All {
             return Ok(Location(0, 0));
@@ -111,6 +126,7 @@ impl<'a> Ruler<'a> {
                 .remedy("Sort the file (bcftools sort), or use --window all")
         };
         let Entry { contig, position, .. } = entry;
+        self.seen_centimorgans |= entry.centimorgans.is_some_and(|value| value != 0.0);
         let before = self.last.take().filter(|(last, ..)| last == contig);
         if let Some((_, last, _)) = before.as_ref().filter(|(_, last, _)| last > position) {
             return Err(unsorted(format!("position {position} comes after {last}")));

@@ -10,10 +10,13 @@ use super::transposed::Lanes;
 
 pub const LEAST_PLANES: usize = 4;
 
-/// Adds the listed vectors of `table`. Those past its end are zero.
+/// Adds the listed vectors of `table`. Its last one must be zero, and stands for any past its end.
 #[inline(always)]
 pub fn add_listed<S: Simd>(simd: S, counter: &mut [Lanes], table: &[Lanes], list: &[u16]) {
     let Some((lowest, higher)) = counter.split_first_chunk_mut::<LEAST_PLANES>() else { return };
+    if table.is_empty() {
+        return;
+    }
     let zero = u64x4::splat(simd, 0);
     let mut low = [zero; LEAST_PLANES];
     for (vector, plane) in low.iter_mut().zip(&*lowest) {
@@ -56,7 +59,8 @@ pub fn add<S: Simd>(simd: S, counter: &mut [Lanes], other: &[Lanes]) {
     let mut carry = u64x4::splat(simd, 0);
     for (place, plane) in counter.iter_mut().enumerate() {
         let mut sum = plane.load(simd);
-        carry = carry_save(&mut sum, fetch(simd, other, place as u16), carry);
+        carry =
+            carry_save(&mut sum, other.get(place).unwrap_or(&Lanes::default()).load(simd), carry);
         plane.store(sum);
     }
 }
@@ -90,15 +94,10 @@ pub fn value(counter: &[Lanes], lane: usize) -> u32 {
     counter.iter().rev().fold(0, |value, plane| value << 1 | bit(plane))
 }
 
+/// Clamping instead of a bounds check keeps the inner loop free of branches.
 #[inline(always)]
 fn fetch<S: Simd>(simd: S, table: &[Lanes], place: u16) -> u64x4<S> {
-    match table.get(usize::from(place)) {
-        Some(lanes) => lanes.load(simd),
-        None => {
-            std::hint::cold_path();
-            u64x4::splat(simd, 0)
-        }
-    }
+    table[usize::from(place).min(table.len() - 1)].load(simd)
 }
 
 /// Adds two vectors to `sum`, and returns the carry.

@@ -75,7 +75,8 @@ impl Sieve {
         // A value v is v levels, and its square is v plus twice the sum of their numbers.
         let of_row = |level: usize| (&levels[level], &strip.missing[..]);
         let of_lanes = |level: usize| (missing, &strip.levels[level][..]);
-        let squared = |levels: usize| (1..levels).flat_map(|level| std::iter::repeat_n(level, level));
+        let squared =
+            |levels: usize| (1..levels).flat_map(|level| std::iter::repeat_n(level, level));
         sum(simd, &mut self.row_lost[0], (0..row.levels).map(of_row));
         sum(simd, &mut self.row_lost[1], squared(row.levels).map(of_row));
         sum(simd, &mut self.lane_lost[0], (0..strip.levels.len()).map(of_lanes));
@@ -122,7 +123,8 @@ impl Sieve {
             let (up, down) = (1.0 + SLACK, 1.0 - SLACK);
             let covariance = (n * most * up - x * y).max(x * y * up - n * least);
             let variances = (n * xx * down - x * x).max(0.0) * (n * yy * down - y * y).max(0.0);
-            let reaches = (covariance * covariance).simd_ge(variances * (threshold.min_r2 as f32 * down));
+            let reaches =
+                (covariance * covariance).simd_ge(variances * (threshold.min_r2 as f32 * down));
             kept |= reaches.select(u32x8::splat(simd, 1 << bit), u32x8::splat(simd, 0));
         }
         (kept & passing).bitcast()

@@ -31,7 +31,16 @@ pub fn candidates(
 ) -> ControlFlow<()> {
     block.tiles.iter().for_each(|tile| tile.help_transpose(level));
     let carriers = dispatch!(level, simd => Carriers::new(simd, block));
-    let mut search = Search { block, threshold, carriers, rows: Vec::new(), planes: Vec::new(), lists: block.rows.iter().map(|_| RowLists::default()).collect(), sieve: Sieve::default(), found: Vec::new() };
+    let mut search = Search {
+        block,
+        threshold,
+        carriers,
+        rows: Vec::new(),
+        planes: Vec::new(),
+        lists: block.rows.iter().map(|_| RowLists::default()).collect(),
+        sieve: Sieve::default(),
+        found: Vec::new(),
+    };
     let mut limits = Vec::new();
     for tile in &block.tiles {
         limits.clear();
@@ -157,7 +166,13 @@ impl Search<'_> {
             if sieve::pays(self.threshold, genotypes, transposed, candidates as usize) {
                 let lists = &self.lists[place];
                 self.sieve.count(simd, self.threshold.estimator, (genotypes, lists), transposed);
-                passing = self.sieve.test(simd, self.threshold, (genotypes, counter), transposed, passing);
+                passing = self.sieve.test(
+                    simd,
+                    self.threshold,
+                    (genotypes, counter),
+                    transposed,
+                    passing,
+                );
             }
             let partners = &self.block.rows[place].partners;
             for (word, passing) in passing.to_array().into_iter().enumerate() {

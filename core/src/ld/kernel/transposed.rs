@@ -23,6 +23,7 @@ impl Lanes {
     }
 }
 
+/// Each table ends with a vector of zeros, for the units that a row of higher ploidy has.
 pub struct Transposed {
     pub levels: Vec<Vec<Lanes>>,
     /// Empty if no call is missing.
@@ -41,10 +42,13 @@ impl Transposed {
         let transpose = |planes: Vec<&[u64]>| dispatch!(level, simd => transpose(simd, &planes));
         let levels = members.iter().map(|genotypes| genotypes.levels).max().unwrap_or(0);
         let planes = |level| members.iter().map(|genotypes| genotypes.level(level)).collect();
-        let missing: Vec<_> = members.iter().map(|member| member.coverage.missing_plane()).collect();
+        let missing: Vec<_> =
+            members.iter().map(|member| member.coverage.missing_plane()).collect();
         let mut totals = Box::new([[[0; 8]; 3]; 32]);
         for (lane, Genotypes { coverage, sum, squares, .. }) in members.iter().enumerate() {
-            for (totals, value) in totals[lane % 32].iter_mut().zip([coverage.count, *sum, *squares]) {
+            for (totals, value) in
+                totals[lane % 32].iter_mut().zip([coverage.count, *sum, *squares])
+            {
                 totals[lane / 32] = value;
             }
         }
@@ -61,7 +65,7 @@ impl Transposed {
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, planes: &[&[u64]]) -> Vec<Lanes> {
     let words = planes.iter().map(|plane| plane.len()).max().unwrap_or(0);
-    let mut units = Vec::with_capacity(64 * words);
+    let mut units = Vec::with_capacity(64 * words + 1);
     for start in (0..words).step_by(WORDS_AT_A_TIME) {
         units.resize(64 * words.min(start + WORDS_AT_A_TIME), Lanes::default());
         let (squares, _) = units[64 * start..].as_chunks_mut::<64>();
@@ -79,6 +83,7 @@ fn transpose<S: Simd>(simd: S, planes: &[&[u64]]) -> Vec<Lanes> {
             swap_quadrants::<S, 1>(simd, square, 0x5555_5555_5555_5555);
         }
     }
+    units.extend((words > 0).then(Lanes::default));
     units
 }
 
