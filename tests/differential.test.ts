@@ -61,6 +61,8 @@ describe.each(CASES)("%s", (_, command, options) => {
     const { work } = outputs.report;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(`${setting.backend}`));
     expect(work.cpu > 0, "the CPU worked").toBe(setting.backend !== "gpu");
-    expect(work.threads.filter((blocks) => blocks > 0)).toHaveLength(Number(setting.threads));
+    expect(work.threads).toHaveLength(Number(setting.threads));
+    const busy = work.threads.filter((blocks) => blocks > 0);
+    expect(busy.length > 1, "several threads worked").toBe(setting.threads !== 1);
   });
 });

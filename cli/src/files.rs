@@ -8,6 +8,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use same_file::Handle;
 use seqlark_core::{LocalFuture, Sink, Source, Storage};
 use tempfile::NamedTempFile;
 
@@ -22,14 +23,24 @@ pub struct Files {
 }
 
 impl Files {
+    #[cfg(unix)]
     pub fn unfinished(&self) -> Unfinished {
         Arc::clone(&self.unfinished)
+    }
+
+    fn refuse_target(&self, input: &Handle) -> io::Result<()> {
+        let is_input = |target| Handle::from_path(target).is_ok_and(|target| target == *input);
+        if self.targets.borrow().iter().any(is_input) {
+            return Err(io::Error::other("an output of this run would overwrite it"));
+        }
+        Ok(())
     }
 }
 
 impl Storage for Files {
     fn open(&self, name: &str) -> io::Result<Box<dyn Source>> {
         if name == "-" {
+            self.refuse_target(&Handle::stdin()?)?;
             return Ok(Box::new(Stream(io::stdin())));
         }
         let file = File::open(name)?;
@@ -37,10 +48,7 @@ impl Storage for Files {
         if !metadata.is_file() {
             return Ok(Box::new(Stream(file)));
         }
-        let is_target = |target| same_file::is_same_file(name, target).unwrap_or(false);
-        if self.targets.borrow().iter().any(is_target) {
-            return Err(io::Error::other("an output of this run would overwrite it"));
-        }
+        self.refuse_target(&Handle::from_file(file.try_clone()?)?)?;
         Ok(Box::new(RegularFile { file, size: metadata.len() }))
     }
 
@@ -57,7 +65,10 @@ impl Storage for Files {
             return Ok(Box::new(Direct(File::options().append(true).open(name)?)));
         }
         // A link stays a link, and the file behind it is replaced.
-        let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let target = resolve(Path::new(name))?;
+        if self.targets.borrow().contains(&target) {
+            return Err(io::Error::other("another output of this run has the same name"));
+        }
         let file = tempfile::Builder::new()
             .prefix(".seqlark-")
             .suffix(".partial")
@@ -71,6 +82,21 @@ impl Storage for Files {
         self.targets.borrow_mut().push(target.clone());
         Ok(Box::new(Replacement { file, target }))
     }
+}
+
+/// The one name of a file that may not exist yet, behind any links.
+fn resolve(name: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(name)?;
+    for _ in 0..MOST_LINKS {
+        let Some((folder, file)) = path.parent().zip(path.file_name()) else { break };
+        let folder = fs::canonicalize(folder)?;
+        match fs::read_link(&path) {
+            Ok(behind) => path = folder.join(behind),
+            Err(_) => return Ok(folder.join(file)),
+        }
+    }
+    Err(io::Error::other("the name leads to no file"))
 }
 
 fn read_up_to(reader: impl Read, length: usize) -> io::Result<Vec<u8>> {

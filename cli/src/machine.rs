@@ -1,6 +1,6 @@
 //! The threads and memory that this process may use.
 
-use std::{env, thread};
+use std::{env, path::Path, thread};
 
 use seqlark_core::Machine;
 use sysinfo::{MemoryRefreshKind, System};
@@ -17,6 +17,12 @@ pub fn detect() -> Machine {
     let limits = [Some(system.total_memory()), cgroup, slurm];
     let limit = limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
     Machine { threads, memory: limit / 10 * 9 }
+}
+
+/// Linux reaches a GPU through one of these: any open driver, NVIDIA's own, or WSL's.
+pub fn may_have_gpu() -> bool {
+    let devices = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+    !cfg!(target_os = "linux") || devices.iter().any(|device| Path::new(device).exists())
 }
 
 fn setting(name: &str) -> Option<u64> {

@@ -3,13 +3,14 @@
 mod doctor;
 mod files;
 mod machine;
+#[cfg(unix)]
 mod signals;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use seqlark_core::{Code, Command, Error, Result};
+use seqlark_core::{Code, Command, Error, Host, Result};
 
 use crate::terminal::Terminal;
 
@@ -49,9 +50,17 @@ fn main() -> ExitCode {
 }
 
 fn analyse(command: &Command) -> Result<()> {
-    let terminal = Terminal::new(command.run_options().quiet);
+    let options = command.run_options();
+    let terminal = Terminal::new(options.quiet);
+    #[cfg(unix)]
     signals::clean_up_on_termination(terminal.files.unfinished());
-    let report = pollster::block_on(command.run(&terminal))?;
+    let report = pollster::block_on(command.run(&terminal)).inspect_err(|error| {
+        if error.code() == Code::OutputClosed {
+            for name in [&options.plot, &options.report].into_iter().flatten() {
+                terminal.warn(&format!("the output was closed early, so {name} was not written"));
+            }
+        }
+    })?;
     terminal.summarise(&report);
     Ok(())
 }

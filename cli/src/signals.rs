@@ -1,18 +1,33 @@
 //! Ends the program on SIGINT, SIGTERM or SIGHUP, without leaving partial files.
 
-use std::{fs, process};
+use std::{fs, process, thread};
+
+use signal_hook::{
+    consts::{SIGHUP, SIGINT, SIGTERM},
+    iterator::Signals,
+};
 
 use crate::files::Unfinished;
 
-/// The shell's status for a command that was interrupted.
-const INTERRUPTED: i32 = 130;
-
 /// The handler ends the process itself, since the driver may be blocked on a pipe.
 pub fn clean_up_on_termination(unfinished: Unfinished) {
+    let ignored = ignored_signals().unwrap_or(1 << (SIGHUP - 1));
+    let wanted = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|n| ignored >> (n - 1) & 1 == 0);
     // Without a handler a signal still ends the run; it only leaves the temporary files.
-    let _ = ctrlc::try_set_handler(move || {
-        let paths = unfinished.lock();
-        paths.iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
-        process::exit(INTERRUPTED);
+    let Ok(mut signals) = Signals::new(wanted) else { return };
+    thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            let paths = unfinished.lock();
+            paths.iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
+            process::exit(128 + signal);
+        }
     });
+}
+
+/// What `nohup` or a shell has set to be ignored must stay so. Only Linux tells this without
+/// unsafe code, so elsewhere a hang-up is left alone.
+fn ignored_signals() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
 }

@@ -48,6 +48,10 @@ impl Host for Terminal {
         machine::detect()
     }
 
+    fn may_have_gpu(&self) -> bool {
+        machine::may_have_gpu()
+    }
+
     fn progress(&self, progress: Progress) {
         if self.bar.message() != progress.stage {
             self.bar.reset_eta();

@@ -96,6 +96,20 @@ fn bad_input_leaves_no_output_and_keeps_an_older_one() {
 }
 
 #[test]
+fn an_output_may_not_be_another_output_or_the_standard_input() {
+    let folder = TempDir::new().unwrap();
+    let twice = pairs(&folder, &[EXAMPLE, "-o", "out", "--report", "./out"]);
+    assert!(errors(&twice).contains("has the same name") && names(&folder).is_empty());
+
+    let input = folder.path().join("in");
+    fs::copy(EXAMPLE, &input).unwrap();
+    let mut command = seqlark(&folder, &["ld", "pairs", "-", "-o", "in"]);
+    let output = command.stdin(fs::File::open(&input).unwrap()).output().unwrap();
+    assert!(errors(&output).contains("would overwrite it"));
+    assert!(fs::read(input).unwrap() == fs::read(EXAMPLE).unwrap());
+}
+
+#[test]
 fn bad_usage_exits_with_2() {
     let folder = TempDir::new().unwrap();
     for arguments in [["--min-r2", "2"], ["--estimator", "guess"], ["--region2", "20"]] {
@@ -110,19 +124,30 @@ fn a_closed_pipe_ends_the_run_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+
+    let mut child =
+        seqlark(&folder, &["ld", "pairs", EXAMPLE, "--plot", "ld.svg"]).spawn().unwrap();
+    drop(child.stdout.take());
+    assert!(errors(&child.wait_with_output().unwrap()).contains("ld.svg was not written"));
 }
 
 #[cfg(unix)]
 #[test]
-fn a_signal_leaves_no_partial_file() {
+fn under_nohup_a_hang_up_is_ignored_and_termination_leaves_no_partial_file() {
     let folder = TempDir::new().unwrap();
-    let mut child = seqlark(&folder, &["ld", "pairs", "-", "-o", "ld.tsv"]).spawn().unwrap();
+    let mut command = Command::new("nohup");
+    command.args([env!("CARGO_BIN_EXE_seqlark"), "ld", "pairs", "-", "-o", "ld.tsv"]);
+    command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::null());
+    let mut child = command.spawn().unwrap();
     // More than a pipe holds, so the run has begun when this returns.
     let mut stdin = child.stdin.take().unwrap();
     stdin.write_all(&fs::read(EXAMPLE).unwrap()).unwrap();
     assert_eq!(names(&folder).len(), 1);
-    Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    Command::new("sh")
+        .args(["-c", &format!("kill -HUP {0}; kill {0}", child.id())])
+        .status()
+        .unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(143));
     assert!(names(&folder).is_empty());
 }
 

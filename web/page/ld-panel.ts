@@ -91,7 +91,10 @@ export class LdPanel extends LitElement {
     enter({ kind: "running" });
     try {
       const options = { ...this.#options(), files: this.#files };
-      this.#lark ??= open({ assets: new URL(".", document.baseURI) });
+      this.#lark ??= open({ assets: new URL(".", document.baseURI) }).catch((error) => {
+        this.#lark = undefined;
+        throw error;
+      });
       const result = await (await this.#lark).run("ld pairs", options, {
         signal: run.signal,
         onProgress: (progress) =>

@@ -31,7 +31,7 @@ region: string | null,
  */
 region2: string | null, 
 /**
- * Run many regions: each line has a region, two regions, or a BED interval
+ * Run many regions: each line has a region, two regions, or a BED or BEDPE entry
  */
 tasks: Input | null, 
 /**
@@ -232,7 +232,7 @@ gpu: number,
  */
 ranks: Array<number>, 
 /**
- * Blocks of all stages, reading included, by worker thread.
+ * The analysis' blocks, by the thread that computed or finished them.
  */
 threads: Array<number>, };
 

@@ -118,7 +118,7 @@ pub struct LdPairs {
     #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
     pub region2: Option<Region>,
 
-    /// Run many regions: each line has a region, two regions, or a BED interval
+    /// Run many regions: each line has a region, two regions, or a BED or BEDPE entry
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
     pub tasks: Option<String>,

@@ -22,6 +22,9 @@ const CLAIM_TIME: Duration = Duration::from_millis(200);
 /// a driver can take a second, which a shorter job would not win back.
 const AUTO_AFTER_SECONDS: f64 = 3.0;
 
+/// A driver takes memory that the engine does not plan for, so `auto` needs this much budget.
+const AUTO_LEAST_MEMORY: u64 = 1 << 30;
+
 /// The GPU's share of a kernel: the integer work, which the CPU then finishes.
 pub(crate) trait GpuKernel: Kernel {
     /// Pipelines and buffers that last for the stage.
@@ -59,7 +62,8 @@ impl Engine<'_> {
             Backend::Auto | Backend::Cpu => 0,
         });
         let drive = async {
-            while let Some((output, processor)) = stage.next_with_processor().await? {
+            while let Some((output, processor, thread)) = stage.next_with_author().await? {
+                self.report().work.threads[thread] += 1;
                 match processor {
                     Processor::Cpu => self.report().work.cpu += 1,
                     Processor::Gpu => self.report().work.gpu += 1,
@@ -96,6 +100,9 @@ impl Engine<'_> {
     async fn gpu_for<K: Kernel>(&self, board: &Board<K>) -> Option<Gpu> {
         if self.settings.backend != Backend::Auto {
             return self.gpu.clone();
+        }
+        if self.memory_budget < AUTO_LEAST_MEMORY || !self.host.may_have_gpu() {
+            return None;
         }
         let is_long = || {
             let stages = &self.report().stages;

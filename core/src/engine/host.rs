@@ -14,6 +14,11 @@ pub trait Host {
         Machine { threads: 1, memory: 2 << 30 }
     }
 
+    /// False if there is plainly no hardware GPU, which spares `auto` loading the drivers.
+    fn may_have_gpu(&self) -> bool {
+        true
+    }
+
     /// Called about twenty times a second.
     fn progress(&self, _progress: Progress) {}
 

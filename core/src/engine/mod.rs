@@ -135,7 +135,11 @@ impl<'h> Engine<'h> {
         Ok(())
     }
 
+    /// Says a thing once, however often an input is read.
     pub fn warn(&self, message: String) {
+        if self.report().warnings.contains(&message) {
+            return;
+        }
         self.host.warn(&message);
         self.report().warnings.push(message);
     }

@@ -77,7 +77,7 @@ pub struct Work {
     pub gpu: u64,
     /// The analysis' blocks, by process.
     pub ranks: Vec<u64>,
-    /// Blocks of all stages, reading included, by worker thread.
+    /// The analysis' blocks, by the thread that computed or finished them.
     pub threads: Vec<u64>,
 }
 
@@ -99,7 +99,7 @@ impl Report {
         }
     }
 
-    pub(super) fn count_block(&mut self, name: &'static str, thread: usize, busy: Duration) {
+    pub(super) fn count_block(&mut self, name: &'static str, busy: Duration) {
         let known = self.stages.iter().position(|stage| stage.name == name);
         let index = known.unwrap_or_else(|| {
             self.stages.push(StageReport { name, blocks: 0, seconds: 0.0 });
@@ -107,7 +107,6 @@ impl Report {
         });
         self.stages[index].blocks += 1;
         self.stages[index].seconds += busy.as_secs_f64();
-        self.work.threads[thread] += 1;
     }
 }
 

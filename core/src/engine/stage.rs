@@ -148,10 +148,13 @@ impl<'e, K: Kernel> Stage<'e, K> {
 
     /// The next block's output.
     pub async fn next(&mut self) -> Result<Option<K::Output>> {
-        Ok(self.next_with_processor().await?.map(|(output, _)| output))
+        Ok(self.next_with_author().await?.map(|(output, ..)| output))
     }
 
-    pub(super) async fn next_with_processor(&mut self) -> Result<Option<(K::Output, Processor)>> {
+    /// Also says which processor and thread made it.
+    pub(super) async fn next_with_author(
+        &mut self,
+    ) -> Result<Option<(K::Output, Processor, usize)>> {
         loop {
             self.engine.checkpoint().await?;
             self.fill().await;
@@ -163,9 +166,9 @@ impl<'e, K: Kernel> Stage<'e, K> {
                 Slot::Unpublished(block) => self.publish(number, block),
             };
             let Answer { step, processor, thread, busy } = self.wait(reply).await?;
-            self.engine.report().count_block(K::NAME, thread, busy);
+            self.engine.report().count_block(K::NAME, busy);
             match step? {
-                Step::Done(output) => return Ok(Some((output, processor))),
+                Step::Done(output) => return Ok(Some((output, processor, thread))),
                 Step::Split(parts) => {
                     for part in parts.into_iter().rev() {
                         self.slots.push_front((number, Slot::Unpublished(part)));

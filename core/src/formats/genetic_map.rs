@@ -1,6 +1,6 @@
 //! Genetic maps: PLINK's four columns, or any table whose header names a position and cM column.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
 use super::list::List;
 use crate::{
@@ -15,6 +15,7 @@ pub struct GeneticMap {
     name: String,
     /// By contig name without `chr`. A map with no contig column is under the empty name.
     contigs: HashMap<String, Points>,
+    first_asked: OnceCell<String>,
 }
 
 struct Columns {
@@ -65,13 +66,17 @@ impl GeneticMap {
             }
             points.push(point);
         }
-        Ok(Self { name: name.to_owned(), contigs })
+        Ok(Self { name: name.to_owned(), contigs, first_asked: OnceCell::new() })
     }
 
-    /// The map of the `ordinal`-th contig of an input. One without contig names fits only the first.
-    pub fn contig(&self, contig: &str, ordinal: usize) -> Result<ContigMap<'_>> {
-        let unnamed = self.contigs.get("").filter(|_| ordinal == 0);
-        let points = self.contigs.get(without_prefix(contig)).or(unnamed).ok_or_else(|| {
+    /// A map without contig names fits only the first contig that is asked for.
+    pub fn contig(&self, contig: &str) -> Result<ContigMap<'_>> {
+        let find = |name: &str| self.contigs.get(name);
+        let name = without_prefix(contig);
+        let unnamed = || find("").filter(|_| self.first_asked.get_or_init(|| name.into()) == name);
+        // Human maps may number X as 23. In a species with more chromosomes, 23 is an autosome.
+        let numbered_x = || find("23").filter(|_| name == "X" && find("24").is_none());
+        let points = find(name).or_else(unnamed).or_else(numbered_x).ok_or_else(|| {
             Error::new(Code::NotFound, format!("the map has no contig {}", quoted(contig)))
                 .in_file(&self.name)
                 .remedy("Add it to the map, or choose a mapped contig with --region")
@@ -81,11 +86,7 @@ impl GeneticMap {
 }
 
 fn without_prefix(contig: &str) -> &str {
-    match contig.strip_prefix("chr").unwrap_or(contig) {
-        // PLINK's number for the human X.
-        "23" => "X",
-        name => name,
-    }
+    contig.strip_prefix("chr").unwrap_or(contig)
 }
 
 pub struct ContigMap<'a>(&'a Points);
@@ -119,9 +120,23 @@ mod tests {
             let storage = MemoryStorage::default();
             storage.insert("map", text);
             let map = pollster::block_on(GeneticMap::read(&storage, "map")).unwrap();
-            let contig = map.contig("20", 0).unwrap();
+            let contig = map.contig("20").unwrap();
             assert_eq!([0, 150, 300, 999].map(|at| contig.centimorgans(at)), [1.0, 1.5, 3.0, 3.0]);
-            assert!(map.contig("21", 1).is_err());
+            assert!(map.contig("21").is_err());
         }
+    }
+
+    #[test]
+    fn chromosome_23_stands_for_x_only_in_a_human_map() {
+        let at = |text: &str, contig| {
+            let storage = MemoryStorage::default();
+            storage.insert("map", text);
+            let map = pollster::block_on(GeneticMap::read(&storage, "map")).unwrap();
+            map.contig(contig).ok().map(|contig| contig.centimorgans(1))
+        };
+        assert_eq!(at("23 a 5 9\n", "chrX"), Some(5.0));
+        assert_eq!(at("23 a 5 9\nX b 2 1\n", "X"), Some(2.0));
+        assert_eq!(at("23 a 5 9\n24 b 2 1\n", "X"), None);
+        assert_eq!(at("X b 2 1\n", "23"), None);
     }
 }

@@ -17,7 +17,7 @@ impl List {
         let text = String::from_utf8(bytes).map_err(|_| {
             Error::malformed("the file is not UTF-8 text").in_file(name).remedy("Save it as UTF-8")
         })?;
-        Ok(Self { text })
+        Ok(Self { text: text.replace("\r\n", "\n").replace('\r', "\n") })
     }
 
     /// The lines that are not blank, trimmed.

@@ -12,7 +12,7 @@ use crate::{
 
 const WHOLE_CONTIG: RangeInclusive<u64> = 0..=u64::MAX;
 
-/// `chrom`, `chrom:start-end` or `chrom:start-`, 1-based and inclusive.
+/// `chrom`, `chrom:position`, `chrom:start-end` or `chrom:start-`, 1-based and inclusive.
 ///
 /// A contig's name may itself look like a range, so the whole text also matches as a name.
 #[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
@@ -51,7 +51,7 @@ impl FromStr for Region {
     fn from_str(text: &str) -> Result<Self> {
         let number = |digits: &str| digits.replace(',', "").parse::<u64>().ok();
         let range = text.rsplit_once(':').and_then(|(contig, range)| {
-            let (start, end) = range.split_once('-')?;
+            let (start, end) = range.split_once('-').unwrap_or((range, range));
             let end = if end.is_empty() { u64::MAX } else { number(end)? };
             Some((contig.len(), number(start)?..=end))
         });
@@ -70,9 +70,11 @@ impl fmt::Display for Region {
     }
 }
 
-/// Reads a list with a region, two regions, or a BED interval on each line.
+/// Reads a list with a region, two regions, or a BED or BEDPE entry on each line.
 pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region, Option<Region>)>> {
     let list = List::read(storage, name).await?;
+    let is_data =
+        |(_, line): &(_, &str)| !line.starts_with("track ") && !line.starts_with("browser ");
     let parse = |(place, line): (_, &str)| {
         parse_entry(line).ok_or_else(|| {
             Error::malformed(format!("{} is not a region or a pair of regions", quoted(line)))
@@ -81,7 +83,7 @@ pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region,
                 .at(place)
         })
     };
-    let regions: Vec<_> = list.entries().map(parse).collect::<Result<_>>()?;
+    let regions: Vec<_> = list.entries().filter(is_data).map(parse).collect::<Result<_>>()?;
     if regions.is_empty() {
         return Err(Error::malformed("the list holds no region").in_file(name));
     }
@@ -89,15 +91,19 @@ pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region,
 }
 
 fn parse_entry(line: &str) -> Option<(Region, Option<Region>)> {
-    match line.split_whitespace().collect::<Vec<_>>()[..] {
+    let columns: Vec<_> = line.split_whitespace().collect();
+    match columns[..] {
         [region] => Some((region.parse().ok()?, None)),
         [first, second] => Some((first.parse().ok()?, Some(second.parse().ok()?))),
-        [contig, start, end, ..] => {
-            let (start, end) = (start.parse::<u64>().ok()?, end.parse::<u64>().ok()?);
-            Some((format!("{contig}:{}-{end}", start.checked_add(1)?).parse().ok()?, None))
-        }
-        [] => None,
+        // BED's sixth column is a strand, so it never passes for BEDPE's second interval.
+        _ => Some((parse_interval(&columns)?, parse_interval(&columns[3..]))),
     }
+}
+
+fn parse_interval(columns: &[&str]) -> Option<Region> {
+    let [contig, start, end, ..] = columns else { return None };
+    let (start, end) = (start.parse::<u64>().ok()?, end.parse::<u64>().ok()?);
+    format!("{contig}:{}-{end}", start.checked_add(1)?).parse().ok()
 }
 
 #[cfg(test)]
@@ -112,6 +118,7 @@ mod tests {
     fn both_ends_are_inclusive() {
         let inside = [999, 1000, 2000, 2001].map(|at| region("1:1,000-2000").contains("1", at));
         assert_eq!(inside, [false, true, true, false]);
+        assert_eq!([6, 7, 8].map(|at| region("1:7").contains("1", at)), [false, true, false]);
     }
 
     #[test]
@@ -129,5 +136,7 @@ mod tests {
     #[test]
     fn a_bed_interval_counts_from_zero() {
         assert_eq!(parse_entry("1\t0\t10\tname"), Some((region("1:1-10"), None)));
+        assert_eq!(parse_entry("1 0 10 name 5 +"), Some((region("1:1-10"), None)));
+        assert_eq!(parse_entry("1 0 10 2 4 9"), Some((region("1:1-10"), Some(region("2:5-9")))));
     }
 }

@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, io::Write, mem, ops::Range};
 
 use flate2::write::MultiGzDecoder;
+use noodles::bgzf::VirtualPosition;
 
 use super::{
     Input, Storage,
@@ -37,7 +38,7 @@ impl Chunk {
         let (mut window, mut held) = (Vec::new(), 0);
         let (mut rest, mut offset) = (&blocks[..], 0);
         while let Some(length) = bgzf::block_length(rest) {
-            let block = bgzf::Block::new(&rest[..length])?;
+            let block = bgzf::Block::new(rest.get(..length).ok_or_else(bgzf::damaged)?)?;
             rest = &rest[length..];
             let size = block.inflated_length;
             window.resize(window.len().max(held + size + SLACK_BYTES), 0);
@@ -135,6 +136,19 @@ impl ChunkReader {
         if let Compression::Gzip(decoder) = &mut self.compression {
             *decoder = Some(Box::new(MultiGzDecoder::new(Vec::new())));
         }
+    }
+
+    /// Whether a BGZF file's content ends exactly at this position. It moves the cursor.
+    pub async fn ends_at(&mut self, end: VirtualPosition) -> Result<bool> {
+        let left = self.input.size().and_then(|size| size.checked_sub(end.compressed()));
+        let Some(left) = left.filter(|&left| left <= 2 * bgzf::MAX_BLOCK_BYTES as u64) else {
+            return Ok(false);
+        };
+        self.seek(end.compressed());
+        let blocks = self.input.read(left as usize).await?;
+        let is_aligned = blocks.is_empty() || bgzf::block_length(&blocks).is_some();
+        let content = Chunk::Bgzf { blocks, wanted: 0..usize::MAX }.into_bytes();
+        Ok(is_aligned && content.is_ok_and(|bytes| bytes.len() == usize::from(end.uncompressed())))
     }
 
     /// Promises not to rewind again.

@@ -10,6 +10,7 @@ mod bounds;
 mod estimator;
 mod figure;
 mod genotypes;
+mod held;
 mod kernel;
 mod likelihood;
 mod pairs;

@@ -53,7 +53,9 @@ pub async fn run(
     output.write(table.header(estimator))?;
 
     let most_hits = engine.scaled(BLOCK_HITS).min(engine.block_budget() / BYTES_PER_HIT).max(1);
-    let block_pairs = if job.min_r2 == 0.0 { most_hits } else { engine.scaled(BLOCK_PAIRS) } as u64;
+    // The budget only decides which blocks are split, so their numbers are the same on any machine.
+    let block_pairs =
+        engine.scaled(if job.min_r2 == 0.0 { BLOCK_HITS } else { BLOCK_PAIRS }) as u64;
     let (encoding, plotted) = (output.encoding(), plot.is_some());
     let kernel = Pairs { threshold, table: Arc::clone(&table), encoding, most_hits, plotted };
     let mut panel = Panel::new(job.file, estimator, job.filters, table);

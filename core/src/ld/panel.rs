@@ -86,6 +86,12 @@ impl Panel {
         self.file.read(engine, &selection, self.packer.clone(), sift).await
     }
 
+    /// Before records that have been counted are read again.
+    pub fn forget_counts(&mut self, engine: &Engine<'_>) {
+        engine.report().records = Default::default();
+        self.unusable_calls = 0;
+    }
+
     pub fn warn_of_unusable_calls(&self, engine: &Engine<'_>) {
         let (calls, estimator) = (self.unusable_calls, self.packer.estimator);
         let why = if estimator == Estimator::Ml { "non-diploid call" } else { "unphased call" };

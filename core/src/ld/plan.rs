@@ -3,15 +3,12 @@
 //! A windowed task holds only the variants from its oldest unplanned row to the end of that row's
 //! window, so its memory follows the window.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    mem,
-    sync::Arc,
-};
+use std::{collections::VecDeque, mem, sync::Arc};
 
 use super::{
     block::{Block, Row},
     figure::Axes,
+    held::Held,
     kernel::transposed::STRIP_WIDTH,
     panel::{Entry, Panel, Variant},
     tile::Tile,
@@ -38,7 +35,7 @@ pub enum Task {
 }
 
 impl Task {
-    fn regions(&self) -> Vec<Region> {
+    pub(super) fn regions(&self) -> Vec<Region> {
         match self {
             Self::Within(region) => region.iter().cloned().collect(),
             Self::Between(first, second) => vec![first.clone(), second.clone()],
@@ -67,9 +64,9 @@ impl Planner<'_> {
         let has_regions = tasks.iter().any(|task| !task.regions().is_empty());
         let indexed = has_regions && panel.file.use_index(engine).await?;
         panel.file.stop_recording();
-        let held = match tasks.len() > 1 && !indexed {
-            true => Some(Held::read(engine, panel, tasks).await?),
-            false => None,
+        let held = match tasks {
+            [_] => None,
+            _ => Held::read(engine, panel, tasks, indexed).await?,
         };
         for (place, task) in tasks.iter().enumerate() {
             // The share of the file read says nothing about a region.
@@ -195,8 +192,11 @@ impl<'a> Plan<'a> {
             }
             self.resident_bytes += variant.resident_bytes();
         }
-        let advice = "Use a smaller --window or --region, or fewer samples";
-        planner.engine.check_resident(self.resident_bytes, "the variants of one window", advice)
+        let (what, advice) = match self.task {
+            Task::Within(_) => ("the variants of one window", "Use a smaller --window or --region"),
+            Task::Between(..) => ("the variants of the two regions", "Use smaller regions"),
+        };
+        planner.engine.check_resident(self.resident_bytes, what, advice)
     }
 
     fn add_column(&mut self, planner: &Planner<'_>, variant: &Arc<Variant>) {
@@ -258,48 +258,5 @@ impl<'a> Plan<'a> {
     fn share_planned(&self) -> f64 {
         let left = 1.0 - f64::from(self.planned) / f64::from(self.rows);
         1.0 - if self.is_triangle { left * left } else { left }
-    }
-}
-
-/// The entries of all tasks, from one scan of an input that has no index.
-struct Held {
-    entries: Vec<Entry>,
-    /// For each contig, the positions and places of its entries, sorted.
-    contigs: HashMap<Arc<str>, Vec<(u64, usize)>>,
-}
-
-impl Held {
-    async fn read(engine: &Engine<'_>, panel: &mut Panel, tasks: &[Task]) -> Result<Self> {
-        let (mut entries, mut bytes) = (Vec::new(), 0);
-        let hold = async |batch: Vec<Entry>, read| {
-            engine.set_progress("reading", read);
-            bytes += batch.iter().flat_map(|e| &e.variant).map(|v| v.resident_bytes()).sum::<u64>();
-            entries.extend(batch);
-            let advice = "Index the file (bcftools index), so that tasks are read one at a time";
-            engine.check_resident(bytes, "the variants of all tasks", advice)
-        };
-        panel.read(engine, tasks.iter().flat_map(Task::regions).collect(), hold).await?;
-        let mut contigs = HashMap::<_, Vec<_>>::new();
-        for (place, entry) in entries.iter().enumerate() {
-            contigs.entry(Arc::clone(&entry.contig)).or_default().push((entry.position, place));
-        }
-        contigs.values_mut().for_each(|positions| positions.sort_unstable());
-        Ok(Self { entries, contigs })
-    }
-
-    /// In the order of the input.
-    fn entries<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Entry> + use<'a> {
-        let mut places = Vec::new();
-        for region in task.regions() {
-            for name in region.names() {
-                let found = self.contigs.get(name).zip(region.on(name.as_bytes()));
-                let Some((positions, range)) = found else { continue };
-                let later = &positions[positions.partition_point(|(at, _)| at < range.start())..];
-                places.extend(later.iter().take_while(|(at, _)| at <= range.end()).map(|p| p.1));
-            }
-        }
-        places.sort_unstable();
-        places.dedup();
-        places.into_iter().map(|place| &self.entries[place])
     }
 }

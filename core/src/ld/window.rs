@@ -135,8 +135,8 @@ impl<'a> Ruler<'a> {
             if !self.contigs.insert(Arc::clone(contig)) {
                 return Err(unsorted(format!("contig {} starts a second time", quoted(&**contig))));
             }
-            let ordinal = self.contigs.len() - 1;
-            self.contig_map = self.map.map(|map| map.contig(contig, ordinal)).transpose()?;
+
+            self.contig_map = self.map.map(|map| map.contig(contig)).transpose()?;
         }
         let before = before.map(|(_, _, location)| location);
         let coordinate = match self.window {

@@ -64,6 +64,38 @@ fn a_plink_file_equals_its_vcf_and_brings_its_own_map() {
 }
 
 #[test]
+fn a_sample_list_tells_plink_families_apart() {
+    let (bim, fam) = ("1 x 0 10 G A\n".repeat(3), "F 1\nF 2\nG 1\nG 2\n");
+    let files = [
+        ("in.bed", &BED[..]),
+        ("in.bim", bim.as_bytes()),
+        ("in.fam", fam.as_bytes()),
+        ("list", b"F 1\nG 2\n"),
+    ];
+    assert_eq!(
+        run_files(&files, json!({ "samples": "list" })).unwrap().report.results["samples"],
+        2
+    );
+}
+
+#[test]
+fn a_last_line_without_its_end_gets_one_warning() {
+    assert_eq!(run(vcf(&RECORDS).trim_end(), options()).unwrap().report.warnings.len(), 1);
+}
+
+#[test]
+fn the_index_of_another_version_of_the_file_is_an_error() {
+    let old = include_bytes!("../../../examples/chr20.vcf.gz");
+    let index = include_bytes!("../../../examples/chr20.vcf.gz.tbi");
+    let record = format!("20\t2000000\t.\tA\tG\t.\t.\t.\tGT{}\n", "\t0|1".repeat(300));
+    for new in [[&old[..], &bgzf(record.as_bytes())].concat(), bgzf(vcf(&RECORDS).as_bytes())] {
+        let files = [("in.gz", &new[..]), ("in.gz.tbi", index)];
+        let error = run_files(&files, json!({ "region": "20" })).err().unwrap();
+        assert_eq!((error.code().as_str(), error.file()), ("corrupt", Some("in.gz.tbi")));
+    }
+}
+
+#[test]
 fn a_bim_without_centimorgans_is_no_map() {
     let (bim, fam) = ("1 x 0 10 G A\n".repeat(3), "F a\n".repeat(4));
     let files = [("in.bed", &BED[..]), ("in.bim", bim.as_bytes()), ("in.fam", fam.as_bytes())];
@@ -81,7 +113,7 @@ fn a_plink_file_of_the_wrong_length_or_without_companions_is_an_error() {
 
 #[test]
 fn an_alignment_has_a_variant_in_each_variable_column() {
-    let fasta = ">a one\nACA\nT\n>b\r\nacGt\r\n\r\n>c\nA-GC\n>d\nANAG\n>e\nACNT\n";
+    let fasta = ">a one\nACA\nT\n>b\r\nacGt\r\n\r\n>c\rA-GC\r>d\nANAG\n>e\nACNT\n";
     for scale in [1.0, 1e-6] {
         let options = json!({ "minR2": 0, "columns": ["n", "alleles"], "blockScale": scale });
         let run = run(fasta, options).unwrap();
@@ -101,6 +133,7 @@ fn an_index_reads_only_its_region_and_gives_the_same_rows() {
         json!({ "region": "20:1200000-1230000" }),
         json!({ "region": "20:1200000-1230000", "blockScale": 0.01 }),
         json!({ "tasks": "tasks" }),
+        json!({ "tasks": "tasks", "blockScale": 1e-4 }),
     ] {
         let scanned = run_files(&files[..2], options.clone()).unwrap();
         let indexed = run_files(&files, options).unwrap();

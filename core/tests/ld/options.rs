@@ -25,6 +25,12 @@ fn a_window_in_centimorgans_follows_the_map() {
     let map = "pos chr cM\n0 1 0\n1000 1 2\n5000 1 2.5\n1 2 0\n";
     let run = with_file(map, json!({ "window": "0.5cM", "geneticMap": "extra" })).unwrap();
     assert_eq!(run.pairs(), ["bc", "bd", "cd"]);
+    let files =
+        [("in", linked(&SITES)), ("map", "pos cM\n1 0\n".into()), ("tasks", "1\n2\n".into())];
+    let options = json!({ "window": "1cM", "geneticMap": "map", "tasks": "tasks" });
+    let unnamed =
+        run_files(&files.each_ref().map(|(name, text)| (*name, text.as_bytes())), options);
+    assert_eq!(unnamed.err().unwrap().code(), Code::NotFound);
     assert_eq!(with_file("", json!({ "window": "1cM" })).err().unwrap().code(), Code::Usage);
 }
 
@@ -37,7 +43,7 @@ fn regions_choose_the_variants() {
 
 #[test]
 fn tasks_come_out_in_the_order_of_their_list() {
-    let tasks = "# regions\r\n2 1:0-1000\r\n\r\n1:1000-\r\n1\t999\t1001\r\n";
+    let tasks = "track name=x\r# regions\r\n2 1:0-1000\r\n\r\n1:1000-\r\n1\t999\t1001\r\n";
     let run = with_file(tasks, json!({ "tasks": "extra", "columns": ["task"] })).unwrap();
     assert_eq!(run.pairs(), ["ea", "eb", "bc", "bd", "cd", "bc"]);
     assert_eq!(run.column("TASK").concat(), "112223");
@@ -46,8 +52,13 @@ fn tasks_come_out_in_the_order_of_their_list() {
 #[test]
 fn a_sample_list_equals_a_file_of_those_samples() {
     let input = vcf(&["1 1 x 0|0 0|1 1|1 1|0", "1 2 y 0|0 1|1 1|1 0|0"]);
-    for list in ["b\na\nc\n", "\u{feff}a\r\nb\r\n\r\nc", "F a\nF b\nF c\n", "a EUR\nb EUR\nc AFR\n"]
-    {
+    for list in [
+        "b\na\nc\n",
+        "\u{feff}a\r\nb\r\n\r\nc",
+        "F a\nF b\nF c\n",
+        "a\rb\rc\r",
+        "a EUR\nb EUR\nc AFR\n",
+    ] {
         let files = [("in.vcf", input.as_bytes()), ("list", list.as_bytes())];
         // Of 6 haplotypes, 3 and 4 carry the alleles and 3 both: 6^2 / (9 x 8).
         assert_eq!(
@@ -55,6 +66,8 @@ fn a_sample_list_equals_a_file_of_those_samples() {
             ["0.5"]
         );
     }
+    let ambiguous = with_file("a d\nb d\n", json!({ "samples": "extra" })).err().unwrap();
+    assert!(ambiguous.to_string().contains("both of the first two columns"));
     let error = with_file("a\nz\n", json!({ "samples": "extra" })).err().unwrap();
     assert_eq!(
         (error.code(), error.file(), error.line()),

@@ -37,6 +37,8 @@ pub async fn load(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Alig
         let wanted = 2 * text.len() + engine.scaled(1 << 20);
         engine.check_resident(wanted as u64, "the letters of one sequence", advice)?;
         more = chunks.fill(&mut text, wanted).await?;
+        // Line ends of any system; the blank lines that this makes of CRLF are skipped.
+        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         let last_start = memchr::memmem::rfind(&text, b"\n>").map_or(0, |end| end + 1);
         let whole = if more { last_start } else { text.len() };
         let records = text[..whole].strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text[..whole]);
@@ -53,7 +55,7 @@ pub async fn load(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Alig
         }
         text.drain(..whole);
     }
-    Ok((alignment, Header { samples, contigs: vec![CONTIG.to_owned()] }))
+    Ok((alignment, Header { samples, contigs: vec![CONTIG.to_owned()], families: Vec::new() }))
 }
 
 impl Alignment {

@@ -28,6 +28,7 @@ pub const MAGIC: &[u8] = b"BCF\x02";
 
 /// The magic string, a minor version and the length of the header's text.
 const PREAMBLE_BYTES: usize = 9;
+const MAX_DICTIONARY_INDEX: u64 = 16_000_000;
 const MAX_RECORD_BYTES: u64 = 512 << 20;
 
 #[derive(Clone)]
@@ -75,7 +76,12 @@ fn dictionaries(header: &str) -> Result<StringMaps> {
         let Some((kind, fields)) = line.split_once("=<") else { continue };
         let field = |key| fields.split([',', '>']).filter(move |field| field.starts_with(key));
         let Some(id) = field("ID=").next() else { continue };
-        let number = field("IDX=").next_back().map(|idx| format!(",{idx}")).unwrap_or_default();
+        let number = field("IDX=").next_back();
+        // noodles makes a table as long as the highest number.
+        if number.is_some_and(|idx| idx[4..].parse().is_ok_and(|n: u64| n > MAX_DICTIONARY_INDEX)) {
+            return Err(Error::corrupt("an IDX in the header is over 16 million"));
+        }
+        let number = number.map(|idx| format!(",{idx}")).unwrap_or_default();
         match kind {
             "##contig" => reduced += &format!("##contig=<{id}{number}>\n"),
             "##FILTER" | "##INFO" | "##FORMAT" => {
@@ -224,7 +230,7 @@ impl<V: Visitor> Parser<V> {
             let Some(values) = find_field(fields.as_ref(), key, samples.in_file())? else {
                 return Ok(false);
             };
-            values.decode(samples, alternates.len() + 1, cells, calls).map(|()| true)
+            values.decode(samples, site.callable_alleles(), cells, calls).map(|()| true)
         })
     }
 }

@@ -1,15 +1,21 @@
 //! Tabix and CSI indexes: from regions to the stretches of a BGZF file that hold them.
 
+use std::io;
+
 use noodles::{
+    bgzf::VirtualPosition,
     core::Position,
-    csi::{self, BinningIndex},
+    csi::{
+        self, BinningIndex,
+        binning_index::{self, index::reference_sequence},
+    },
     tabix,
 };
 
 use crate::{
     error::{Code, Error, Result},
     formats::region::Region,
-    io::{Input, Span, Storage},
+    io::{ChunkReader, Input, Span, Storage},
 };
 
 const MAX_INDEX_BYTES: usize = 512 << 20;
@@ -21,28 +27,43 @@ pub struct Index {
 }
 
 impl Index {
-    /// `numbering` names the contigs for an index that does not, as a BCF's.
+    /// The first index beside `file` that fits it. `numbering` names the contigs for an index that
+    /// does not, as a BCF's.
     pub async fn find(
         storage: &dyn Storage,
-        file: &str,
+        file: &mut ChunkReader,
         numbering: &[String],
     ) -> Result<Option<Self>> {
+        let mut stale = None;
         for extension in ["csi", "tbi"] {
-            let name = format!("{file}.{extension}");
+            let name = format!("{}.{extension}", file.name());
             let Some(mut input) = Input::open_if_present(storage, &name)? else { continue };
-            let size = input.size().map_or(usize::MAX, |size| size as usize);
-            let bytes = &input.read(size.min(MAX_INDEX_BYTES)).await?[..];
-            let bins: std::io::Result<Box<dyn BinningIndex>> = match extension {
-                "csi" => csi::io::Reader::new(bytes).read_index().map(|index| Box::new(index) as _),
-                _ => tabix::io::Reader::new(bytes).read_index().map(|index| Box::new(index) as _),
+            let size = input.size().unwrap_or(u64::MAX).min(MAX_INDEX_BYTES as u64);
+            let bytes = &input.read(size as usize).await?[..];
+            let parsed = match extension {
+                "csi" => csi::io::Reader::new(bytes).read_index().and_then(survey),
+                _ => tabix::io::Reader::new(bytes).read_index().and_then(survey),
             };
-            let bins = bins.map_err(|error| unusable(&name, error))?;
+            // An index of no records cannot be checked against its file, and saves nothing.
+            let (bins, Some(end)) = parsed.map_err(|error| unusable(&name, error))? else {
+                continue;
+            };
+            // Browsers and copies keep no reliable dates, so the content has to tell.
+            if !file.ends_at(end).await? {
+                stale =
+                    Some(unusable(&name, io::Error::other("it is of another version of the file")));
+                continue;
+            }
             let contigs = bins.header().map_or(numbering.to_vec(), |header| {
                 header.reference_sequence_names().iter().map(ToString::to_string).collect()
             });
             return Ok(Some(Self { name, bins, contigs }));
         }
-        Ok(None)
+        stale.map_or(Ok(None), Err)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn contigs(&self) -> &[String] {
@@ -68,7 +89,20 @@ impl Index {
     }
 }
 
-fn unusable(name: &str, error: std::io::Error) -> Error {
+/// Checks the bins, on which a query would otherwise panic, and finds the last record's end.
+fn survey<I: reference_sequence::Index + 'static>(
+    index: binning_index::Index<I>,
+) -> io::Result<(Box<dyn BinningIndex>, Option<VirtualPosition>)> {
+    let bins = || index.reference_sequences().iter().flat_map(|contig| contig.bins());
+    let depth = u32::from(index.depth());
+    if depth > 9 || bins().any(|(&number, _)| number as u64 >= (8u64 << (3 * depth)) / 7) {
+        return Err(io::Error::other("a bin is out of range"));
+    }
+    let end = bins().flat_map(|(_, bin)| bin.chunks()).map(|chunk| chunk.end()).max();
+    Ok((Box::new(index), end))
+}
+
+fn unusable(name: &str, error: io::Error) -> Error {
     Error::new(Code::Corrupt, format!("the index cannot be used ({error})"))
         .in_file(name)
         .remedy("Make it again with bcftools index, or delete it")

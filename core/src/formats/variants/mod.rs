@@ -37,6 +37,8 @@ impl<T, F: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>>> Consumer<T> for F {}
 #[derive(Default)]
 struct Header {
     samples: Vec<String>,
+    /// Each sample's family, in PLINK files.
+    families: Vec<String>,
     contigs: Vec<String>,
 }
 
@@ -67,7 +69,7 @@ impl VariantFile {
             return Err(error.in_file(name).remedy("Give a file with sample columns"));
         }
         let samples = match sample_list {
-            Some(list) => Samples::listed(engine.storage(), list, &header.samples).await?,
+            Some(list) => Samples::listed(engine.storage(), list, &header).await?,
             None => Samples::all(header.samples.len()),
         };
         let (samples, contigs) = (Arc::new(samples), header.contigs.into_iter().collect());
@@ -91,7 +93,7 @@ impl VariantFile {
             Format::Bcf(layout) => layout.contigs(),
             Format::Plink(_) | Format::Alignment(_) => return Ok(false),
         };
-        self.index = Index::find(engine.storage(), &self.name, numbering).await?;
+        self.index = Index::find(engine.storage(), &mut self.chunks, numbering).await?;
         self.contigs.extend(self.index.iter().flat_map(|index| index.contigs()).cloned());
         Ok(self.index.is_some())
     }
@@ -132,8 +134,11 @@ impl VariantFile {
             Format::Alignment(columns) => alignment::read(engine, columns, decoder, consume).await,
         };
         let checked = result.and_then(|()| self.check_contigs(selection));
-        checked.map_err(|error| match error.code() {
-            Code::Cancelled => error,
+        checked.map_err(|error| match (error.code(), index) {
+            (Code::Cancelled, _) => error,
+            (Code::Malformed | Code::Corrupt | Code::Truncated, Some(index)) => {
+                error.about(format_args!("read through {}", index.name())).in_file(&self.name)
+            }
             _ => error.in_file(&self.name),
         })
     }
@@ -197,7 +202,7 @@ fn unsupported(start: &[u8]) -> Error {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this is UTF-16 text", "Save it as UTF-8"),
         _ => (
             "the format is not recognised",
-            "Give VCF, BCF, a PLINK .bed or an aligned FASTA, plain or compressed with gzip",
+            "Give VCF, BCF, an aligned FASTA, or the .bed of a PLINK file set; plain or gzip",
         ),
     };
     Error::new(Code::UnsupportedFormat, cause).remedy(remedy)

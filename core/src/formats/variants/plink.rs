@@ -31,10 +31,12 @@ pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(ChunkR
     companion(&fam)?;
     let sample = |(place, line): (Place, &str)| {
         let fault = || Error::malformed("the line has no sample ID").in_file(&fam).at(place);
-        line.split_whitespace().nth(1).map(str::to_owned).ok_or_else(fault)
+        let mut columns = line.split_whitespace().map(str::to_owned);
+        columns.next().zip(columns.next()).ok_or_else(fault)
     };
-    let samples = List::read(storage, &fam).await?.lines().map(sample).collect::<Result<_>>()?;
-    Ok((variants, Header { samples, contigs: Vec::new() }))
+    let list = List::read(storage, &fam).await?;
+    let (families, samples) = list.lines().map(sample).collect::<Result<_>>()?;
+    Ok((variants, Header { samples, families, contigs: Vec::new() }))
 }
 
 pub async fn read<V: Visitor>(
@@ -133,8 +135,11 @@ impl<V: Visitor> Kernel for Parser<V> {
         for (line, row) in lines.zip(block.rows.chunks(self.row_bytes)) {
             records.step(|records| {
                 let site = parse_site(line).ok_or_else(|| {
-                    Error::malformed("expected chromosome, ID, cM, position and two alleles")
-                        .in_file(&self.bim_name)
+                    Error::malformed(
+                        "expected chromosome, ID, cM, a position of 0 or more, and two alleles",
+                    )
+                    .remedy("Mend the line, or write the files again with plink --make-bed")
+                    .in_file(&self.bim_name)
                 })?;
                 self.decoder.add(records, &site, |calls| {
                     decode(row, &self.decoder.samples, calls);

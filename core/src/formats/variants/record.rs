@@ -29,6 +29,11 @@ impl Site<'_> {
         std::iter::once(self.reference).chain(alternates.into_iter().flatten())
     }
 
+    /// Valid files have calls of allele 1 even where ALT is `.`.
+    pub(super) fn callable_alleles(&self) -> usize {
+        self.alleles().count().max(2)
+    }
+
     fn locus(&self) -> String {
         format!("{}:{}", String::from_utf8_lossy(self.contig).escape_debug(), self.position)
     }

@@ -103,7 +103,7 @@ pub async fn read<V: Visitor>(
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
     let mut place = spans.is_none().then_some(Place::Line(layout.lines + 1));
-    let chunk_bytes = decoder.chunk_bytes(engine);
+    let (name, chunk_bytes) = (chunks.name().to_owned(), decoder.chunk_bytes(engine));
     let source = body(chunks, layout.bytes, spans, chunk_bytes);
     let mut stage = Stage::new(engine, Parser { decoder, chunk_bytes }, source);
     let mut cut_line = Vec::new();
@@ -122,6 +122,10 @@ pub async fn read<V: Visitor>(
         if cut_line.len() > MAX_LINE_BYTES {
             return Err(Error::malformed("the line is longer than 512 MiB").at(place));
         }
+    }
+    if !cut_line.is_empty() {
+        // Editors save files like this, but a cut within the last column looks the same.
+        engine.warn(format!("the last line of {name} has no line end; check that it is complete"));
     }
     let last = stage.kernel().parse_one(&cut_line);
     last.deliver(&mut place, Some(1.0), &mut consume).await.map(drop)
@@ -212,7 +216,7 @@ impl<V: Visitor> Parser<V> {
                 return Ok(false);
             };
             columns_checked = true;
-            let alleles = site.alleles().count();
+            let alleles = site.callable_alleles();
             if key > 0 || !decode_quickly(rest, samples, alleles, cells, calls) {
                 check_columns()?;
                 decode_plainly(rest, key, samples, alleles, calls)?;
