@@ -7,7 +7,7 @@ mod web;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 use xshell::{Shell, cmd};
 
@@ -33,7 +33,7 @@ enum Task {
 
 fn main() -> Result<()> {
     let sh = Shell::new()?;
-    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent")?);
     match Task::parse() {
         Task::Test { suites } => suites::run(&sh, &suites),
         Task::Web => web::build(&sh),
