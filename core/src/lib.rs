@@ -25,6 +25,7 @@ mod formats;
 mod gpu;
 mod io;
 mod ld;
+mod search;
 
 pub use commands::{Command, LdCommand, LdInput, LdPairs, RunOptions, doctor};
 pub use engine::{Backend, Host, Machine, Progress, Records, Report, StageReport, Work};

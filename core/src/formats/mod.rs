@@ -4,4 +4,5 @@ pub mod genetic_map;
 mod list;
 pub mod number;
 pub mod region;
+pub mod sequences;
 pub mod variants;

@@ -1,0 +1,18 @@
+//! The dynamic programming of protein search. Every form of a kernel gives the reference's integers.
+
+#[cfg(test)]
+mod reference;
+
+/// A gapless score is sampled at every this many letters of the query.
+pub const SAMPLE_EVERY: usize = 4;
+
+/// Gapless scores stop here, which is above every threshold.
+pub const GAPLESS_CAP: i32 = 127;
+
+/// A query and a subject, by their places in a kernel's input, and their score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair {
+    pub query: u32,
+    pub subject: u32,
+    pub score: i32,
+}
