@@ -3,6 +3,9 @@
 //! Every kernel fits WebGPU's baseline limits, which this crate's tests check without a GPU.
 
 pub mod ld_candidates;
+pub mod protein_gapless;
+pub mod protein_smith_waterman;
+pub mod protein_strips;
 
 /// A compute shader with one entry point.
 #[derive(Clone, Copy, Debug)]
@@ -14,4 +17,5 @@ pub struct Shader {
 }
 
 /// Every kernel.
-pub const ALL: &[Shader] = &[ld_candidates::SHADER];
+pub const ALL: &[Shader] =
+    &[ld_candidates::SHADER, protein_gapless::SHADER, protein_smith_waterman::SHADER];

@@ -6,7 +6,9 @@ use naga::{
     AddressSpace, Expression, Literal, Module, TypeInner,
     valid::{Capabilities, ValidationFlags, Validator},
 };
-use seqlark_shaders::{ALL, Shader, ld_candidates};
+use seqlark_shaders::{
+    ALL, Shader, ld_candidates, protein_gapless, protein_smith_waterman, protein_strips,
+};
 
 fn parse(shader: &Shader) -> Module {
     naga::front::wgsl::parse_str(shader.source)
@@ -60,4 +62,41 @@ fn ld_candidates_agrees_with_its_host() {
         rust_layout!(Params: row_levels, row_steps, column_levels, column_steps, strips)
     );
     assert_eq!(layout(&module, "Found"), rust_layout!(Found: row, column, products));
+}
+
+fn assert_strips_agree_with_the_host(module: &Module, edge_bytes: usize) {
+    use protein_strips::*;
+    let constants = ["LANES", "STRIP_ROWS", "WORD_LETTERS", "CODES"].map(|n| constant(module, n));
+    assert_eq!(constants, [LANES, STRIP_ROWS, WORD_LETTERS, CODES]);
+    assert_eq!(
+        layout(module, "Params"),
+        rust_layout!(Params: round, rounds, gap_first, gap_extend, scores)
+    );
+    assert_eq!(layout(module, "Task"), rust_layout!(Task: query, group, first_edge));
+    assert_eq!(
+        layout(module, "Query"),
+        rust_layout!(Query: first_word, strips, least, product, place)
+    );
+    assert_eq!(layout(module, "Group"), rust_layout!(Group: first_word, words, lanes));
+    assert_eq!(layout(module, "Found"), rust_layout!(Found: product, query, subject, score));
+    let mut globals = module.global_variables.iter().map(|(_, global)| global);
+    let edges = globals.find(|global| global.name.as_deref() == Some("edges")).unwrap();
+    let TypeInner::Array { stride, .. } = module.types[edges.ty].inner else { panic!("no array") };
+    assert_eq!(stride as usize, edge_bytes);
+}
+
+#[test]
+fn protein_gapless_agrees_with_its_host() {
+    use protein_gapless::*;
+    let module = parse(&SHADER);
+    assert_strips_agree_with_the_host(&module, EDGE_BYTES);
+    assert_eq!(["SAMPLE_EVERY", "CAP"].map(|name| constant(&module, name)), [SAMPLE_EVERY, CAP]);
+}
+
+#[test]
+fn protein_smith_waterman_agrees_with_its_host() {
+    use protein_smith_waterman::*;
+    let module = parse(&SHADER);
+    assert_strips_agree_with_the_host(&module, EDGE_BYTES);
+    assert_eq!(constant(&module, "DROP_BITS"), DROP_BITS);
 }

@@ -1,5 +1,8 @@
 //! The dynamic programming of protein search. Every form of a kernel gives the reference's integers.
 
+pub mod gpu;
+#[cfg(test)]
+mod gpu_tests;
 #[cfg(test)]
 mod reference;
 
