@@ -9,20 +9,25 @@ use std::{
 };
 
 use same_file::Handle;
-use seqlark_core::{LocalFuture, Sink, Source, Storage};
+use seqlark_core::{LocalFuture, Sink, Source, Spool, Storage};
 use tempfile::NamedTempFile;
 
 /// The temporary files to remove if a signal ends the run.
 pub type Unfinished = Arc<Mutex<Vec<PathBuf>>>;
 
-#[derive(Default)]
 pub struct Files {
     unfinished: Unfinished,
     /// What the run will replace, and so must not read.
     targets: RefCell<Vec<PathBuf>>,
+    scratch_folder: PathBuf,
 }
 
 impl Files {
+    pub fn new(scratch_folder: Option<&str>) -> Self {
+        let scratch_folder = scratch_folder.map_or_else(std::env::temp_dir, PathBuf::from);
+        Self { unfinished: Unfinished::default(), targets: RefCell::default(), scratch_folder }
+    }
+
     #[cfg(unix)]
     pub fn unfinished(&self) -> Unfinished {
         Arc::clone(&self.unfinished)
@@ -82,6 +87,11 @@ impl Storage for Files {
         self.targets.borrow_mut().push(target.clone());
         Ok(Box::new(Replacement { file, target }))
     }
+
+    fn spool(&self) -> io::Result<Box<dyn Spool>> {
+        // It has no name, so nothing is left however the run ends.
+        Ok(Box::new(Direct(tempfile::tempfile_in(&self.scratch_folder)?)))
+    }
 }
 
 /// The one name of a file that may not exist yet, behind any links.
@@ -121,6 +131,13 @@ impl Source for RegularFile {
             read_up_to(&self.file, length)
         })
     }
+
+    #[allow(unsafe_code)]
+    fn map(&self) -> Option<Box<dyn AsRef<[u8]> + Send>> {
+        // SAFETY: the file must not change while it is mapped. Only stored files are mapped, and
+        // seqlark replaces those by renaming, which leaves a mapping whole.
+        Some(Box::new(unsafe { memmap2::Mmap::map(&self.file) }.ok()?))
+    }
 }
 
 struct Stream<R>(R);
@@ -135,7 +152,7 @@ impl<R: Read> Source for Stream<R> {
     }
 }
 
-/// A pipe, a device or standard output.
+/// A pipe, a device, standard output or scratch space.
 struct Direct<W>(W);
 
 impl<W: Write> Write for Direct<W> {
@@ -151,6 +168,12 @@ impl<W: Write> Write for Direct<W> {
 impl<W: Write> Sink for Direct<W> {
     fn commit(mut self: Box<Self>) -> io::Result<()> {
         self.flush()
+    }
+}
+
+impl Spool for Direct<File> {
+    fn into_source(self: Box<Self>) -> io::Result<Box<dyn Source>> {
+        Ok(Box::new(RegularFile { size: self.0.metadata()?.len(), file: self.0 }))
     }
 }
 

@@ -7,7 +7,10 @@ mod machine;
 mod signals;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{
+    io::{IsTerminal, stdout},
+    process::ExitCode,
+};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use seqlark_core::{Code, Command, Error, Host, Result};
@@ -51,7 +54,10 @@ fn main() -> ExitCode {
 
 fn analyse(command: &Command) -> Result<()> {
     let options = command.run_options();
-    let terminal = Terminal::new(options.quiet);
+    let terminal = Terminal::new(options);
+    if matches!(command, Command::Index(_)) && options.output.is_none() && stdout().is_terminal() {
+        return Err(Error::new(Code::Usage, "an index is not text").remedy("Name a file with -o"));
+    }
     #[cfg(unix)]
     signals::clean_up_on_termination(terminal.files.unfinished());
     let report = pollster::block_on(command.run(&terminal)).inspect_err(|error| {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use seqlark_core::{Error, Host, Machine, Progress, Report, Result, Storage};
+use seqlark_core::{Error, Host, Machine, Progress, Report, Result, RunOptions, Storage};
 
 use crate::{files::Files, machine};
 
@@ -17,9 +17,10 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(quiet: bool) -> Self {
+    pub fn new(options: &RunOptions) -> Self {
+        let (quiet, files) = (options.quiet, Files::new(options.tmp_dir.as_deref()));
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
-        Self { files: Files::default(), bar: bar.with_finish(ProgressFinish::AndClear), quiet }
+        Self { files, bar: bar.with_finish(ProgressFinish::AndClear), quiet }
     }
 
     pub fn summarise(&self, report: &Report) {
@@ -57,8 +58,8 @@ impl Host for Terminal {
             self.bar.reset_eta();
         }
         let template = match progress.fraction {
-            Some(_) => "{msg:8} {bar:40} {percent:>3}%  {eta} left",
-            None => "{msg:8} {spinner} {elapsed}",
+            Some(_) => "{msg:9} {bar:40} {percent:>3}%  {eta} left",
+            None => "{msg:9} {spinner} {elapsed}",
         };
         self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
         self.bar.set_position((progress.fraction.unwrap_or(0.0) * BAR_STEPS as f64) as u64);

@@ -27,9 +27,10 @@ mod io;
 mod ld;
 mod search;
 
-pub use commands::{Command, LdCommand, LdInput, LdPairs, RunOptions, doctor};
+pub use commands::{Command, Index, LdCommand, LdInput, LdPairs, RunOptions, Search, doctor};
 pub use engine::{Backend, Host, Machine, Progress, Records, Report, StageReport, Work};
 pub use error::{Code, Error, Result};
 pub use formats::region::Region;
-pub use io::{LocalFuture, MemoryStorage, Sink, Source, Storage};
+pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
 pub use ld::{Column, EstimatorChoice, Layout, Window};
+pub use search::{Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand};

@@ -5,11 +5,13 @@
 pub mod doctor;
 mod ld;
 mod run_options;
+mod search;
 #[cfg(all(test, feature = "typescript"))]
 mod typescript;
 
 pub use ld::{LdCommand, LdInput, LdPairs};
 pub use run_options::RunOptions;
+pub use search::{Index, Search};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
@@ -23,6 +25,10 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Subcommand))]
 #[non_exhaustive]
 pub enum Command {
+    /// Search proteins, or translated DNA, as blastp, blastx and tblastn do
+    Search(Search),
+    /// Store a database so that searches need not parse it
+    Index(Index),
     /// Linkage disequilibrium
     #[cfg_attr(feature = "clap", command(subcommand))]
     Ld(LdCommand),
@@ -32,6 +38,8 @@ impl Command {
     /// The command of this name, such as `ld pairs`. Options are the long flags in camelCase.
     pub fn named<'de>(name: &str, options: impl Deserializer<'de>) -> Result<Self> {
         let command = match name {
+            Search::NAME => Deserialize::deserialize(options).map(Self::Search),
+            Index::NAME => Deserialize::deserialize(options).map(Self::Index),
             LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
             _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
         };
@@ -44,6 +52,8 @@ impl Command {
     /// The options that every analysis takes.
     pub fn run_options(&self) -> &RunOptions {
         match self {
+            Self::Search(search) => search.run_options(),
+            Self::Index(index) => index.run_options(),
             Self::Ld(LdCommand::Pairs(pairs)) => pairs.run_options(),
         }
     }
@@ -51,6 +61,8 @@ impl Command {
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     pub async fn run(&self, host: &dyn Host) -> Result<Report> {
         match self {
+            Self::Search(search) => run(search, host).await,
+            Self::Index(index) => run(index, host).await,
             Self::Ld(LdCommand::Pairs(pairs)) => run(pairs, host).await,
         }
     }
@@ -59,6 +71,7 @@ impl Command {
 /// What a command's options struct implements.
 trait Analysis: Serialize {
     const NAME: &'static str;
+    const HAS_FIGURE: bool = true;
 
     fn run_options(&self) -> &RunOptions;
 
@@ -77,6 +90,9 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     analysis.check()?;
     let options = analysis.run_options();
     let settings = options.settings()?;
+    if options.plot.is_some() && !A::HAS_FIGURE {
+        return Err(Error::usage(format!("{} has no figure", A::NAME)).remedy("Leave out --plot"));
+    }
     // Outputs are started first, so that an unwritable one is known before the work is done.
     let create = |name: &str| Output::create(host.storage(), Some(name));
     let main = Output::create(host.storage(), options.output.as_deref())?;

@@ -43,6 +43,10 @@ pub struct RunOptions {
     #[cfg_attr(feature = "typescript", ts(type = "string | number | null"))]
     pub max_memory: Option<ByteSize>,
 
+    /// The folder for scratch files; by default the system's
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FOLDER"))]
+    pub tmp_dir: Option<String>,
+
     /// Make the blocks of work this many times their usual size
     #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR", hide_short_help = true))]
     #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().block_scale))]
@@ -63,6 +67,7 @@ impl Default for RunOptions {
             threads: None,
             backend,
             max_memory: None,
+            tmp_dir: None,
             block_scale,
             quiet: false,
         }

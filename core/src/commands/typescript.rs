@@ -4,9 +4,10 @@ use std::{env, fs, path::Path};
 
 use ts_rs::{Config, TS};
 
-use super::{Analysis, LdPairs};
+use super::{Analysis, Index, LdPairs, Search};
 use crate::{
-    Backend, Column, EstimatorChoice, Layout, Progress, Records, Report, StageReport, Work,
+    Backend, Column, EstimatorChoice, Filter, Layout, Matrix, Mode, Program, Progress, Records,
+    ReducedAlphabet, Report, StageReport, Strand, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -14,16 +15,34 @@ fn declaration<T: TS>() -> String {
     format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config))
 }
 
-/// A command's line in the table of commands. Only its positional inputs are required.
-fn command<A: Analysis + TS>(inputs: &str) -> String {
+/// A command's line in the table of commands, and its name if it has a figure. Only its
+/// positional inputs are required.
+fn command<A: Analysis + TS>(inputs: &str) -> (String, Option<&'static str>) {
     let options = A::ident(&Config::new());
-    format!("  {:?}: Partial<{options}> & Pick<{options}, {inputs:?}>;\n", A::NAME)
+    let line = format!("  {:?}: Partial<{options}> & Pick<{options}, {inputs}>;\n", A::NAME);
+    (line, A::HAS_FIGURE.then_some(A::NAME))
 }
 
 fn declarations() -> String {
+    let (lines, with_figures): (String, Vec<_>) = [
+        command::<Search>(r#""query" | "database""#),
+        command::<Index>(r#""database""#),
+        command::<LdPairs>(r#""input""#),
+    ]
+    .into_iter()
+    .unzip();
+    let with_figures: Vec<_> = with_figures.into_iter().flatten().collect();
     [
         "// Generated from the options structs by `cargo xtask types`. Do not edit.\n".to_owned(),
         "import type { Input } from \"./input.js\";\n".to_owned(),
+        declaration::<Search>(),
+        declaration::<Index>(),
+        declaration::<Program>(),
+        declaration::<Mode>(),
+        declaration::<Filter>(),
+        declaration::<ReducedAlphabet>(),
+        declaration::<Matrix>(),
+        declaration::<Strand>(),
         declaration::<LdPairs>(),
         declaration::<EstimatorChoice>(),
         declaration::<Layout>(),
@@ -34,7 +53,8 @@ fn declarations() -> String {
         declaration::<Records>(),
         declaration::<StageReport>(),
         declaration::<Work>(),
-        format!("export interface Commands {{\n{}}}\n", command::<LdPairs>("input")),
+        format!("export interface Commands {{\n{lines}}}\n"),
+        format!("export const WITH_FIGURES: readonly (keyof Commands)[] = {with_figures:?};\n"),
     ]
     .join("\n")
 }

@@ -46,12 +46,13 @@ pub(crate) trait GpuKernel: Kernel {
 }
 
 impl Engine<'_> {
-    /// Computes every block of `source`, and passes the outputs to `consume` in order.
+    /// Computes every block of `source`, and passes the outputs to `consume` in order. To feed
+    /// another stage, run this inside that stage's source.
     pub async fn run<K: GpuKernel>(
         &self,
         kernel: K,
         source: Blocks<'_, K::Block>,
-        mut consume: impl FnMut(K::Output) -> Result<()>,
+        mut consume: impl AsyncFnMut(K::Output) -> Result<()>,
     ) -> Result<()> {
         let mut stage = Stage::new(self, kernel, source);
         let (board, share) = (Arc::clone(&stage.board), stage.gpu.clone());
@@ -68,7 +69,7 @@ impl Engine<'_> {
                     Processor::Cpu => self.report().work.cpu += 1,
                     Processor::Gpu => self.report().work.gpu += 1,
                 }
-                consume(output)?;
+                consume(output).await?;
             }
             Ok(())
         };

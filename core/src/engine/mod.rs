@@ -106,6 +106,15 @@ impl<'h> Engine<'h> {
         Err(Error::new(Code::Memory, cause).remedy(format!("{advice}, or raise --max-memory")))
     }
 
+    /// Whether there is room to keep this much that could be read again instead.
+    pub fn may_cache(&self, bytes: u64) -> bool {
+        bytes <= self.memory_budget / 4
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
     /// The most memory that a block's output should take, so that several can be in flight.
     pub fn block_budget(&self) -> usize {
         (self.memory_budget / 32).min(1 << 30) as usize

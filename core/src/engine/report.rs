@@ -111,6 +111,15 @@ impl Report {
 }
 
 impl Records {
+    /// Counts many records at once.
+    pub(crate) fn count(&mut self, used: u64, skipped: u64, reason: &'static str) {
+        self.read += used + skipped;
+        self.used += used;
+        if skipped > 0 {
+            *self.skipped.entry(reason).or_default() += skipped;
+        }
+    }
+
     pub(crate) fn count_used(&mut self) {
         self.read += 1;
         self.used += 1;

@@ -151,6 +151,17 @@ impl<'e, K: Kernel> Stage<'e, K> {
         Ok(self.next_with_author().await?.map(|(output, ..)| output))
     }
 
+    /// Passes every output to `consume`. For a stage that has no GPU form.
+    pub async fn for_each(
+        mut self,
+        mut consume: impl AsyncFnMut(K::Output) -> Result<()>,
+    ) -> Result<()> {
+        while let Some(output) = self.next().await? {
+            consume(output).await?;
+        }
+        Ok(())
+    }
+
     /// Also says which processor and thread made it.
     pub(super) async fn next_with_author(
         &mut self,

@@ -102,7 +102,7 @@ impl TestHost {
                 }
                 ending
             });
-            let write = |output: Vec<u32>| {
+            let write = async |output: Vec<u32>| {
                 self.written.borrow_mut().extend(output);
                 Ok(())
             };

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::canvas::shortened;
 use crate::formats::number::grouped;
 
 const MOST_MARKS: usize = 512;
@@ -38,9 +39,7 @@ impl Axis {
             let mark = tick * (self.marks.len() - 1) / (count - 1).max(1);
             let (contig, position) = &self.marks[mark];
             let share = ((mark << self.shift) as f64 + 0.5) / f64::from(self.sites);
-            let name: String = contig.chars().take(LONGEST_NAME).collect();
-            let cut = if name.len() < contig.len() { "…" } else { "" };
-            (share, format!("{name}{cut}:{}", grouped(*position)))
+            (share, format!("{}:{}", shortened(contig, LONGEST_NAME), grouped(*position)))
         };
         (0..count).map(tick).collect()
     }

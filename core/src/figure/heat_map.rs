@@ -3,21 +3,16 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use svg::{
     Document, Node,
-    node::element::{Group, Image, Line, Rectangle, Text, Title},
+    node::element::{Group, Image, Rectangle},
 };
 
-use super::{Axis, Grid};
+use super::{
+    Axis, Grid,
+    canvas::{INK, MARGIN, MUTED, RAMP, WIDTH, hex, line, page, rounded, text},
+};
 use crate::formats::number::grouped;
 
-const WIDTH: f64 = 960.0;
-const MARGIN: f64 = 32.0;
 const TOP: f64 = 116.0;
-const INK: &str = "#1f2933";
-const MUTED: &str = "#5b6673";
-
-/// From none to most. It darkens steadily, so it reads in grey and to colour-blind eyes.
-const RAMP: [[u8; 3]; 6] =
-    [[244, 242, 236], [252, 217, 140], [243, 146, 66], [208, 66, 60], [132, 28, 88], [44, 16, 72]];
 
 pub enum Shape<'a> {
     /// The pairs of one axis, hanging from it: a pair is below the midpoint of its two sites.
@@ -64,24 +59,8 @@ impl HeatMap<'_> {
             1 => self.quantity.to_owned(),
             side => format!("mean {} of {side} × {side} pairs", self.quantity),
         };
-        let height = (bottom + 84.0).round();
-        Document::new()
-            .set("viewBox", (0, 0, WIDTH, height))
-            .set("width", WIDTH)
-            .set("height", height)
-            .set("role", "img")
-            .set("font-family", "Helvetica, Arial, sans-serif")
-            .set("font-size", 13)
-            .add(Title::new(printable(self.title)))
-            .add(Rectangle::new().set("width", "100%").set("height", "100%").set("fill", "white"))
-            .add(plot)
-            .add(
-                text(self.title, MARGIN, 40.0, INK).set("font-size", 19).set("font-weight", "bold"),
-            )
-            .add(text(self.subtitle, MARGIN, 62.0, MUTED))
-            .add(legend(&caption, means.top, bottom + 36.0))
-            .to_string()
-            + "\n"
+        let content = Group::new().add(plot).add(legend(&caption, means.top, bottom + 36.0));
+        page(self.title, self.subtitle, bottom + 84.0, content)
     }
 
     fn means(&self, grid: &Grid, rows: u32, columns: u32) -> Means {
@@ -167,13 +146,12 @@ fn legend(caption: &str, top: f64, y: f64) -> Group {
     const STEP_WIDTH: f64 = 5.0;
     let mut group = Group::new().set("shape-rendering", "crispEdges");
     for step in 0..STEPS {
-        let [red, green, blue] = colour(f64::from(step) / f64::from(STEPS - 1));
         let swatch = Rectangle::new()
             .set("x", MARGIN + f64::from(step) * STEP_WIDTH)
             .set("y", y)
             .set("width", STEP_WIDTH)
             .set("height", 12)
-            .set("fill", format!("#{red:02x}{green:02x}{blue:02x}"));
+            .set("fill", hex(colour(f64::from(step) / f64::from(STEPS - 1))));
         group.append(swatch);
     }
     let end = MARGIN + f64::from(STEPS) * STEP_WIDTH;
@@ -223,23 +201,4 @@ fn colour(share: f64) -> [u8; 3] {
         let [from, to] = [stop, stop + 1].map(|stop| f64::from(RAMP[stop][channel]));
         (from + (to - from) * (along - stop as f64)).round() as u8
     })
-}
-
-fn text(content: &str, x: f64, y: f64, fill: &str) -> Text {
-    Text::new(printable(content)).set("x", rounded(x)).set("y", rounded(y)).set("fill", fill)
-}
-
-fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> Line {
-    let ends = [("x1", x1), ("y1", y1), ("x2", x2), ("y2", y2)];
-    ends.into_iter()
-        .fold(Line::new().set("stroke", MUTED), |line, (name, at)| line.set(name, rounded(at)))
-}
-
-fn rounded(value: f64) -> f64 {
-    (value * 10.0).round() / 10.0
-}
-
-/// XML has no way to write most control characters.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }

@@ -1,9 +1,12 @@
 //! Figures as SVG. Their size does not grow with the data, and their bytes depend only on it.
 
 mod axis;
+mod canvas;
 mod grid;
 mod heat_map;
+mod tracks;
 
 pub use axis::Axis;
 pub use grid::Grid;
 pub use heat_map::{HeatMap, Shape};
+pub use tracks::{Bar, Panel, Track, Tracks};

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use bytes::Bytes;
+
 use super::{Source, Storage};
 use crate::error::{Code, Error, Result};
 
@@ -37,6 +39,46 @@ impl Input {
 
     pub fn size(&self) -> Option<u64> {
         self.source.size()
+    }
+
+    /// See [`Source::map`].
+    pub fn map(&self) -> Option<Bytes> {
+        struct Owner(Box<dyn AsRef<[u8]> + Send>);
+        impl AsRef<[u8]> for Owner {
+            fn as_ref(&self) -> &[u8] {
+                (*self.0).as_ref()
+            }
+        }
+        let bytes = Bytes::from_owner(Owner(self.source.map()?));
+        (Some(bytes.len() as u64) == self.size()).then_some(bytes)
+    }
+
+    /// Gives a stream that has not been read yet a size, by copying it to scratch space.
+    pub async fn spool(
+        mut self,
+        storage: &dyn Storage,
+        between_reads: impl AsyncFn() -> Result<()>,
+    ) -> Result<Self> {
+        if self.size().is_some() {
+            return Ok(self);
+        }
+        self.stop_recording();
+        let name = self.name.clone();
+        let failed = |error: io::Error| {
+            Error::new(Code::Write, format!("cannot copy it to scratch space: {error}"))
+                .in_file(&name)
+                .remedy("Give a file instead of a pipe, or choose another --tmp-dir")
+        };
+        let mut spool = storage.spool().map_err(failed)?;
+        loop {
+            let bytes = self.read(1 << 20).await?;
+            if bytes.is_empty() {
+                let source = spool.into_source().map_err(failed)?;
+                return Ok(Self { source, position: 0, ..self });
+            }
+            spool.write_all(&bytes).map_err(failed)?;
+            between_reads().await?;
+        }
     }
 
     pub fn position(&self) -> u64 {

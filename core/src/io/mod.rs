@@ -6,6 +6,7 @@ mod inflate;
 mod input;
 mod memory;
 mod output;
+pub(crate) mod stored;
 
 use std::{future::Future, io, pin::Pin};
 
@@ -25,6 +26,17 @@ pub trait Source {
 
     /// Reads `length` bytes at `offset`, or fewer at the end.
     fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>>;
+
+    /// The whole content, where it can be had without reading it, as by a memory map.
+    fn map(&self) -> Option<Box<dyn AsRef<[u8]> + Send>> {
+        None
+    }
+}
+
+/// Scratch space that is written once and then read. It is freed when it is dropped.
+pub trait Spool: io::Write {
+    /// What was written, as a source with a size.
+    fn into_source(self: Box<Self>) -> io::Result<Box<dyn Source>>;
 }
 
 /// An output. One that is dropped without [`Sink::commit`] should leave nothing behind.
@@ -40,4 +52,9 @@ pub trait Storage {
 
     /// Starts the output of this name, or the standard output.
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>>;
+
+    /// Makes room for a stream that must be read twice. A host without streams needs none.
+    fn spool(&self) -> io::Result<Box<dyn Spool>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }

@@ -63,7 +63,7 @@ pub async fn run(
     let planner =
         Planner { engine, window: job.window, map: job.map.as_ref(), block_pairs, axes: &mut axes };
     let blocks = Blocks::new(async |outlet| planner.run(&mut panel, &job.tasks, outlet).await);
-    let write = |rows: Rows| {
+    let write = async |rows: Rows| {
         engine.set_progress("pairs", rows.progress);
         pairs += rows.count;
         grid.merge(&rows.grid);

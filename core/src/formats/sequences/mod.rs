@@ -1,1 +1,185 @@
+//! Named sequences, from FASTA or FASTQ.
+
+mod file;
 pub mod letters;
+mod text;
+
+use bytes::Bytes;
+pub use file::SequenceFile;
+use letters::code;
+use serde::{Deserialize, Serialize};
+pub use text::Text;
+
+use super::number::counted;
+use crate::engine::Engine;
+
+/// Byte strings, end to end in under 2 GiB.
+#[derive(Clone, Default)]
+pub struct Strings {
+    bytes: Bytes,
+    ends: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct StringsBuilder {
+    /// What follows the last end is the string being built.
+    pub bytes: Vec<u8>,
+    ends: Vec<u32>,
+}
+
+/// A run of a file's records. None is empty.
+#[derive(Default)]
+pub struct Records {
+    /// Header lines, without their first character.
+    pub titles: Strings,
+    /// As the codes of [`letters`].
+    pub sequences: Strings,
+    pub omitted: Omitted,
+}
+
+/// What a file holds beside its records.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Omitted {
+    pub empty_records: u64,
+    pub gap_characters: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alphabet {
+    Nucleotide,
+    Protein,
+}
+
+impl Strings {
+    /// `None` unless the ends ascend to the last byte.
+    pub fn from_parts(bytes: Bytes, ends: Vec<u32>) -> Option<Self> {
+        let last = ends.last().map_or(0, |&end| end as usize);
+        (ends.is_sorted() && last == bytes.len()).then_some(Self { bytes, ends })
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn joined(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn ends(&self) -> &[u32] {
+        &self.ends
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.bytes[start as usize..self.ends[index] as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn memory(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.ends[..])
+    }
+}
+
+impl StringsBuilder {
+    pub fn open_string(&self) -> &[u8] {
+        &self.bytes[self.ends.last().map_or(0, |&end| end as usize)..]
+    }
+
+    pub fn end_string(&mut self) {
+        self.ends.push(self.bytes.len() as u32);
+    }
+
+    pub fn finish(self) -> Strings {
+        Strings { bytes: self.bytes.into_boxed_slice().into(), ends: self.ends }
+    }
+}
+
+impl Records {
+    pub fn len(&self) -> usize {
+        self.sequences.len()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.titles.memory() + self.sequences.memory()
+    }
+}
+
+impl Omitted {
+    pub fn add(&mut self, other: Self) {
+        self.empty_records += other.empty_records;
+        self.gap_characters += other.gap_characters;
+    }
+
+    /// Counts the records of a file, of which `used` were not empty.
+    pub fn report(self, engine: &Engine<'_>, file: &str, used: u64) {
+        engine.report().records.count(used, self.empty_records, "empty");
+        if self.gap_characters > 0 {
+            engine.warn(format!(
+                "{file}: left out {}",
+                counted(self.gap_characters, "gap character")
+            ));
+        }
+    }
+}
+
+/// A title's first word.
+pub fn id(title: &[u8]) -> &[u8] {
+    &title[..memchr::memchr(b' ', title).unwrap_or(title.len())]
+}
+
+const BASES: u32 = set(b"ACGTU");
+/// The amino acids that are no IUPAC code of a base.
+const AMINO_ACIDS_ONLY: u32 = set(b"EFILPQ");
+
+/// A bit for each letter's code.
+const fn set(letters: &[u8]) -> u32 {
+    match letters {
+        [] => 0,
+        [first, rest @ ..] => 1 << code(*first) | set(rest),
+    }
+}
+
+impl Alphabet {
+    /// Nucleotides are nine tenths A, C, G, T, U and N; proteins are about a third.
+    pub fn of(letters: &[u8]) -> Self {
+        let count = |set: u32| letters.iter().filter(|&&letter| set >> letter & 1 == 1).count();
+        let is_mostly_bases = count(BASES | set(b"N")) * 10 >= letters.len() * 9;
+        match is_mostly_bases && count(AMINO_ACIDS_ONLY) * 50 <= letters.len() {
+            true => Self::Nucleotide,
+            false => Self::Protein,
+        }
+    }
+
+    /// Whether a sequence is beyond doubt of the other kind. A peptide may read as DNA, and so
+    /// may a repeat of glycine and alanine.
+    pub fn rules_out(self, letters: &[u8]) -> bool {
+        const LEAST_TO_TELL: usize = 30;
+        let start = &letters[..letters.len().min(200)];
+        let has_amino_acid = || start.iter().any(|&letter| AMINO_ACIDS_ONLY >> letter & 1 == 1);
+        let bases = || start.iter().fold(0, |set, &letter| set | 1 << letter) & BASES;
+        match self {
+            Self::Nucleotide => has_amino_acid() && Self::of(start) == Self::Protein,
+            Self::Protein => {
+                start.len() >= LEAST_TO_TELL
+                    && !has_amino_acid()
+                    && bases().count_ones() >= 4
+                    && Self::of(start) == Self::Nucleotide
+            }
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Nucleotide => "DNA",
+            Self::Protein => "protein",
+        }
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::Protein { Self::Nucleotide } else { Self::Protein }
+    }
+}

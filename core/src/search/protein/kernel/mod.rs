@@ -1,10 +1,16 @@
 //! The dynamic programming of protein search. Every form of a kernel gives the reference's integers.
 
+pub mod diagonals;
+pub mod extension;
+pub mod gapless;
 pub mod gpu;
 #[cfg(test)]
 mod gpu_tests;
+pub mod lanes;
+pub mod profile;
 #[cfg(test)]
 mod reference;
+pub mod striped;
 
 /// A gapless score is sampled at every this many letters of the query.
 pub const SAMPLE_EVERY: usize = 4;

@@ -1,0 +1,272 @@
+//! The `search` and `index` commands.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Analysis, Outputs, RunOptions, check_range};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    search::{
+        self, EvalueLimit, Filter, Job, Matrix, Mode, OutputFormat, Program, ReducedAlphabet,
+        Selection, Strand,
+        protein::{GeneticCode, KmerRule, Method, Scoring},
+    },
+};
+
+/// The options of `search`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Search {
+    /// FASTA or FASTQ, plain or gzip; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub query: String,
+
+    /// FASTA or FASTQ, plain or gzip, or a file from `seqlark index`
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub database: String,
+
+    /// What to compare; by default told from the letters of both files
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub program: Option<Program>,
+
+    /// How much speed to trade for weak hits
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub mode: Mode,
+
+    /// The highest E-value to report; by default 1e-3, and 10 for a query under 30 letters
+    #[cfg_attr(feature = "clap", arg(long, value_name = "E"))]
+    pub evalue: Option<f64>,
+
+    /// The most subjects for a query, the best first; 0 for all
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().max_target_seqs))]
+    pub max_target_seqs: u32,
+
+    /// The most alignments with one subject; 0 for all
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t))]
+    pub max_hsps: u32,
+
+    /// Leave out alignments with a lower percentage of identical columns
+    #[cfg_attr(feature = "clap", arg(long, value_name = "PERCENT", default_value_t))]
+    pub perc_identity: f64,
+
+    /// Leave out alignments that cover a lower percentage of the query
+    #[cfg_attr(feature = "clap", arg(long, value_name = "PERCENT", default_value_t))]
+    pub qcov_hsp_perc: f64,
+
+    /// BLAST's format 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", default_value_t))]
+    #[cfg_attr(feature = "typescript", ts(type = "0 | 6 | 7 | string"))]
+    pub outfmt: OutputFormat,
+
+    /// The substitution matrix
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, ignore_case = true))]
+    #[cfg_attr(feature = "clap", arg(help_heading = "Scoring"))]
+    pub matrix: Matrix,
+
+    /// The cost to open a gap; by default the matrix's usual one
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COST", help_heading = "Scoring"))]
+    pub gap_open: Option<u32>,
+
+    /// The cost of each letter in a gap; by default the matrix's usual one
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COST", help_heading = "Scoring"))]
+    pub gap_extend: Option<u32>,
+
+    /// 1 discounts scores that are due to biased composition, and 0 does not
+    #[cfg_attr(feature = "clap", arg(long, value_name = "0|1", help_heading = "Scoring"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().comp_based_stats))]
+    #[cfg_attr(feature = "typescript", ts(type = "0 | 1"))]
+    pub comp_based_stats: u8,
+
+    /// Mask the queries' stretches of low complexity
+    #[cfg_attr(feature = "clap", arg(long, value_name = "yes|no", help_heading = "Scoring"))]
+    #[cfg_attr(feature = "clap", arg(action = clap::ArgAction::Set, default_value = "no"))]
+    #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
+    pub seg: bool,
+
+    /// The strands of the DNA to translate
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_enum, default_value_t, help_heading = "Translation")
+    )]
+    pub strand: Strand,
+
+    /// NCBI's number of the queries' genetic code
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Translation"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().query_gencode))]
+    pub query_gencode: u8,
+
+    /// NCBI's number of the database's genetic code
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Translation"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().db_gencode))]
+    pub db_gencode: u8,
+
+    /// The filter of the sensitive mode; by default the gapless scan
+    #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Filters"))]
+    pub filter: Option<Filter>,
+
+    /// The subject's places that must start a k-mer of the query; by default 3 4-mers or one 8-mer
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Filters"))]
+    pub min_kmers: Option<u32>,
+
+    /// Use 8-mers over 16 letters in place of 4-mers
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_enum, value_name = "ALPHABET", help_heading = "Filters")
+    )]
+    pub reduced_alphabet: Option<ReducedAlphabet>,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            query: String::new(),
+            database: String::new(),
+            program: None,
+            mode: Mode::default(),
+            evalue: None,
+            max_target_seqs: 500,
+            max_hsps: 0,
+            perc_identity: 0.0,
+            qcov_hsp_perc: 0.0,
+            outfmt: OutputFormat::default(),
+            matrix: Matrix::default(),
+            gap_open: None,
+            gap_extend: None,
+            comp_based_stats: 1,
+            seg: false,
+            strand: Strand::default(),
+            query_gencode: 1,
+            db_gencode: 1,
+            filter: None,
+            min_kmers: None,
+            reduced_alphabet: None,
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Search {
+    fn method(&self) -> Method {
+        match (self.mode, self.filter) {
+            (Mode::Fast, _) => Method::Seeds,
+            (Mode::Exact, _) => Method::Exhaustive,
+            (Mode::Sensitive, None | Some(Filter::Gapless)) => Method::Gapless,
+            (Mode::Sensitive, Some(Filter::Kmer)) => {
+                let usual = if self.reduced_alphabet.is_some() { 1 } else { 3 };
+                let least_shared = self.min_kmers.unwrap_or(usual);
+                Method::Kmers(KmerRule { alphabet: self.reduced_alphabet, least_shared })
+            }
+        }
+    }
+
+    fn job(&self) -> Result<Job<'_>> {
+        Ok(Job {
+            query: &self.query,
+            database: &self.database,
+            program: self.program,
+            mode: self.mode,
+            method: self.method(),
+            scoring: Scoring::new(self.matrix, self.gap_open, self.gap_extend)?,
+            evalue: EvalueLimit(self.evalue),
+            seg: self.seg,
+            adjusts_for_composition: self.comp_based_stats == 1,
+            strand: self.strand,
+            genetic_codes: [
+                GeneticCode::new(self.query_gencode)?,
+                GeneticCode::new(self.db_gencode)?,
+            ],
+            selection: Selection {
+                most_subjects: self.max_target_seqs as usize,
+                most_alignments: self.max_hsps as usize,
+                least_identity: self.perc_identity,
+                least_coverage: self.qcov_hsp_perc,
+            },
+            format: self.outfmt.clone(),
+        })
+    }
+}
+
+impl Analysis for Search {
+    const NAME: &'static str = "search";
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        check_range("--perc-identity", self.perc_identity, 0.0, 100.0)?;
+        check_range("--qcov-hsp-perc", self.qcov_hsp_perc, 0.0, 100.0)?;
+        check_range("--comp-based-stats", self.comp_based_stats.into(), 0.0, 1.0)?;
+        let tunes_kmers = self.min_kmers.is_some() || self.reduced_alphabet.is_some();
+        let conflicts = [
+            (self.query.is_empty(), "no query is given"),
+            (self.database.is_empty(), "no database is given"),
+            (self.query == "-" && self.database == "-", "only one input can be standard input"),
+            (
+                self.evalue.is_some_and(|e| !(e >= 0.0 && e.is_finite())),
+                "--evalue must be 0 or more",
+            ),
+            (self.min_kmers == Some(0), "--min-kmers must be 1 or more"),
+            (
+                self.filter.is_some() && self.mode != Mode::Sensitive,
+                "--filter is for --mode sensitive",
+            ),
+            (
+                tunes_kmers && self.filter != Some(Filter::Kmer),
+                "--min-kmers and --reduced-alphabet need --filter kmer",
+            ),
+        ];
+        if let Some((_, cause)) = conflicts.into_iter().find(|(arises, _)| *arises) {
+            return Err(Error::usage(cause));
+        }
+        self.job().map(drop)
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        search::run(engine, self.job()?, &mut outputs.main, outputs.plot.as_mut()).await
+    }
+}
+
+/// The options of `index`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Index {
+    /// FASTA or FASTQ, plain or gzip; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub database: String,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for Index {
+    const NAME: &'static str = "index";
+    const HAS_FIGURE: bool = false;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.database.is_empty() { Err(Error::usage("no database is given")) } else { Ok(()) }
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        search::write_index(engine, &self.database, &mut outputs.main).await
+    }
+}

@@ -1,0 +1,62 @@
+//! What all figures share: the page, its colours, text and lines.
+
+use svg::{
+    Document,
+    node::element::{Group, Line, Rectangle, Text, Title},
+};
+
+pub const WIDTH: f64 = 960.0;
+pub const MARGIN: f64 = 32.0;
+pub const INK: &str = "#1f2933";
+pub const MUTED: &str = "#5b6673";
+
+/// From none to most. It darkens steadily, so it reads in grey and to colour-blind eyes.
+pub const RAMP: [[u8; 3]; 6] =
+    [[244, 242, 236], [252, 217, 140], [243, 146, 66], [208, 66, 60], [132, 28, 88], [44, 16, 72]];
+
+pub fn page(title: &str, subtitle: &str, height: f64, content: Group) -> String {
+    let height = height.round();
+    Document::new()
+        .set("viewBox", (0, 0, WIDTH, height))
+        .set("width", WIDTH)
+        .set("height", height)
+        .set("role", "img")
+        .set("font-family", "Helvetica, Arial, sans-serif")
+        .set("font-size", 13)
+        .add(Title::new(printable(title)))
+        .add(Rectangle::new().set("width", "100%").set("height", "100%").set("fill", "white"))
+        .add(content)
+        .add(text(title, MARGIN, 40.0, INK).set("font-size", 19).set("font-weight", "bold"))
+        .add(text(subtitle, MARGIN, 62.0, MUTED))
+        .to_string()
+        + "\n"
+}
+
+pub fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// At most this many characters, and a mark if there were more.
+pub fn shortened(name: &str, characters: usize) -> String {
+    let start: String = name.chars().take(characters).collect();
+    if start.len() < name.len() { start + "…" } else { start }
+}
+
+pub fn text(content: &str, x: f64, y: f64, fill: &str) -> Text {
+    Text::new(printable(content)).set("x", rounded(x)).set("y", rounded(y)).set("fill", fill)
+}
+
+pub fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> Line {
+    let ends = [("x1", x1), ("y1", y1), ("x2", x2), ("y2", y2)];
+    ends.into_iter()
+        .fold(Line::new().set("stroke", MUTED), |line, (name, at)| line.set(name, rounded(at)))
+}
+
+pub fn rounded(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}
+
+/// XML has no way to write most control characters.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}

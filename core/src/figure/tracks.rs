@@ -1,0 +1,138 @@
+//! Draws panels of bars along a sequence, one track a line.
+
+use std::ops::Range;
+
+use svg::{
+    Node,
+    node::element::{Group, Rectangle, Title},
+};
+
+use super::canvas::{
+    INK, MARGIN, MUTED, RAMP, WIDTH, hex, line, page, printable, rounded, shortened, text,
+};
+use crate::formats::number::grouped;
+
+const LEFT: f64 = 250.0;
+const RIGHT: f64 = WIDTH - MARGIN - 84.0;
+const TRACK_HEIGHT: f64 = 17.0;
+const BAR_HEIGHT: f64 = 9.0;
+
+pub struct Bar {
+    pub range: Range<u32>,
+    /// A place in [`Tracks::classes`].
+    pub class: usize,
+}
+
+pub struct Track {
+    pub name: String,
+    /// Stands to the right of the bars.
+    pub note: String,
+    /// The first is drawn on top.
+    pub bars: Vec<Bar>,
+}
+
+pub struct Panel {
+    pub name: String,
+    pub caption: String,
+    pub length: u32,
+    pub tracks: Vec<Track>,
+}
+
+pub struct Tracks<'a> {
+    pub title: &'a str,
+    pub subtitle: &'a str,
+    pub note_heading: &'a str,
+    /// What the colours show, and their names from light to dark.
+    pub quantity: &'a str,
+    pub classes: [&'a str; 5],
+    pub panels: &'a [Panel],
+}
+
+impl Tracks<'_> {
+    pub fn draw(&self) -> String {
+        let (mut group, mut y) = (Group::new(), 84.0);
+        for panel in self.panels {
+            y += 28.0;
+            group.append(
+                text(&shortened(&panel.name, 70), MARGIN, y, INK).set("font-weight", "bold"),
+            );
+            y += 22.0;
+            group.append(text(&panel.caption, MARGIN, y, MUTED));
+            group.append(
+                text(self.note_heading, WIDTH - MARGIN, y, MUTED).set("text-anchor", "end"),
+            );
+            group.append(ruler(panel.length, y));
+            y += 12.0;
+            for track in &panel.tracks {
+                y += TRACK_HEIGHT;
+                group.append(draw_track(track, panel.length, y));
+            }
+            y += 8.0;
+        }
+        if !self.panels.is_empty() {
+            group.append(self.legend());
+        }
+        page(self.title, self.subtitle, y + 24.0, group)
+    }
+
+    fn legend(&self) -> Group {
+        let (step, y) = (78.0, 40.0);
+        let left = WIDTH - MARGIN - step * self.classes.len() as f64;
+        let caption = text(self.quantity, left - 10.0, y, MUTED).set("text-anchor", "end");
+        self.classes.iter().enumerate().fold(Group::new().add(caption), |group, (class, name)| {
+            let x = left + step * class as f64;
+            group.add(bar(x, 14.0, y, class)).add(text(name, x + 19.0, y, MUTED))
+        })
+    }
+}
+
+fn along(position: u32, length: u32) -> f64 {
+    LEFT + (RIGHT - LEFT) * f64::from(position) / f64::from(length)
+}
+
+/// With round numbers, and both ends.
+fn ruler(length: u32, y: f64) -> Group {
+    let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u32.pow(power)));
+    let step = steps.find(|&step| length / step < 7).unwrap_or(length);
+    let inner = (1..=length / step).map(|tick| tick * step);
+    let clear_of_ends =
+        inner.filter(|&at| (LEFT + 40.0..RIGHT - 70.0).contains(&along(at, length)));
+    let mut group = Group::new().add(line([LEFT, y + 10.0], [RIGHT, y + 10.0]));
+    for position in [0, length].into_iter().chain(clear_of_ends) {
+        let x = along(position, length);
+        group.append(line([x, y + 5.0], [x, y + 10.0]));
+        let anchor = if position == length { "end" } else { "middle" };
+        group
+            .append(text(&grouped(position.max(1).into()), x, y, MUTED).set("text-anchor", anchor));
+    }
+    group
+}
+
+fn draw_track(track: &Track, length: u32, y: f64) -> Group {
+    let mut group = Group::new().add(Title::new(printable(&shortened(&track.name, 200))));
+    group.append(text(&shortened(&track.name, 27), MARGIN, y, INK).set("font-size", 12));
+    group.append(
+        text(&track.note, WIDTH - MARGIN, y, MUTED).set("font-size", 12).set("text-anchor", "end"),
+    );
+    let ends = || track.bars.iter().flat_map(|bar| [bar.range.start, bar.range.end]);
+    if let Some((first, last)) = ends().min().zip(ends().max()) {
+        let middle = y - BAR_HEIGHT / 2.0;
+        group.append(line([along(first, length), middle], [along(last, length), middle]));
+    }
+    for Bar { range, class } in track.bars.iter().rev() {
+        let x = along(range.start, length);
+        group.append(bar(x, (along(range.end, length) - x).max(2.0), y, *class));
+    }
+    group
+}
+
+fn bar(x: f64, width: f64, baseline: f64, class: usize) -> Rectangle {
+    Rectangle::new()
+        .set("x", rounded(x))
+        .set("y", rounded(baseline - BAR_HEIGHT))
+        .set("width", rounded(width))
+        .set("height", BAR_HEIGHT)
+        .set("fill", hex(RAMP[class + 1]))
+        .set("stroke", "white")
+        .set("stroke-width", 0.5)
+}

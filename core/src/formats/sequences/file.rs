@@ -1,0 +1,147 @@
+//! Cuts a FASTA or FASTQ file between records, for workers to parse.
+
+use super::text::{Format, Lines, Text};
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Place, Result, quoted},
+    formats::list::BYTE_ORDER_MARK,
+    io::{ChunkReader, Input, stored},
+};
+
+/// The most text of one record. No allocation may reach 2 GiB.
+const MOST_RECORD_BYTES: usize = 1 << 30;
+
+pub struct SequenceFile {
+    chunks: ChunkReader,
+    format: Format,
+    /// Text that is read but not handed out. It starts on line `line`.
+    pending: Vec<u8>,
+    line: u64,
+    /// The bytes of text before it.
+    handed_out: u64,
+    has_more: bool,
+}
+
+impl SequenceFile {
+    pub async fn open(input: Input) -> Result<Self> {
+        let chunks = ChunkReader::new(input).await?;
+        let mut file = Self {
+            chunks,
+            format: Format::Fasta,
+            pending: Vec::new(),
+            line: 1,
+            handed_out: 0,
+            has_more: true,
+        };
+        file.rewind().await?;
+        file.chunks.stop_recording();
+        Ok(file)
+    }
+
+    /// Only for an input with a size.
+    pub async fn rewind(&mut self) -> Result<()> {
+        self.chunks.rewind();
+        (self.pending, self.line, self.handed_out) = (Vec::new(), 1, 0);
+        self.has_more = self.chunks.fill(&mut self.pending, 1 << 16).await?;
+        let start = self.pending.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.pending);
+        self.format = format_of(start).map_err(|error| error.in_file(self.chunks.name()))?;
+        self.pending.drain(..self.pending.len() - start.len());
+        Ok(())
+    }
+
+    pub fn name(&self) -> &str {
+        self.chunks.name()
+    }
+
+    /// About the share of the file that has been handed out.
+    pub fn fraction_read(&self) -> Option<f64> {
+        let share =
+            self.handed_out as f64 / (self.handed_out + self.pending.len() as u64).max(1) as f64;
+        Some(share * self.chunks.fraction_read()?)
+    }
+
+    /// The records that start within the next `target` bytes of text, however it is compressed.
+    pub async fn next(&mut self, engine: &Engine<'_>, target: usize) -> Result<Option<Text>> {
+        let mut wanted = target + (1 << 12);
+        let end = loop {
+            if self.has_more {
+                self.has_more = self.chunks.fill(&mut self.pending, wanted).await?;
+            }
+            match self.record_start(target) {
+                Some(start) => break start,
+                None if !self.has_more => break self.pending.len(),
+                None => {}
+            }
+            self.check_length(engine).map_err(|error| error.in_file(self.name()))?;
+            wanted = self.pending.len() + self.pending.len() / 4 + 1;
+            engine.checkpoint().await?;
+        };
+        let rest = self.pending.split_off(end);
+        let bytes = std::mem::replace(&mut self.pending, rest);
+        let first_line = self.line;
+        self.handed_out += bytes.len() as u64;
+        self.line += match memchr::memchr_iter(b'\n', &bytes).count() {
+            0 => memchr::memchr_iter(b'\r', &bytes).count(),
+            line_feeds => line_feeds,
+        } as u64;
+        Ok((!bytes.is_empty()).then_some(Text { bytes, format: self.format, first_line }))
+    }
+
+    /// Hands back what [`Self::next`] gave last.
+    pub fn unread(&mut self, mut text: Text) {
+        self.handed_out -= text.bytes.len() as u64;
+        text.bytes.append(&mut self.pending);
+        (self.pending, self.line) = (text.bytes, text.first_line);
+    }
+
+    fn check_length(&self, engine: &Engine<'_>) -> Result<()> {
+        let place = Place::Line(self.line);
+        if self.pending.len() > MOST_RECORD_BYTES {
+            let error = Error::new(Code::Memory, "a record from here on has over 1 GiB of text");
+            return Err(error.at(place).remedy("Split it"));
+        }
+        // The text and its letters are held at once.
+        let bytes = 2 * self.pending.len() as u64;
+        engine.check_resident(bytes, "the letters of one record", "Split it")
+    }
+
+    /// Where the first record at or after `from` starts.
+    fn record_start(&self, from: usize) -> Option<usize> {
+        let text = &self.pending[..];
+        if self.format == Format::Fasta {
+            let mut marks = memchr::memchr_iter(b'>', text.get(from..)?).map(|mark| from + mark);
+            return marks.find(|&mark| matches!(text[mark - 1], b'\n' | b'\r'));
+        }
+        // Qualities can start with @ too, so lines are counted.
+        let mut lines = Lines { rest: text };
+        while text.len() - lines.rest.len() < from {
+            lines.find(|line| !line.trim_ascii().is_empty())?;
+            lines.nth(2)?;
+        }
+        (!lines.rest.is_empty()).then_some(text.len() - lines.rest.len())
+    }
+}
+
+fn format_of(start: &[u8]) -> Result<Format> {
+    let refuse =
+        |cause: &str, remedy: &str| Err(Error::new(Code::UnsupportedFormat, cause).remedy(remedy));
+    let mut lines = Lines { rest: start }.map(<[u8]>::trim_ascii_start);
+    match lines.find(|line| !matches!(line, [] | [b';', ..])).unwrap_or(b">") {
+        [b'>', ..] => Ok(Format::Fasta),
+        [b'@', b'H', b'D', b'\t', ..]
+        | [b'@', b'S', b'Q', b'\t', ..]
+        | [b'B', b'A', b'M', 1, ..] => {
+            refuse("this is SAM or BAM, not FASTA or FASTQ", "Convert it with `samtools fasta`")
+        }
+        [b'@', ..] => Ok(Format::Fastq),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => refuse("the text is UTF-16", "Save it as UTF-8"),
+        line if line.starts_with(stored::MAGIC) => refuse(
+            "this is a file that seqlark stored, not FASTA or FASTQ",
+            "An index serves only as the database of a search, and only uncompressed",
+        ),
+        line => refuse(
+            &format!("this is not FASTA or FASTQ: it starts with {}", quoted(line)),
+            "Each sequence needs a line such as >name above it",
+        ),
+    }
+}

@@ -1,0 +1,141 @@
+//! Turns whole FASTA or FASTQ records into letter codes, checking every character.
+
+use super::{Omitted, Records, StringsBuilder, letters::code};
+use crate::{
+    error::{Error, Place, Result, quoted},
+    formats::list::BYTE_ORDER_MARK,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Fasta,
+    Fastq,
+}
+
+/// A piece of a file that starts with a record and ends with one.
+pub struct Text {
+    pub(super) bytes: Vec<u8>,
+    pub(super) format: Format,
+    pub(super) first_line: u64,
+}
+
+/// Lines end in LF, CRLF or CR.
+pub(super) struct Lines<'a> {
+    pub rest: &'a [u8],
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+        let (line, rest) = self.rest.split_at(end);
+        self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or(rest);
+        Some(line)
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    titles: StringsBuilder,
+    sequences: StringsBuilder,
+    omitted: Omitted,
+}
+
+impl Text {
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn parse(&self) -> Result<Records> {
+        let mut builder = Builder::default();
+        builder.sequences.bytes.reserve(self.bytes.len());
+        let mut number = self.first_line - 1;
+        let lines = Lines { rest: &self.bytes }.inspect(|_| number += 1);
+        let parsed = match self.format {
+            Format::Fasta => builder.read_fasta(lines),
+            Format::Fastq => builder.read_fastq(lines),
+        };
+        parsed.map_err(|error| error.at(Place::Line(number)))?;
+        let Builder { titles, sequences, omitted } = builder;
+        Ok(Records { titles: titles.finish(), sequences: sequences.finish(), omitted })
+    }
+}
+
+impl Builder {
+    fn read_fasta<'a>(&mut self, lines: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+        let mut title = None;
+        for line in lines {
+            // Files that were joined may each have brought a byte-order mark.
+            let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+            match line.trim_ascii_start() {
+                [b'>', next @ ..] => title.replace(next).into_iter().for_each(|t| self.end(t)),
+                [] | [b';', ..] => {}
+                letters => self.push(letters)?,
+            }
+        }
+        title.into_iter().for_each(|title| self.end(title));
+        Ok(())
+    }
+
+    fn read_fastq<'a>(&mut self, mut lines: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+        let misshapen = |what: &str| {
+            Error::malformed(what)
+                .remedy("A FASTQ record is four lines: @name, bases, +, qualities")
+        };
+        while let Some(first) = lines.find(|line| !line.trim_ascii().is_empty()) {
+            let title = first.strip_prefix(b"@").ok_or_else(|| misshapen("@ was expected"))?;
+            let cut = || Error::truncated("the last record is cut short");
+            let letters = lines.next().ok_or_else(cut)?.trim_ascii();
+            self.push(letters)?;
+            if !lines.next().ok_or_else(cut)?.starts_with(b"+") {
+                return Err(misshapen("+ was expected"));
+            }
+            if lines.next().unwrap_or_default().trim_ascii().len() != letters.len() {
+                return Err(misshapen("the qualities are not as many as the bases"));
+            }
+            self.end(title);
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, line: &[u8]) -> Result<()> {
+        let letters = &mut self.sequences.bytes;
+        // Without an early exit, both loops are vectorised.
+        if line.iter().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
+            letters.extend(line.iter().map(|byte| byte & 31));
+            return Ok(());
+        }
+        for (place, &byte) in line.iter().enumerate() {
+            match byte {
+                b'A'..=b'Z' | b'a'..=b'z' | b'*' => letters.push(code(byte)),
+                b'-' | b'.' => self.omitted.gap_characters += 1,
+                // Sequences copied from GenBank entries are spaced and numbered.
+                b' ' | b'\t' | b'0'..=b'9' => {}
+                _ => {
+                    let cause = format!("{} is not a sequence's letters", quoted(&line[place..]));
+                    let remedy = "Remove it, or start a line with > if a record begins there";
+                    return Err(Error::malformed(cause).remedy(remedy));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, title: &[u8]) {
+        if self.sequences.open_string().is_empty() {
+            self.omitted.empty_records += 1;
+            return;
+        }
+        self.sequences.end_string();
+        // A tab in a title would add a column to a table.
+        let spaced = title.iter().map(|&byte| if byte.is_ascii_control() { b' ' } else { byte });
+        let spaced: Vec<_> = spaced.collect();
+        let title = Some(spaced.trim_ascii()).filter(|title| !title.is_empty());
+        self.titles.bytes.extend_from_slice(title.unwrap_or(b"unnamed"));
+        self.titles.end_string();
+    }
+}

@@ -1,0 +1,162 @@
+//! A local alignment, in the letters that were compared and in its records' own.
+
+use std::ops::Range;
+
+/// Which sequences a column takes a letter from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Both,
+    Query,
+    Subject,
+}
+
+/// An alignment's columns, as runs.
+#[derive(Clone, Debug, Default)]
+pub struct Path(Vec<(Step, u32)>);
+
+/// One side of an alignment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// From 0, in the sequence or in its translation.
+    pub letters: Range<u32>,
+    /// 1 to 3 or -1 to -3 for a translation, and otherwise 0.
+    pub frame: i8,
+    /// The length of the record, in its own letters.
+    pub record_length: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Alignment {
+    pub query: Span,
+    pub subject: Span,
+    pub path: Path,
+    /// The sum of the path's scores, before any adjustment.
+    pub score: i32,
+    pub bits: f64,
+    pub evalue: f64,
+    pub identities: u32,
+    pub positives: u32,
+    /// The query's row, the line of matches and the subject's row, if the output shows them.
+    pub rows: Option<Box<[Vec<u8>; 3]>>,
+}
+
+impl Path {
+    pub fn push(&mut self, step: Step, count: usize) {
+        match self.0.last_mut() {
+            Some((last, length)) if *last == step => *length += count as u32,
+            _ => self.0.push((step, count as u32)),
+        }
+    }
+
+    pub fn append_reversed(&mut self, other: &Self) {
+        other.0.iter().rev().for_each(|&(step, count)| self.push(step, count as usize));
+    }
+
+    /// Each run, with the letters of the query and of the subject before it.
+    pub fn runs(&self) -> impl Iterator<Item = (Step, usize, [usize; 2])> {
+        self.0.iter().scan([0, 0], |used, &(step, count)| {
+            let (before, count) = (*used, count as usize);
+            used[0] += if step == Step::Subject { 0 } else { count };
+            used[1] += if step == Step::Query { 0 } else { count };
+            Some((step, count, before))
+        })
+    }
+
+    pub fn columns(&self) -> usize {
+        self.0.iter().map(|run| run.1 as usize).sum()
+    }
+
+    pub fn count(&self, wanted: Step) -> usize {
+        self.0.iter().filter(|run| run.0 == wanted).map(|run| run.1 as usize).sum()
+    }
+
+    pub fn gap_openings(&self) -> usize {
+        self.0.iter().filter(|run| run.0 != Step::Both).count()
+    }
+
+    /// The letters that it takes from the query and from the subject.
+    pub fn lengths(&self) -> [usize; 2] {
+        [Step::Subject, Step::Query].map(|other| self.columns() - self.count(other))
+    }
+}
+
+impl Span {
+    /// The record's letters that one column takes.
+    pub fn letters_per_column(&self) -> u32 {
+        if self.frame == 0 { 1 } else { 3 }
+    }
+
+    /// The first and last letter of the record, from 1. They descend on the minus strand.
+    pub fn ends(&self) -> [u32; 2] {
+        self.ends_of(self.letters.clone())
+    }
+
+    pub fn ends_of(&self, letters: Range<u32>) -> [u32; 2] {
+        let shift = u32::from(self.frame.unsigned_abs().saturating_sub(1));
+        let [before, last] =
+            [letters.start, letters.end].map(|l| l * self.letters_per_column() + shift);
+        let ends = [before + 1, last];
+        if self.frame < 0 { ends.map(|end| self.record_length + 1 - end) } else { ends }
+    }
+
+    /// The record's letters that it covers, from 0.
+    pub fn covered(&self) -> Range<u32> {
+        let [first, last] = self.ends();
+        first.min(last) - 1..first.max(last)
+    }
+
+    fn contains(&self, other: &Range<u32>) -> bool {
+        self.letters.start <= other.start && other.end <= self.letters.end
+    }
+}
+
+impl Alignment {
+    pub fn percent_identity(&self) -> f64 {
+        100.0 * f64::from(self.identities) / self.path.columns() as f64
+    }
+
+    pub fn percent_of_query(&self) -> f64 {
+        100.0 * self.query.covered().len() as f64 / f64::from(self.query.record_length)
+    }
+
+    /// Whether both ranges lie within this alignment's.
+    pub fn encloses(&self, query: &Range<u32>, subject: &Range<u32>) -> bool {
+        self.query.contains(query) && self.subject.contains(subject)
+    }
+
+    /// Whether it adds nothing to a better one: it lies within that one's ranges, or both pair the
+    /// same two letters somewhere.
+    pub fn repeats(&self, better: &Self) -> bool {
+        let overlap = |a: &Span, b: &Span| {
+            a.frame == b.frame && a.letters.start < b.letters.end && b.letters.start < a.letters.end
+        };
+        overlap(&self.query, &better.query)
+            && overlap(&self.subject, &better.subject)
+            && (better.encloses(&self.query.letters, &self.subject.letters) || self.meets(better))
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        let (mut ours, mut theirs) = (self.segments().peekable(), other.segments().peekable());
+        while let (Some((a, on_a)), Some((b, on_b))) = (ours.peek(), theirs.peek()) {
+            if on_a == on_b && a.start < b.end && b.start < a.end {
+                return true;
+            }
+            _ = if a.end < b.end { ours.next() } else { theirs.next() };
+        }
+        false
+    }
+
+    /// The gapless pieces: their letters of the query, and their diagonals.
+    fn segments(&self) -> impl Iterator<Item = (Range<i64>, i64)> {
+        self.path.runs().filter(|run| run.0 == Step::Both).map(|(_, count, [query, subject])| {
+            let start = i64::from(self.query.letters.start) + query as i64;
+            let diagonal = start - i64::from(self.subject.letters.start) - subject as i64;
+            (start..start + count as i64, diagonal)
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        let rows = self.rows.as_ref().map_or(0, |rows| 3 * rows[0].len() + size_of_val(&**rows));
+        size_of::<Self>() + 8 * self.path.0.capacity() + rows
+    }
+}

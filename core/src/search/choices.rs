@@ -1,0 +1,98 @@
+//! The options of a search that are words.
+
+use serde::{Deserialize, Serialize};
+
+use crate::formats::sequences::Alphabet;
+
+/// What is compared with what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Program {
+    /// Proteins against proteins
+    Blastp,
+    /// Translated DNA against proteins
+    Blastx,
+    /// Proteins against translated DNA
+    Tblastn,
+}
+
+/// How much speed is traded for weak hits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Mode {
+    /// Seeds first
+    Fast,
+    /// A gapless scan first
+    #[default]
+    Sensitive,
+    /// Smith-Waterman on every pair
+    Exact,
+}
+
+/// A filter to use in place of the mode's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Filter {
+    /// The gapless scan
+    Gapless,
+    /// Shared k-mers, as in BLPhi
+    Kmer,
+}
+
+/// The strands of DNA to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Strand {
+    /// Both
+    #[default]
+    Both,
+    /// As it is written
+    Plus,
+    /// Its reverse complement
+    Minus,
+}
+
+impl Program {
+    pub(super) const ALL: [Self; 3] = [Self::Blastp, Self::Blastx, Self::Tblastn];
+
+    /// Of the queries, and of the database.
+    pub(super) fn alphabets(self) -> [Alphabet; 2] {
+        match self {
+            Self::Blastp => [Alphabet::Protein, Alphabet::Protein],
+            Self::Blastx => [Alphabet::Nucleotide, Alphabet::Protein],
+            Self::Tblastn => [Alphabet::Protein, Alphabet::Nucleotide],
+        }
+    }
+
+    pub(super) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl Mode {
+    pub(super) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl Strand {
+    pub(super) fn frames(self) -> &'static [i8] {
+        match self {
+            Self::Both => &[1, 2, 3, -1, -2, -3],
+            Self::Plus => &[1, 2, 3],
+            Self::Minus => &[-1, -2, -3],
+        }
+    }
+}

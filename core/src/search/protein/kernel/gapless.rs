@@ -1,0 +1,188 @@
+//! The gapless scan: H(i, j) = max(0, H(i-1, j-1) + s(i, j)), as one saturating addition.
+//!
+//! The queries are laid end to end and cut into tiles that fit the registers. A lane holds DEPTH
+//! consecutive letters of one query, one in each register, so a step along the subject moves each
+//! register to the next and shifts only the last. Letters run from the last lane to the first, whose
+//! values are carried to the next tile.
+//!
+//! Zero is stored as -128, where the addition stops. Taking the maximum would double the work, so it
+//! is taken only in every fourth row.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::{GAPLESS_CAP, Pair, SAMPLE_EVERY};
+use crate::{formats::sequences::letters::CODES, search::protein::scoring::Scoring};
+
+const ZERO: i8 = i8::MIN;
+
+/// Subjects go through all the tiles in runs of about this many letters, which stay in the cache.
+const RUN_LETTERS: usize = 8192;
+
+/// A pair's threshold is its query's base plus its subject's shift, but at most its query's cap.
+pub struct Thresholds {
+    /// For each query, the base and the cap.
+    pub queries: Vec<[i32; 2]>,
+    pub shifts: Vec<i32>,
+}
+
+impl Thresholds {
+    pub fn of(&self, query: usize, subject: usize) -> i32 {
+        self.shifted(self.queries[query], subject)
+    }
+
+    fn shifted(&self, [base, cap]: [i32; 2], subject: usize) -> i32 {
+        (base + self.shifts[subject]).min(cap).clamp(1, GAPLESS_CAP)
+    }
+}
+
+/// The pairs whose score reaches their threshold, in order.
+pub fn scan(
+    level: Level,
+    scoring: &Scoring,
+    queries: &[&[u8]],
+    subjects: &[&[u8]],
+    thresholds: &Thresholds,
+) -> Vec<Pair> {
+    dispatch!(level, simd => scan_at_best_depth(simd, scoring, queries, subjects, thresholds))
+}
+
+fn scan_at_best_depth<S: Simd>(
+    simd: S,
+    scoring: &Scoring,
+    queries: &[&[u8]],
+    subjects: &[&[u8]],
+    thresholds: &Thresholds,
+) -> Vec<Pair> {
+    // Deep tiles spread the cost of the shift, and shallow ones waste less on short queries.
+    let cost = |depth: usize| {
+        let lanes: usize = queries.iter().map(|query| lanes_for(query, depth)).sum();
+        lanes.div_ceil(S::i8s::LEN) * (depth + 3)
+    };
+    match [12, 8, 4].into_iter().min_by_key(|&depth| cost(depth)) {
+        Some(4) => scan_tiles::<S, 4>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
+        Some(8) => scan_tiles::<S, 8>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
+        _ => scan_tiles::<S, 12>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
+    }
+}
+
+struct Tile<S: Simd, const DEPTH: usize> {
+    /// By the subject's letter.
+    scores: [[S::i8s; DEPTH]; 32],
+    /// The query of each lane.
+    owners: Vec<Option<u32>>,
+}
+
+/// A query is followed by rows that bring every diagonal back to zero.
+fn lanes_for(query: &[u8], depth: usize) -> usize {
+    (query.len().next_multiple_of(SAMPLE_EVERY) + 2).div_ceil(depth)
+}
+
+fn tiles<S: Simd, const DEPTH: usize>(
+    simd: S,
+    scoring: &Scoring,
+    queries: &[&[u8]],
+) -> Vec<Tile<S, DEPTH>> {
+    let width = S::i8s::LEN;
+    let lanes = (0..).zip(queries).flat_map(|(owner, query)| {
+        (0..lanes_for(query, DEPTH)).map(move |lane| (owner, query, lane * DEPTH))
+    });
+    let mut tiles: Vec<Tile<S, DEPTH>> = Vec::new();
+    for (place, (owner, query, start)) in lanes.enumerate() {
+        if place % width == 0 {
+            let scores = [[S::i8s::splat(simd, ZERO); DEPTH]; 32];
+            tiles.push(Tile { scores, owners: vec![None; width] });
+        }
+        let (tile, lane) = (&mut tiles[place / width], width - 1 - place % width);
+        tile.owners[lane] = Some(owner);
+        let rows = start..query.len().next_multiple_of(SAMPLE_EVERY);
+        for (register, row) in rows.take(DEPTH).enumerate() {
+            let scores = query.get(row).map_or(&[0; 32], |&letter| scoring.row(letter));
+            for letter in 0..CODES {
+                tile.scores[letter][register][lane] = scores[letter];
+            }
+        }
+    }
+    tiles
+}
+
+fn scan_tiles<S: Simd, const DEPTH: usize>(
+    simd: S,
+    tiles: &[Tile<S, DEPTH>],
+    subjects: &[&[u8]],
+    thresholds: &Thresholds,
+) -> Vec<Pair> {
+    let lowest = |tile: &Tile<S, DEPTH>| {
+        let of_lanes = tile.owners.iter().flatten().map(|&o| thresholds.queries[o as usize]);
+        of_lanes.fold([GAPLESS_CAP; 2], |[a, b], [base, cap]| [a.min(base), b.min(cap)])
+    };
+    let lowest: Vec<_> = tiles.iter().map(lowest).collect();
+    let (mut pairs, mut incoming, mut outgoing) = (Vec::new(), Vec::new(), Vec::new());
+    let mut run = 0..0;
+    while run.end < subjects.len() {
+        let mut letters = 0;
+        run.start = run.end;
+        while run.end < subjects.len() && letters < RUN_LETTERS {
+            letters += subjects[run.end].len();
+            run.end += 1;
+        }
+        incoming.clear();
+        incoming.resize(letters + S::i8s::LEN, ZERO);
+        outgoing.resize(letters + S::i8s::LEN, ZERO);
+        for (tile, &lowest) in tiles.iter().zip(&lowest) {
+            let mut offset = 0;
+            for subject in run.clone() {
+                let (incoming, outgoing) = (&incoming[offset..], &mut outgoing[offset..]);
+                let (lanes, best) = simd.vectorize(
+                    #[inline(always)]
+                    || scan_tile(simd, tile, subjects[subject], incoming, outgoing),
+                );
+                if score(best) >= thresholds.shifted(lowest, subject) {
+                    for (owner, &best) in tile.owners.iter().zip(lanes.as_slice()) {
+                        let Some(query) = *owner else { continue };
+                        if score(best) >= thresholds.of(query as usize, subject) {
+                            pairs.push(Pair { query, subject: subject as u32, score: score(best) });
+                        }
+                    }
+                }
+                offset += subjects[subject].len();
+            }
+            std::mem::swap(&mut incoming, &mut outgoing);
+        }
+    }
+    pairs.sort_unstable_by_key(|pair| (pair.query, pair.subject, -pair.score));
+    pairs.dedup_by_key(|pair| (pair.query, pair.subject));
+    pairs
+}
+
+fn score(stored: i8) -> i32 {
+    (i32::from(stored) - i32::from(ZERO)).min(GAPLESS_CAP)
+}
+
+/// The best of each lane, and of all.
+#[inline(always)]
+fn scan_tile<S: Simd, const DEPTH: usize>(
+    simd: S,
+    tile: &Tile<S, DEPTH>,
+    subject: &[u8],
+    incoming: &[i8],
+    outgoing: &mut [i8],
+) -> (S::i8s, i8) {
+    let mut best = S::i8s::splat(simd, ZERO);
+    let mut h = [best; DEPTH];
+    let incoming = &incoming[..subject.len() + S::i8s::LEN];
+    let outgoing = &mut outgoing[..subject.len()];
+    for (j, &letter) in subject.iter().enumerate() {
+        let scores = &tile.scores[usize::from(letter & 31)];
+        outgoing[j] = h[DEPTH - 1][0];
+        let carried = S::i8s::from_slice(simd, &incoming[j..j + S::i8s::LEN]);
+        let first = h[DEPTH - 1].slide::<1>(carried).saturating_add(scores[0]);
+        for register in (1..DEPTH).rev() {
+            h[register] = h[register - 1].saturating_add(scores[register]);
+        }
+        h[0] = first;
+        for sample in 1..=DEPTH / SAMPLE_EVERY {
+            best = best.max(h[sample * SAMPLE_EVERY - 1]);
+        }
+    }
+    (best, best.reduce_max())
+}

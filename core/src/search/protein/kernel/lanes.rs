@@ -1,0 +1,166 @@
+//! Smith-Waterman in 8 bits, with one subject in each lane (Rognes 2011).
+//!
+//! ```text
+//! H(i, j) = max(H(i-1, j-1) + s(i, j), E(i, j), F(i, j))
+//! E(i, j+1) = max(0, max(E(i, j), H(i, j) - open) - extend)
+//! F(i+1, j) = max(F(i, j), H(i, j) - open) - extend
+//! ```
+//!
+//! E keeps H from going below zero, so only one of the nine operations saturates; processors have
+//! more units for the others. Nothing wraps until a score has reached [`limit`].
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::profile::Scores;
+use crate::{
+    formats::sequences::letters::{CODES, PADDING},
+    search::protein::scoring::Scoring,
+};
+
+/// The subject letters that one pass down the query takes.
+const COLUMNS: usize = 4;
+
+/// Scores stop here: a pair that is given this much may have more.
+pub fn limit(scoring: &Scoring) -> i32 {
+    128 - scoring.best
+}
+
+fn width(level: Level) -> usize {
+    fn of<S: Simd>(_: S) -> usize {
+        S::i8s::LEN
+    }
+    dispatch!(level, simd => of(simd))
+}
+
+/// Subjects up to this length are faster in lanes than pair by pair. A longer one would keep its
+/// lane running long after the others have ended.
+pub fn longest_worthwhile(level: Level, lengths: &[usize]) -> usize {
+    /// How many times more cells full lanes compute in a second than the striped kernel does.
+    const ADVANTAGE: u64 = 3;
+    let mut lengths = lengths.to_vec();
+    lengths.sort_unstable();
+    let totals = lengths.iter().scan(0, |total, &length| {
+        *total += length as u64;
+        Some((length, *total))
+    });
+    let width = width(level) as u64;
+    let worthwhile = totals.filter(|&(length, total)| length as u64 * width <= ADVANTAGE * total);
+    worthwhile.last().map_or(0, |(length, _)| length)
+}
+
+/// Subjects dealt to lanes, the longest first, each to the lane that is shortest so far.
+pub struct Lanes {
+    level: Level,
+    /// By column and lane. A subject is padded to whole passes.
+    letters: Vec<u8>,
+    /// The pass with which each subject ends, its lane and its number, in order.
+    ends: Vec<(usize, usize, usize)>,
+    subjects: usize,
+}
+
+impl Lanes {
+    pub fn new(level: Level, subjects: &[&[u8]]) -> Self {
+        let width = width(level);
+        let mut order: Vec<_> = (0..subjects.len()).filter(|&s| !subjects[s].is_empty()).collect();
+        order.sort_by_key(|&subject| Reverse(subjects[subject].len()));
+        let mut lanes: BinaryHeap<_> = (0..width).map(|lane| Reverse((0, lane))).collect();
+        let (mut letters, mut ends) = (Vec::new(), Vec::new());
+        for subject in order {
+            let Some(mut shortest) = lanes.peek_mut() else { break };
+            let Reverse((start, lane)) = *shortest;
+            let end = start + subjects[subject].len().div_ceil(COLUMNS);
+            *shortest = Reverse((end, lane));
+            letters.resize(letters.len().max(end * COLUMNS * width), PADDING);
+            let columns = letters[start * COLUMNS * width..].chunks_exact_mut(width);
+            columns.zip(subjects[subject]).for_each(|(column, &letter)| column[lane] = letter);
+            ends.push((end - 1, lane, subject));
+        }
+        ends.sort_unstable();
+        Self { level, letters, ends, subjects: subjects.len() }
+    }
+
+    /// Each subject's score, up to [`limit`].
+    pub fn scores(&self, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
+        dispatch!(self.level, simd => self.scores_in(simd, scoring, query))
+    }
+
+    #[inline(always)]
+    fn scores_in<S: Simd>(&self, simd: S, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
+        let (width, zero) = (S::i8s::LEN, S::i8s::splat(simd, 0));
+        let mut used = [false; CODES];
+        query.iter().for_each(|&letter| used[usize::from(letter)] = true);
+        let used: Vec<_> = (0..CODES).filter(|&letter| used[letter]).collect();
+        let mut pass = Pass::<S> {
+            query,
+            profile: [[zero; COLUMNS]; 32],
+            rows: vec![[zero; 2]; query.len()],
+            open: S::i8s::all(simd, scoring.open),
+            extend: S::i8s::all(simd, scoring.extend),
+        };
+        let mut scores = vec![0; self.subjects];
+        let (mut best, mut kept, mut ends) = (zero, None, &self.ends[..]);
+        for (number, letters) in self.letters.chunks_exact(COLUMNS * width).enumerate() {
+            for column in 0..COLUMNS {
+                let letters = S::u8s::from_slice(simd, &letters[column * width..][..width]);
+                let (low, is_high) = (letters & 15, letters.cast_signed().simd_gt(15));
+                for &letter in &used {
+                    let (first, second) = scoring.scores[letter].split_at(16);
+                    let first = S::i8s::block_splat(SimdBase::from_slice(simd, first));
+                    let second = S::i8s::block_splat(SimdBase::from_slice(simd, second));
+                    pass.profile[letter][column] = is_high.select(
+                        second.swizzle_dyn_within_blocks(low),
+                        first.swizzle_dyn_within_blocks(low),
+                    );
+                }
+            }
+            best = match kept.take() {
+                None => pass.run::<false>(best, zero),
+                Some(kept) => pass.run::<true>(best & kept, kept),
+            };
+            while let [(end, lane, subject), rest @ ..] = ends
+                && *end == number
+            {
+                scores[*subject] = i32::from(best[*lane]).min(limit(scoring));
+                kept.get_or_insert(!zero)[*lane] = 0;
+                ends = rest;
+            }
+        }
+        scores
+    }
+}
+
+struct Pass<'q, S: Simd> {
+    query: &'q [u8],
+    /// By the query's letter.
+    profile: [[S::i8s; COLUMNS]; 32],
+    /// For each row, H of the last column and E of the next.
+    rows: Vec<[S::i8s; 2]>,
+    open: S::i8s,
+    extend: S::i8s,
+}
+
+impl<S: Simd> Pass<'_, S> {
+    /// With `RESTART`, the lanes outside `kept` begin a new subject.
+    #[inline(always)]
+    fn run<const RESTART: bool>(&mut self, mut best: S::i8s, kept: S::i8s) -> S::i8s {
+        let (open, extend) = (self.open, self.extend);
+        let mut diagonal = [S::i8s::splat(open.token(), 0); COLUMNS];
+        let mut f = diagonal;
+        for (row, &letter) in self.rows.iter_mut().zip(self.query) {
+            let scores = &self.profile[usize::from(letter & 31)];
+            let [mut h, mut e] = if RESTART { [row[0] & kept, row[1] & kept] } else { *row };
+            for column in 0..COLUMNS {
+                let matched = std::mem::replace(&mut diagonal[column], h) + scores[column];
+                h = matched.max(f[column]).max(e);
+                best = best.max(h);
+                let opened = h - open;
+                e = e.max(opened).less(extend);
+                f[column] = f[column].max(opened) - extend;
+            }
+            *row = [h, e];
+        }
+        best
+    }
+}

@@ -1,0 +1,144 @@
+//! Merges a batch's hits from all parts of the database, and orders and caps them.
+//!
+//! Caps come after final scores, and ties go by the database's order, so a smaller cap gives a
+//! prefix of a larger one.
+
+use std::{cmp::Ordering, mem, sync::Arc};
+
+use super::alignment::Alignment;
+use crate::formats::sequences::Records;
+
+/// A query's alignments with one subject.
+pub struct Hit {
+    /// Its place in its batch.
+    pub query: usize,
+    /// Its place in the database.
+    pub subject: u64,
+    pub title: Box<[u8]>,
+    pub alignments: Vec<Alignment>,
+}
+
+/// Some hits of a batch. A long or translated subject may come in several.
+pub struct Found {
+    pub queries: Arc<Records>,
+    pub hits: Vec<Hit>,
+    /// No more is to come for the subjects before this one. The batch's last has `u64::MAX`.
+    pub records_done: u64,
+}
+
+/// What to keep. A cap of 0 is none.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub most_subjects: usize,
+    pub most_alignments: usize,
+    pub least_identity: f64,
+    pub least_coverage: f64,
+}
+
+pub struct Ranking {
+    selection: Selection,
+    /// Hits whose subject may have more to come.
+    open: Vec<Hit>,
+    /// For each query.
+    ranked: Vec<Vec<Hit>>,
+    /// The queries that lost subjects to the cap.
+    capped: Vec<bool>,
+    bytes: u64,
+}
+
+/// A finished batch.
+pub struct Ranked {
+    pub queries: Arc<Records>,
+    /// For each query, the best first.
+    pub hits: Vec<Vec<Hit>>,
+    pub capped_queries: usize,
+}
+
+impl Hit {
+    fn memory(&self) -> u64 {
+        let alignments: usize = self.alignments.iter().map(Alignment::memory).sum();
+        (size_of::<Self>() + self.title.len() + alignments) as u64
+    }
+}
+
+/// Long alignments all have an E-value of zero.
+fn by_strength(a: &Alignment, b: &Alignment) -> Ordering {
+    a.evalue.total_cmp(&b.evalue).then(b.bits.total_cmp(&a.bits))
+}
+
+impl Ranking {
+    pub fn new(selection: Selection) -> Self {
+        Self { selection, open: Vec::new(), ranked: Vec::new(), capped: Vec::new(), bytes: 0 }
+    }
+
+    pub fn memory(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn add(&mut self, Found { queries, hits, records_done }: Found) -> Option<Ranked> {
+        self.ranked.resize_with(queries.len(), Vec::new);
+        self.capped.resize(queries.len(), false);
+        self.bytes += hits.iter().map(Hit::memory).sum::<u64>();
+        self.open.extend(hits);
+        if records_done == 0 {
+            return None;
+        }
+        self.open.sort_by_key(|hit| (hit.subject, hit.query));
+        let open = self.open.split_off(self.open.partition_point(|hit| hit.subject < records_done));
+        let mut done = mem::replace(&mut self.open, open).into_iter().peekable();
+        while let Some(mut hit) = done.next() {
+            let pair = (hit.query, hit.subject);
+            while let Some(more) = done.next_if(|next| (next.query, next.subject) == pair) {
+                hit.alignments.extend(more.alignments);
+            }
+            self.select(&mut hit.alignments);
+            if !hit.alignments.is_empty() {
+                self.ranked[hit.query].push(hit);
+            }
+        }
+        let cap = Some(self.selection.most_subjects).filter(|&cap| cap > 0).unwrap_or(usize::MAX);
+        for (hits, capped) in self.ranked.iter_mut().zip(&mut self.capped) {
+            if hits.len() > cap || records_done == u64::MAX {
+                hits.sort_by(|a, b| {
+                    by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
+                });
+                *capped |= hits.len() > cap;
+                hits.truncate(cap);
+            }
+        }
+        if records_done < u64::MAX {
+            self.bytes = self.ranked.iter().flatten().chain(&self.open).map(Hit::memory).sum();
+            return None;
+        }
+        self.bytes = 0;
+        let capped_queries = self.capped.drain(..).filter(|&capped| capped).count();
+        Some(Ranked { queries, hits: mem::take(&mut self.ranked), capped_queries })
+    }
+
+    /// Overlapping pieces of a frame find an alignment twice, and one may have it cut short.
+    fn select(&self, alignments: &mut Vec<Alignment>) {
+        let place = |a: &Alignment| {
+            let ends = [&a.query, &a.subject]
+                .map(|span| (span.frame, span.letters.start, span.letters.end));
+            (ends, a.identities, a.positives)
+        };
+        if alignments.len() > 1 {
+            alignments.sort_by(|a, b| {
+                b.score.cmp(&a.score).then(by_strength(a, b)).then(place(a).cmp(&place(b)))
+            });
+            for alignment in mem::take(alignments) {
+                if !alignments.iter().any(|better| alignment.repeats(better)) {
+                    alignments.push(alignment);
+                }
+            }
+            alignments.sort_by(by_strength);
+        }
+        let Selection { most_alignments, least_identity, least_coverage, .. } = self.selection;
+        alignments.retain(|a| {
+            a.percent_identity() >= least_identity && a.percent_of_query() >= least_coverage
+        });
+        if most_alignments > 0 {
+            alignments.truncate(most_alignments);
+        }
+    }
+}
