@@ -173,6 +173,32 @@ fn slurm_sets_the_threads_and_the_memory() {
 }
 
 #[test]
+fn a_search_reads_paths_with_spaces_a_mapped_index_and_a_piped_database() {
+    let folder = TempDir::new().unwrap();
+    let proteins = ">a\nMKVLAAGIVGLLLAWCHWYWCHWFEEKPQRSTND\n>b\nMKVLAAGIVGLWCHWYWCHWFEEKPQRSTND\n";
+    fs::write(folder.path().join("my proteins.fa"), proteins).unwrap();
+    assert!(
+        seqlark(&folder, &["index", "my proteins.fa", "-o", "an index"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let search = |database: &str, scratch: &str| {
+        let arguments = ["search", "my proteins.fa", database, "--tmp-dir", scratch];
+        let mut child = seqlark(&folder, &arguments).spawn().unwrap();
+        // A run that does not read its input may have ended already.
+        _ = child.stdin.take().unwrap().write_all(proteins.as_bytes());
+        child.wait_with_output().unwrap()
+    };
+    let from_text = search("my proteins.fa", ".");
+    assert!(errors(&from_text).contains("blastp (sensitive) found 4 hits for 2 of 2 queries"));
+    assert_eq!(search("an index", ".").stdout, from_text.stdout);
+    assert_eq!(search("-", ".").stdout, from_text.stdout);
+    assert!(errors(&search("-", "absent")).contains("choose another --tmp-dir"));
+    assert_eq!(names(&folder), ["an index", "my proteins.fa"]);
+}
+
+#[test]
 fn completions_know_the_flags() {
     let output = seqlark(&TempDir::new().unwrap(), &["completions", "bash"]).output().unwrap();
     assert!(str::from_utf8(&output.stdout).unwrap().contains("--min-r2"));
@@ -183,6 +209,9 @@ fn completions_know_the_flags() {
 fn the_doctor_checks_the_kernels_on_the_adapter() {
     let output = seqlark(&TempDir::new().unwrap(), &["doctor", "--benchmark"]).output().unwrap();
     let text = str::from_utf8(&output.stdout).unwrap();
-    assert!(output.status.success() && text.contains("results equal the CPU's"), "{text}");
+    assert!(
+        output.status.success() && text.matches("results equal the CPU's").count() >= 3,
+        "{text}"
+    );
     assert!(!text.contains("; 0 results"));
 }

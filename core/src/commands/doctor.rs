@@ -5,7 +5,7 @@ use crate::{
     bits,
     error::Result,
     gpu::{self, Gpu},
-    ld,
+    ld, search,
 };
 
 /// The instruction sets that the kernels can use here. They use the first.
@@ -34,5 +34,7 @@ pub async fn benchmark(adapter: Option<&Adapter>) -> Result<Vec<Measurement>> {
         Some(Adapter(adapter)) => Some(Gpu::open(adapter).await?),
         None => None,
     };
-    Ok(vec![ld::benchmark(gpu.as_ref()).await?])
+    let mut measurements = vec![ld::benchmark(gpu.as_ref()).await?];
+    measurements.extend(search::protein::benchmark(gpu.as_ref()).await?);
+    Ok(measurements)
 }

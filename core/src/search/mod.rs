@@ -34,6 +34,14 @@ use crate::{
 /// A query with fewer letters gets shorter seeds and a laxer default E-value.
 const SHORT_QUERY: usize = 30;
 
+static COUNTS: [std::sync::atomic::AtomicU64; 8] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 8];
+pub fn count(which: usize) {
+    COUNTS[which].fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+}
+pub fn add(which: usize, n: usize) {
+    COUNTS[which].fetch_add(n as u64, std::sync::atomic::Ordering::Relaxed);
+}
 pub fn tune(name: &'static str, default: f64) -> f64 {
     thread_local!(static SEEN: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default());
     SEEN.with_borrow_mut(|seen| {
@@ -134,6 +142,7 @@ pub async fn run(
     Stage::new(engine, print.clone(), batches).for_each(write).await?;
     output.write(print.footer(tally.queries))?;
 
+    eprint!("striped,significant,seeds,retries,candidates,bands {COUNTS:?} ");
     if let Some(plot) = plot {
         plot.write(overview.draw(program, &tally).into())?;
     }

@@ -14,7 +14,7 @@ use super::{
     kernel::{
         diagonals,
         extension::{Corner, Extension, Limits},
-        profile::{MOST_IN_16_BITS, Profile, Scores, ceiling},
+        profile::{MARGIN, MOST_IN_16_BITS, Profile, Scores, ceiling},
         striped::{Best, Striped},
     },
     proteins::Proteins,
@@ -101,14 +101,17 @@ impl<'a, S: Simd> Aligner<'a, S> {
             #[inline(always)]
             || striped.best(simd, subject),
         );
+        crate::search::count(0);
         if !pairing.is_significant(best.score) {
             return Vec::new();
         }
+        crate::search::count(1);
         let mut found = vec![pairing.appraise(self.trace(profiles, subject, best))];
         for segment in self.segments(pairing, &found[0]) {
             let (query, subject_range) =
                 pairing.in_whole(segment.query.clone(), segment.subject.clone());
             if !found.iter().any(|alignment| alignment.encloses(&query, &subject_range)) {
+                crate::search::count(2);
                 let local =
                     self.extend(profiles, subject, &segment, |score| pairing.is_significant(score));
                 found.extend(local.map(|local| pairing.appraise(local)));
@@ -126,6 +129,11 @@ impl<'a, S: Simd> Aligner<'a, S> {
         kept
     }
 
+    fn least_segment(&self) -> i32 {
+        let usual = self.settings.scoring.gapless_score(SEGMENT_BITS);
+        usual.min(self.batch.queries[self.query].cutoff).max(1)
+    }
+
     fn drop(&self, bits: f64) -> i32 {
         (bits * std::f64::consts::LN_2 / self.settings.scoring.gapped.lambda) as i32
     }
@@ -140,7 +148,8 @@ impl<'a, S: Simd> Aligner<'a, S> {
     ) -> Extension<'e, S, V> {
         let scoring = &self.settings.scoring;
         let reversed = || self.letters.iter().rev().copied().collect::<Vec<_>>();
-        let profile = profiles.backward.get_or_init(|| Profile::new(scoring, &reversed()));
+        let profile =
+            profiles.backward.get_or_init(|| Profile::new(self.simd, scoring, &reversed(), &[]));
         let query_start = self.letters.len() - query_end;
         let corner = Corner { scoring, profile, query_start, subject, backward: true };
         Extension::new(self.simd, corner, limits)
@@ -164,6 +173,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
                 };
             }
             limits.drop *= 3;
+            crate::search::count(3);
         }
     }
 
@@ -183,7 +193,8 @@ impl<'a, S: Simd> Aligner<'a, S> {
             (segment.query.start + half, segment.subject.start + half);
         let (before, after) = subject.split_at(subject_start);
         let left = self.backward(profiles, query_start, before, limits);
-        let profile = profiles.forward.get_or_init(|| Profile::new(scoring, self.letters));
+        let profile =
+            profiles.forward.get_or_init(|| Profile::new(self.simd, scoring, self.letters, &[]));
         let corner = Corner { scoring, profile, query_start, subject: after, backward: false };
         let right = Extension::<S, V>::new(self.simd, corner, limits);
         let score = Some(left.score() + right.score()).filter(|&score| is_enough(score))?;
@@ -204,9 +215,10 @@ impl<'a, S: Simd> Aligner<'a, S> {
         if encloses(&(0..self.letters.len()), &(0..subject.len())) {
             return Vec::new();
         }
-        let least =
-            scoring.gapless_score(SEGMENT_BITS).min(self.batch.queries[self.query].cutoff).max(1);
-        let profile = self.bytes.get_or_init(|| Profile::new(scoring, self.letters));
+        let least = self.least_segment();
+        let profile = self.bytes.get_or_init(|| {
+            Profile::new(simd, scoring, self.letters, &self.batch.queries[self.query].biases)
+        });
         let diagonals = simd.vectorize(
             #[inline(always)]
             || diagonals::reaching(simd, profile, subject, least),
@@ -218,11 +230,12 @@ impl<'a, S: Simd> Aligner<'a, S> {
             if encloses(&(i..i + length), &(j..j + length)) {
                 continue;
             }
-            let pairs = self.letters[i..].iter().zip(&subject[j..]);
-            for_each_rise(pairs.map(|(&a, &b)| scoring.score(a, b)), drop, |places, score| {
+            let letters = (MARGIN + i..).zip(&subject[j..j + length]);
+            let scores = letters.map(|(from, &letter)| profile.slice(letter, from, 1)[0].into());
+            for_each_rise(scores, [least, drop], |places, score| {
                 let (query, subject) =
                     (i + places.start..i + places.end, j + places.start..j + places.end);
-                if score >= least && !encloses(&query, &subject) {
+                if !encloses(&query, &subject) {
                     segments.push(Segment { score, query, subject });
                 }
             });
@@ -232,22 +245,30 @@ impl<'a, S: Simd> Aligner<'a, S> {
     }
 }
 
-/// Visits each stretch over which a running sum rises to a peak. It ends where the sum returns to
-/// zero, or has fallen by `drop`.
+/// Visits each stretch over which a running sum rises to a peak of at least `least`. It ends where
+/// the sum has fallen by `drop`.
 fn for_each_rise(
     scores: impl Iterator<Item = i32>,
-    drop: i32,
+    [least, drop]: [i32; 2],
     mut visit: impl FnMut(Range<usize>, i32),
 ) {
-    let (mut start, mut sum, mut end, mut best) = (0, 0, 0, 0);
-    for (next, score) in (1..).zip(scores) {
-        sum += score;
-        if sum > best {
-            (end, best) = (next, sum);
-        } else if sum <= 0 || sum < best - drop {
-            visit(start..end.max(start), best);
-            (start, sum, best) = (next, 0, 0);
+    let (mut scores, mut start, mut sum) = ((1..).zip(scores), 0, 0);
+    // Most of a diagonal is noise, which this loop passes without a branch to mispredict.
+    while let Some((next, score)) = scores.next() {
+        sum = (sum + score).max(0);
+        start = std::hint::select_unpredictable(sum == 0, next, start);
+        if sum < least {
+            continue;
         }
+        let (mut end, mut best, mut last) = (next, sum, next);
+        while sum >= best - drop
+            && let Some((next, score)) = scores.next()
+        {
+            (sum, last) = (sum + score, next);
+            end = std::hint::select_unpredictable(sum > best, next, end);
+            best = best.max(sum);
+        }
+        visit(start..end, best);
+        (start, sum) = (last, 0);
     }
-    visit(start..end.max(start), best);
 }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::{Settings, batch::Batch, composition, proteins::Proteins, statistics::Statistics};
 use crate::{
     formats::sequences::letters::letter,
-    search::{
-        alignment::{Alignment, Path, Step},
-        tune,
-    },
+    search::alignment::{Alignment, Path, Step},
 };
+
+/// The letters on each side of an alignment that count toward its composition. Whole sequences would
+/// hide a biased region, and the alignment alone would make its own identities look like bias.
+const AROUND: usize = 50;
 
 /// A path, and where it starts in the query and in the subject.
 pub struct Local {
@@ -85,19 +86,20 @@ impl Pairing<'_> {
         self.statistics().evalue(score, self.subjects.whole_length(self.subject))
     }
 
+    /// The factor for the scores of these ranges, from them and the letters around them.
+    fn ratio(&self, query: &Range<usize>, subject: &Range<usize>) -> f64 {
+        fn around<'a>(letters: &'a [u8], range: &Range<usize>) -> &'a [u8] {
+            &letters[range.start.saturating_sub(AROUND)..letters.len().min(range.end + AROUND)]
+        }
+        let (ours, theirs) = (self.batch.masked.get(self.query), self.subject_letters());
+        composition::ratio(&self.settings.scoring, around(ours, query), around(theirs, subject))
+    }
+
     /// The best part of the path under a matrix that is scaled to the letters around it.
     fn adjusted_score(&self, local: &Local, query: Range<usize>, subject: Range<usize>) -> f64 {
         let scoring = &self.settings.scoring;
         let (ours, theirs) = (self.batch.masked.get(self.query), self.subject_letters());
-        let flank = tune("AROUND", 50.0) as usize;
-        let around = |range: &Range<usize>, length: usize| {
-            range.start.saturating_sub(flank)..length.min(range.end + flank)
-        };
-        let ratio = composition::ratio(
-            scoring,
-            &ours[around(&query, ours.len())],
-            &theirs[around(&subject, theirs.len())],
-        );
+        let ratio = self.ratio(&query, &subject);
         if ratio == 1.0 {
             return local.score.into();
         }

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Method, Settings,
+    Method, Settings, composition,
     kmers::Kmers,
     proteins::{self, Proteins},
     seeds::Seeds,
@@ -30,6 +30,8 @@ pub struct Query {
     /// No subject is significant below this.
     pub least_score: i32,
     pub is_short: bool,
+    /// By position. Empty if scores are not adjusted for composition.
+    pub biases: Vec<i8>,
 }
 
 /// Queries that go through the database together, and are written together.
@@ -81,7 +83,9 @@ impl Prepare {
         let proteins = self.proteins(records)?;
         let masked =
             if self.settings.seg { mask(&proteins.sequences) } else { proteins.sequences.clone() };
-        let queries = (0..proteins.len()).map(|index| self.query(&proteins, index)).collect();
+        let queries = (0..proteins.len())
+            .map(|index| self.query(&proteins, index, masked.get(index)))
+            .collect();
         let mut batch = Batch { proteins, masked, queries, groups: Vec::new(), progress };
         let (mut start, mut letters) = (0, 0);
         for end in 1..=batch.queries.len() {
@@ -121,7 +125,7 @@ impl Prepare {
         Ok(proteins)
     }
 
-    fn query(&self, proteins: &Proteins, index: usize) -> Query {
+    fn query(&self, proteins: &Proteins, index: usize, letters: &[u8]) -> Query {
         let evalue = self.settings.evalue.of(proteins.record_length(index));
         let statistics = self.settings.statistics(proteins.whole_length(index));
         Query {
@@ -129,6 +133,10 @@ impl Prepare {
             cutoff: statistics.usual_cutoff(evalue),
             least_score: statistics.least_cutoff(evalue),
             is_short: proteins.record_length(index) < SHORT_QUERY,
+            biases: match self.settings.adjusts_for_composition {
+                true => composition::biases(&self.settings.scoring, letters),
+                false => Vec::new(),
+            },
         }
     }
 

@@ -12,6 +12,7 @@ mod accumulator;
 mod aligner;
 mod appraisal;
 mod batch;
+mod benchmark;
 mod composition;
 mod filter;
 mod genetic_code;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 
 use accumulator::Accumulator;
 use batch::Prepare;
+pub use benchmark::benchmark;
 use filter::{Filter, Survivors};
 pub use genetic_code::GeneticCode;
 pub use kmers::{KmerRule, ReducedAlphabet};

@@ -19,6 +19,9 @@ const DEAD: i32 = -16_000;
 /// No cell below this lives, whatever the drop, which keeps the dead far from the living.
 const LOWEST: i32 = -200;
 
+/// Room for cells is cleared this many vectors at a time.
+const GROWTH: usize = 256;
+
 /// What to extend along. Both sequences run away from the corner.
 pub struct Corner<'a, T> {
     pub scoring: &'a Scoring,
@@ -76,6 +79,9 @@ impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
         let mut extension = Self { simd, corner, limits, rows, checkpoints: Vec::new() };
         loop {
             extension.checkpoints.push(extension.rows.clone());
+            let rows = extension.corner.subject.len().min(4096) + 1;
+            extension.rows.windows.reserve(rows);
+            extension.rows.cells.reserve(GROWTH + 4 * rows);
             if extension.advance() {
                 return extension;
             }
@@ -100,7 +106,7 @@ impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
         while row > 0 {
             self.load(row);
             let from = MARGIN + self.corner.query_start + column - 1;
-            let score: i32 = self.corner.profile.slice(self.letter(row), from, 1)[0].into();
+            let score: i32 = self.corner.profile.slice(self.corner.letter(row), from, 1)[0].into();
             let is_gap = |h: i32, length: usize| h - scoring.gap(length) == value;
             let reach = column - self.rows.windows[row - self.rows.base].first * V::LEN;
             if self.h(row - 1, column - 1) + score == value {
@@ -142,86 +148,150 @@ impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
         cell.map_or(DEAD, |cells| cells[place % V::LEN].into())
     }
 
-    #[inline(always)]
-    fn letter(&self, row: usize) -> u8 {
-        let Corner { subject, backward, .. } = self.corner;
-        subject[if backward { subject.len() - row } else { row - 1 }]
-    }
-
     /// Computes rows until the extension ends, which gives true, or until memory is full.
     fn advance(&mut self) -> bool {
         self.simd.vectorize(
             #[inline(always)]
-            || loop {
-                let row = self.rows.base + self.rows.windows.len();
-                if row > self.corner.subject.len()
-                    || self.rows.best >= self.limits.enough
-                    || !self.add_row(row)
-                {
-                    return true;
-                }
-                if size_of_val(&self.rows.cells[..]) > self.limits.memory {
-                    return false;
-                }
-            },
+            || self.add_rows(),
         )
     }
 
-    /// False if no cell of the row lives.
     #[inline(always)]
-    fn add_row(&mut self, row: usize) -> bool {
-        let (simd, letter) = (self.simd, self.letter(row));
-        let Corner { scoring, profile, query_start, .. } = self.corner;
-        let Rows { windows, cells, gaps, best, best_row, .. } = &mut self.rows;
-        let vectors = (profile.query_length() - query_start).div_ceil(V::LEN);
-        let scores = profile.slice(letter, MARGIN + query_start, vectors * V::LEN);
-        let (open, extend) = (V::all(simd, scoring.open), V::all(simd, scoring.extend));
-        let ramp = V::from_fn(simd, lane_number::<S, V>) * extend;
-        let across = V::all(simd, scoring.extend * V::LEN as i32);
-        let floor = V::all(simd, (*best - self.limits.drop).max(LOWEST));
-        let dead = V::all(simd, DEAD);
-
-        let above = windows[windows.len() - 1];
-        let mut window = Window { first: above.first, start: cells.len(), end: 0 };
-        let mut left = if row == 1 { V::all(simd, 0) } else { dead };
-        // The best start of a gap in the vectors so far, as if it were in this one's first lane.
-        let (mut carried, mut top) = (dead, dead);
-        for vector in above.first..vectors {
-            let place = above.start + vector - above.first;
-            if place > above.end && (carried - open).simd_lt(floor).all_true() {
+    fn add_rows(&mut self) -> bool {
+        let (simd, corner, limits) = (self.simd, &self.corner, self.limits);
+        let Rows { base, windows, cells, gaps, best, best_row } = &mut self.rows;
+        let vectors = (corner.profile.query_length() - corner.query_start).div_ceil(V::LEN);
+        let (costs, dead) = (Costs::new(simd, corner.scoring), V::all(simd, DEAD));
+        let mut above = windows[windows.len() - 1];
+        for row in *base + windows.len()..=corner.subject.len() {
+            if *best >= limits.enough {
                 break;
             }
-            let up = if place < above.end { cells[place] } else { dead };
-            let diagonal = after_last_of(std::mem::replace(&mut left, up), up);
-            if vector == gaps.len() {
-                gaps.push(dead);
+            if above.end * size_of::<V>() > limits.memory && row > *base + 1 {
+                return false;
             }
-            let score = V::from_slice(simd, &scores[vector * V::LEN..][..V::LEN]);
-            let reached = (diagonal + score).max(gaps[vector]);
-            let starts = prefix_maximum(reached + ramp);
-            let h = reached.max(starts.max(carried) - ramp - open);
-            carried = carried.max(V::splat(simd, starts[V::LEN - 1])) - across;
-            let h = h.simd_lt(floor).select(dead, h);
-            gaps[vector] = gaps[vector].max(h - open) - extend;
-            top = top.max(h);
-            cells.push(h);
+            // A window grows by a diagonal step, and by the longest gap that can live.
+            let longest_gap = (limits.drop + corner.scoring.best) as usize;
+            let held = above.end - above.start;
+            let room = (held + 2 + longest_gap / V::LEN).min(vectors - above.first);
+            if cells.len() < above.end + room {
+                cells.resize((above.end + room).next_multiple_of(GROWTH), dead);
+            }
+            if gaps.len() < above.first + room {
+                gaps.resize((above.first + room).next_multiple_of(GROWTH / 16), dead);
+            }
+            let (earlier, fresh) = cells.split_at_mut(above.end);
+            let (ups, fresh) = (&earlier[above.start..], &mut fresh[..room]);
+            let gaps = &mut gaps[above.first..][..room];
+            let from = MARGIN + corner.query_start + above.first * V::LEN;
+            let scores = corner.profile.slice(corner.letter(row), from, room * V::LEN);
+            let scores = scores.chunks_exact(V::LEN);
+
+            let floor = V::all(simd, (*best - limits.drop).max(LOWEST));
+            let mut sweep = Sweep { left: dead, carried: dead, top: dead, floor };
+            if row == 1 {
+                sweep.left = V::all(simd, 0);
+            }
+            let mut end = 0;
+            for ((h, gap), scores) in fresh.iter_mut().zip(gaps).zip(scores) {
+                let up = match ups.get(end) {
+                    Some(&up) => up,
+                    None if sweep.reaches_further(&costs) => dead,
+                    None => break,
+                };
+                *h = sweep.step(&costs, up, V::from_slice(simd, scores), gap);
+                end += 1;
+            }
+            let top: i32 = sweep.top.reduce_max().into();
+            if top == DEAD {
+                break;
+            }
+            let mut start = 0;
+            while fresh[end - 1].simd_eq(dead).all_true() {
+                end -= 1;
+            }
+            while fresh[start].simd_eq(dead).all_true() {
+                start += 1;
+            }
+            above = Window {
+                first: above.first + start,
+                start: above.end + start,
+                end: above.end + end,
+            };
+            windows.push(above);
+            *best_row = if top > *best { row } else { *best_row };
+            *best = top.max(*best);
         }
-        let top: i32 = top.reduce_max().into();
-        if top == DEAD {
-            return false;
-        }
-        window.end = cells.len();
-        while cells[window.end - 1].simd_eq(dead).all_true() {
-            window.end -= 1;
-        }
-        while cells[window.start].simd_eq(dead).all_true() {
-            (window.first, window.start) = (window.first + 1, window.start + 1);
-        }
-        cells.truncate(window.end);
-        windows.push(window);
-        *best_row = if top > *best { row } else { *best_row };
-        *best = top.max(*best);
         true
+    }
+}
+
+impl<T> Corner<'_, T> {
+    #[inline(always)]
+    fn letter(&self, row: usize) -> u8 {
+        self.subject[if self.backward { self.subject.len() - row } else { row - 1 }]
+    }
+}
+
+struct Costs<V> {
+    open: V,
+    extend: V,
+    /// Of extending to each lane from the first, and across a whole vector.
+    ramp: V,
+    across: V,
+}
+
+impl<V> Costs<V> {
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, scoring: &Scoring) -> Self
+    where
+        V: Scores<S>,
+    {
+        let (open, extend) = (V::all(simd, scoring.open), V::all(simd, scoring.extend));
+        let ramp = V::from_fn(simd, |lane| (lane as i8).into()) * extend;
+        Self { open, extend, ramp, across: V::all(simd, scoring.extend * V::LEN as i32) }
+    }
+}
+
+/// One row, from vector to vector.
+struct Sweep<V> {
+    /// The row above, one vector back.
+    left: V,
+    /// The best start of a gap in the vectors so far, as if it were in the next one's first lane.
+    carried: V,
+    top: V,
+    floor: V,
+}
+
+impl<V> Sweep<V> {
+    /// Whether a cell can live beyond the window of the row above.
+    #[inline(always)]
+    fn reaches_further<S: Simd>(&self, costs: &Costs<V>) -> bool
+    where
+        V: Scores<S>,
+    {
+        let is_below_live =
+            self.left.simd_gt(V::all(self.left.token(), DEAD)).to_bitmask() >> (V::LEN - 1);
+        is_below_live != 0 || (self.carried - costs.open).simd_ge(self.floor).any_true()
+    }
+
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, costs: &Costs<V>, up: V, scores: V, gap: &mut V) -> V
+    where
+        V: Scores<S>,
+    {
+        let diagonal = up.raised(1, std::mem::replace(&mut self.left, up));
+        let reached = (diagonal + scores).max(*gap);
+        let (mut starts, dead) = (reached + costs.ramp, V::all(up.token(), DEAD));
+        for power in 0..V::LEN.ilog2() {
+            starts = starts.max(starts.raised(1 << power, dead));
+        }
+        let h = reached.max(starts.max(self.carried) - costs.ramp - costs.open);
+        self.carried = self.carried.max(V::splat(up.token(), starts[V::LEN - 1])) - costs.across;
+        let h = h.simd_lt(self.floor).select(dead, h);
+        *gap = (*gap).max(h - costs.open) - costs.extend;
+        self.top = self.top.max(h);
+        h
     }
 }
 
@@ -229,38 +299,7 @@ impl<V: Copy> Rows<V> {
     fn keep_last(&mut self) {
         let last = self.windows[self.windows.len() - 1];
         self.base += self.windows.len() - 1;
-        self.cells.drain(..last.start);
+        self.cells = self.cells[last.start..last.end].to_vec();
         self.windows = vec![Window { first: last.first, start: 0, end: self.cells.len() }];
     }
-}
-
-#[inline(always)]
-fn lane_number<S: Simd, V: Scores<S>>(lane: usize) -> V::Element {
-    (lane as i8).into()
-}
-
-/// The last lane of `left`, and then all but the last of `right`.
-#[inline(always)]
-fn after_last_of<S: Simd, V: Scores<S>>(left: V, right: V) -> V {
-    match V::LEN {
-        4 => left.slide::<3>(right),
-        8 => left.slide::<7>(right),
-        16 => left.slide::<15>(right),
-        _ => left.slide::<31>(right),
-    }
-}
-
-#[inline(always)]
-fn prefix_maximum<S: Simd, V: Scores<S>>(mut values: V) -> V {
-    let dead = V::all(values.token(), DEAD)[0];
-    values = values.max(values.shift_elements_right::<1>(dead));
-    values = values.max(values.shift_elements_right::<2>(dead));
-    values = values.max(values.shift_elements_right::<4>(dead));
-    if V::LEN > 8 {
-        values = values.max(values.shift_elements_right::<8>(dead));
-    }
-    if V::LEN > 16 {
-        values = values.max(values.shift_elements_right::<16>(dead));
-    }
-    values
 }

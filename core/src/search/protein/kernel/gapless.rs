@@ -129,12 +129,14 @@ fn scan_tiles<S: Simd, const DEPTH: usize>(
         incoming.resize(letters + S::i8s::LEN, ZERO);
         outgoing.resize(letters + S::i8s::LEN, ZERO);
         for (tile, &lowest) in tiles.iter().zip(&lowest) {
-            let mut offset = 0;
+            // A pointer for each letter makes the kernel's loads plain, which x86 issues faster
+            // than indexed ones.
+            let (mut offset, rows) = (0, tile.scores.each_ref());
             for subject in run.clone() {
                 let (incoming, outgoing) = (&incoming[offset..], &mut outgoing[offset..]);
                 let (lanes, best) = simd.vectorize(
                     #[inline(always)]
-                    || scan_tile(simd, tile, subjects[subject], incoming, outgoing),
+                    || scan_tile(simd, &rows, subjects[subject], incoming, outgoing),
                 );
                 if score(best) >= thresholds.shifted(lowest, subject) {
                     for (owner, &best) in tile.owners.iter().zip(lanes.as_slice()) {
@@ -162,7 +164,7 @@ fn score(stored: i8) -> i32 {
 #[inline(always)]
 fn scan_tile<S: Simd, const DEPTH: usize>(
     simd: S,
-    tile: &Tile<S, DEPTH>,
+    rows: &[&[S::i8s; DEPTH]; 32],
     subject: &[u8],
     incoming: &[i8],
     outgoing: &mut [i8],
@@ -170,10 +172,11 @@ fn scan_tile<S: Simd, const DEPTH: usize>(
     let mut best = S::i8s::splat(simd, ZERO);
     let mut h = [best; DEPTH];
     let incoming = &incoming[..subject.len() + S::i8s::LEN];
-    let outgoing = &mut outgoing[..subject.len()];
+    let outgoing = &mut outgoing[..subject.len() + S::i8s::LEN];
     for (j, &letter) in subject.iter().enumerate() {
-        let scores = &tile.scores[usize::from(letter & 31)];
-        outgoing[j] = h[DEPTH - 1][0];
+        let scores = rows[usize::from(letter & 31)];
+        // The next store overwrites all but the first lane.
+        h[DEPTH - 1].store_slice(&mut outgoing[j..j + S::i8s::LEN]);
         let carried = S::i8s::from_slice(simd, &incoming[j..j + S::i8s::LEN]);
         let first = h[DEPTH - 1].slide::<1>(carried).saturating_add(scores[0]);
         for register in (1..DEPTH).rev() {

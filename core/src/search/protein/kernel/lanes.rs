@@ -13,7 +13,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::profile::Scores;
+use super::profile::{Scores, look_up};
 use crate::{
     formats::sequences::letters::{CODES, PADDING},
     search::protein::scoring::Scoring,
@@ -104,15 +104,8 @@ impl Lanes {
         for (number, letters) in self.letters.chunks_exact(COLUMNS * width).enumerate() {
             for column in 0..COLUMNS {
                 let letters = S::u8s::from_slice(simd, &letters[column * width..][..width]);
-                let (low, is_high) = (letters & 15, letters.cast_signed().simd_gt(15));
                 for &letter in &used {
-                    let (first, second) = scoring.scores[letter].split_at(16);
-                    let first = S::i8s::block_splat(SimdBase::from_slice(simd, first));
-                    let second = S::i8s::block_splat(SimdBase::from_slice(simd, second));
-                    pass.profile[letter][column] = is_high.select(
-                        second.swizzle_dyn_within_blocks(low),
-                        first.swizzle_dyn_within_blocks(low),
-                    );
+                    pass.profile[letter][column] = look_up::<S>(&scoring.scores[letter], letters);
                 }
             }
             best = match kept.take() {

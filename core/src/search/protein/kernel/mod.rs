@@ -10,7 +10,10 @@ pub mod lanes;
 pub mod profile;
 #[cfg(test)]
 mod reference;
+pub mod simulate;
 pub mod striped;
+#[cfg(test)]
+mod tests;
 
 /// A gapless score is sampled at every this many letters of the query.
 pub const SAMPLE_EVERY: usize = 4;

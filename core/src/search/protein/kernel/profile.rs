@@ -1,8 +1,11 @@
 //! A query's scores against each letter, and the widths of integer that kernels compute in.
 
-use fearless_simd::{Simd, SimdInt};
+use fearless_simd::prelude::*;
 
-use crate::{formats::sequences::letters::CODES, search::protein::scoring::Scoring};
+use crate::{
+    formats::sequences::letters::{CODES, PADDING},
+    search::protein::scoring::Scoring,
+};
 
 /// The padding on each side of a profile's rows, so that a vector may hang over the query's ends.
 pub const MARGIN: usize = 64;
@@ -43,6 +46,29 @@ pub trait Scores<S: Simd>: SimdInt<S, Element: Score> {
         Self::splat(simd, Score::clamped(value))
     }
 
+    /// Moves the lanes up by `count`, a power of two, and fills from the top of `below`. With
+    /// constants, one arm is left.
+    #[inline(always)]
+    fn raised(self, count: usize, below: Self) -> Self {
+        match Self::LEN.saturating_sub(count) {
+            2 => below.slide::<2>(self),
+            3 => below.slide::<3>(self),
+            4 => below.slide::<4>(self),
+            6 => below.slide::<6>(self),
+            7 => below.slide::<7>(self),
+            8 => below.slide::<8>(self),
+            12 => below.slide::<12>(self),
+            14 => below.slide::<14>(self),
+            15 => below.slide::<15>(self),
+            16 => below.slide::<16>(self),
+            24 => below.slide::<24>(self),
+            28 => below.slide::<28>(self),
+            30 => below.slide::<30>(self),
+            31 => below.slide::<31>(self),
+            _ => below,
+        }
+    }
+
     /// max(0, self - cost) in one instruction. Neither may be negative.
     #[inline(always)]
     fn less(self, cost: Self) -> Self {
@@ -57,23 +83,57 @@ impl<S: Simd, V: SimdInt<S, Element: Score>> Scores<S> for V {}
 pub struct Profile<T> {
     scores: Vec<T>,
     stride: usize,
+    query_length: usize,
+}
+
+/// The entry of a table for each lane's letter.
+#[inline(always)]
+pub fn look_up<S: Simd>(table: &[i8; 32], letters: S::u8s) -> S::i8s {
+    let (simd, (first, second)) = (letters.token(), table.split_at(16));
+    let first = S::i8s::block_splat(SimdBase::from_slice(simd, first));
+    let second = S::i8s::block_splat(SimdBase::from_slice(simd, second));
+    let (low, is_high) = (letters & 15, letters.cast_signed().simd_gt(15));
+    is_high.select(second.swizzle_dyn_within_blocks(low), first.swizzle_dyn_within_blocks(low))
+}
+
+/// Each letter's scores against a row of letters, less their biases, one letter after another. The
+/// rows' length is a multiple of [`MARGIN`].
+pub fn score_rows<S: Simd, T: Score>(
+    simd: S,
+    scoring: &Scoring,
+    letters: &[u8],
+    biases: &[i8],
+) -> Vec<T> {
+    let mut scores = vec![0; CODES * letters.len()];
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let width = S::i8s::LEN;
+            for (table, row) in scoring.scores.iter().zip(scores.chunks_exact_mut(letters.len())) {
+                let columns = letters.chunks_exact(width).zip(biases.chunks_exact(width));
+                for (out, (letters, biases)) in row.chunks_exact_mut(width).zip(columns) {
+                    let scores = look_up::<S>(table, SimdBase::from_slice(simd, letters));
+                    (scores - S::i8s::from_slice(simd, biases)).store_slice(out);
+                }
+            }
+        },
+    );
+    scores.into_iter().map(T::from).collect()
 }
 
 impl<T: Score> Profile<T> {
-    pub fn new(scoring: &Scoring, query: &[u8]) -> Self {
-        let stride = query.len() + 2 * MARGIN;
-        let mut scores = vec![T::from(Scoring::AGAINST_PADDING); CODES * stride];
-        for (letter, row) in (0..).zip(scores.chunks_exact_mut(stride)).skip(1) {
-            let against = scoring.row(letter);
-            for (score, &other) in row[MARGIN..].iter_mut().zip(query) {
-                *score = against[usize::from(other & 31)].into();
-            }
-        }
-        Self { scores, stride }
+    /// Each position's bias is taken off its scores. There may be none.
+    pub fn new<S: Simd>(simd: S, scoring: &Scoring, query: &[u8], biases: &[i8]) -> Self {
+        let stride = query.len().next_multiple_of(MARGIN) + 2 * MARGIN;
+        let (mut letters, mut padded_biases) = (vec![PADDING; stride], vec![0; stride]);
+        letters[MARGIN..][..query.len()].copy_from_slice(query);
+        padded_biases[MARGIN..][..biases.len()].copy_from_slice(biases);
+        let scores = score_rows(simd, scoring, &letters, &padded_biases);
+        Self { scores, stride, query_length: query.len() }
     }
 
     pub fn query_length(&self) -> usize {
-        self.stride - 2 * MARGIN
+        self.query_length
     }
 
     /// `length` scores of a letter, from this far into its padded row.

@@ -5,10 +5,15 @@
 //! the next column reads its diagonal. So no gap along the subject follows one along the query
 //! directly, which loses nothing, since the other order scores the same.
 
+use std::mem::swap;
+
 use fearless_simd::prelude::*;
 
-use super::profile::{Score, Scores};
-use crate::{formats::sequences::letters::CODES, search::protein::scoring::Scoring};
+use super::profile::{MARGIN, Score, Scores, score_rows};
+use crate::{
+    formats::sequences::letters::{CODES, PADDING},
+    search::protein::scoring::Scoring,
+};
 
 /// The best score, and the first cell that has it: by subject, and then by query.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,14 +39,17 @@ impl<V> Striped<V> {
         V: Scores<S>,
     {
         let depth = query.len().div_ceil(V::LEN);
-        let mut profile = vec![V::all(simd, Scoring::AGAINST_PADDING.into()); CODES * depth];
+        let mut striped = vec![PADDING; (depth * V::LEN).next_multiple_of(MARGIN)];
         for (lane, letters) in query.chunks(depth).enumerate() {
-            for (row, &letter) in letters.iter().enumerate() {
-                for (other, &score) in scoring.row(letter)[..CODES].iter().enumerate() {
-                    profile[other * depth + row][lane] = score.into();
-                }
-            }
+            let rows = striped.chunks_exact_mut(V::LEN);
+            rows.zip(letters).for_each(|(row, &letter)| row[lane] = letter);
         }
+        let scores = score_rows(simd, scoring, &striped, &vec![0; striped.len()]);
+        let rows = scores.chunks_exact(striped.len()).map(|row| &row[..depth * V::LEN]);
+        let mut profile = Vec::with_capacity(CODES * depth);
+        rows.for_each(|row| {
+            profile.extend(row.chunks_exact(V::LEN).map(|v| V::from_slice(simd, v)))
+        });
         Self { profile, depth, open: scoring.open, extend: scoring.extend }
     }
 
@@ -53,28 +61,23 @@ impl<V> Striped<V> {
     {
         let (depth, zero) = (self.depth, V::all(simd, 0));
         let (open, extend) = (V::all(simd, self.open), V::all(simd, self.extend));
-        let across = |rows: usize| self.extend * rows as i32;
-        let across_lanes = [
-            V::all(simd, across(depth)),
-            V::all(simd, across(2 * depth)),
-            V::all(simd, across(4 * depth)),
-            V::all(simd, across(8 * depth)),
-            V::all(simd, across(16 * depth)),
-        ];
-        let (to_last_row, none) = (V::all(simd, across(depth - 1)), zero[0]);
-        // H of the last column, of this one and of the best; the best may be the last.
+        let lane_cost = self.extend * depth as i32;
+        // What a gap loses across 1, 2, 4, 8 and 16 lanes.
+        let mut across = [zero; 5];
+        for (power, cost) in across.iter_mut().enumerate() {
+            *cost = V::all(simd, lane_cost << power);
+        }
+        let to_last_row = V::all(simd, lane_cost - self.extend);
         let mut space = vec![zero; 4 * depth];
-        let (gaps, columns) = space.split_at_mut(depth);
-        let (mut last, mut saved) = (0, 0);
+        let (left_half, right_half) = space.split_at_mut(2 * depth);
+        // H of the last column, of this one, and of the best unless that is the last.
+        let (mut before, mut column) = left_half.split_at_mut(depth);
+        let (mut saved, gaps) = right_half.split_at_mut(depth);
         let (mut entering, mut best, mut found) = (zero, zero, Best::default());
         for (j, &letter) in subject.iter().enumerate() {
-            let next = if last == saved { (last + 1) % 3 } else { 3 - last - saved };
-            let ranges = [last * depth..(last + 1) * depth, next * depth..(next + 1) * depth];
-            let Ok([before, column]) = columns.get_disjoint_mut(ranges) else { break };
             let scores = &self.profile[usize::from(letter) * depth..][..depth];
             let bottom = before[depth - 1].max(entering.less(to_last_row));
-            let (mut diagonal, mut f, mut top) =
-                (bottom.shift_elements_right::<1>(none), zero, zero);
+            let (mut diagonal, mut f, mut top) = (bottom.raised(1, zero), zero, zero);
             for (((h, e), &left), &score) in
                 column.iter_mut().zip(&mut *gaps).zip(&*before).zip(scores)
             {
@@ -87,22 +90,21 @@ impl<V> Striped<V> {
                 *e = (*e).max(opened).less(extend);
                 f = f.max(opened) - extend;
             }
-            entering = f.max(zero).shift_elements_right::<1>(none);
-            entering = entering.max(entering.shift_elements_right::<1>(none).less(across_lanes[0]));
-            entering = entering.max(entering.shift_elements_right::<2>(none).less(across_lanes[1]));
-            entering = entering.max(entering.shift_elements_right::<4>(none).less(across_lanes[2]));
-            entering = entering.max(entering.shift_elements_right::<8>(none).less(across_lanes[3]));
-            entering =
-                entering.max(entering.shift_elements_right::<16>(none).less(across_lanes[4]));
-            last = next;
+            entering = f.max(zero).raised(1, zero);
+            for power in 0..V::LEN.ilog2() as usize {
+                entering = entering.max(entering.raised(1 << power, zero).less(across[power]));
+            }
+            swap(&mut before, &mut column);
             if top.simd_gt(best).any_true() {
-                best = V::splat(simd, top.reduce_max());
-                (saved, found.subject_end) = (next, j + 1);
+                (best, found.subject_end) = (V::splat(simd, top.reduce_max()), j + 1);
+            } else if found.subject_end == j {
+                swap(&mut column, &mut saved);
             }
         }
+        let saved = if found.subject_end == subject.len() { before } else { saved };
         found.score = best[0].into();
         found.query_end = usize::MAX;
-        for (row, h) in columns[saved * depth..][..depth].iter().enumerate() {
+        for (row, h) in saved.iter().enumerate() {
             let lanes = h.simd_eq(best).to_bitmask();
             if lanes != 0 {
                 let end = lanes.trailing_zeros() as usize * depth + row + 1;

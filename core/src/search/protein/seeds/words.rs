@@ -84,12 +84,12 @@ impl<T: Copy + Default> ByWord<T> {
     }
 }
 
-/// Each query position seeds its own word, and those that score `thresholds(query)[0]` against it.
-/// The second threshold is for the word and the letters around it.
+/// Each query position seeds the words that score well against it. `thresholds(query, position)`
+/// gives the least score of any word, of the position's own word, and of a word with its flanks.
 pub fn neighbourhoods(
     scores: &[[i8; 16]; CODES],
     queries: &Joined,
-    thresholds: impl Fn(usize) -> [i32; 2],
+    thresholds: impl Fn(usize, usize) -> [i32; 3],
 ) -> ByWord<Seed> {
     let ranked = scores.map(|row| {
         let mut ranked: [_; 15] =
@@ -99,9 +99,9 @@ pub fn neighbourhoods(
     });
     let mut entries = Vec::new();
     for (query, range) in queries.ranges.iter().enumerate() {
-        let [least, window] = thresholds(query);
         for (position, letters) in (range.start..).zip(queries.letters[range.clone()].windows(WORD))
         {
+            let [least, least_own, window] = thresholds(query, position);
             let mut push = |word: u16, score: i32| {
                 let missing = (window - score).clamp(0, 255) as u8;
                 entries.push((word, Seed { position: position as u32, missing }));
@@ -120,7 +120,9 @@ pub fn neighbourhoods(
                 let gain = scores[usize::from(letter)][usize::from(class)];
                 Some((word << 4 | u16::from(class), score + i32::from(gain)))
             });
-            own.filter(|own| own.1 < least).into_iter().for_each(|(word, score)| push(word, score));
+            own.filter(|own| (least_own..least).contains(&own.1))
+                .into_iter()
+                .for_each(|(word, score)| push(word, score));
         }
     }
     ByWord::new(entries.iter().copied())

@@ -1,0 +1,103 @@
+//! `search` and `index` through the public API, on simulated proteins.
+
+mod alignments;
+mod bad_input;
+mod files;
+mod translated;
+
+use std::{fmt::Debug, iter::repeat_with, str::FromStr};
+
+use fastrand::Rng;
+use seqlark_core::{Command, MemoryStorage, Report, Result};
+use serde_json::{Value, json};
+
+const MODES: [&str; 3] = ["fast", "sensitive", "exact"];
+const AMINO_ACIDS: &[u8] = b"ACDEFGHIKLMNPQRSTVWY";
+
+struct Run {
+    report: Report,
+    text: String,
+}
+
+impl Run {
+    fn rows(&self) -> Vec<Vec<&str>> {
+        self.text.lines().map(|line| line.split('\t').collect()).collect()
+    }
+
+    fn column<T: FromStr<Err: Debug>>(&self, place: usize) -> Vec<T> {
+        self.rows().iter().map(|row| row[place].parse().unwrap()).collect()
+    }
+}
+
+fn run(storage: &MemoryStorage, command: &str, options: Value) -> Result<Report> {
+    pollster::block_on(Command::named(command, options)?.run(storage))
+}
+
+fn search(
+    queries: impl AsRef<[u8]>,
+    database: impl AsRef<[u8]>,
+    mut options: Value,
+) -> Result<Run> {
+    let storage = MemoryStorage::default();
+    storage.insert("q.fa", queries);
+    storage.insert("db.fa", database);
+    (options["query"], options["database"], options["output"]) =
+        (json!("q.fa"), json!("db.fa"), json!("out"));
+    let report = run(&storage, "search", options);
+    assert_eq!(storage.get("out").is_some(), report.is_ok());
+    Ok(Run {
+        report: report?,
+        text: String::from_utf8_lossy(&storage.get("out").unwrap()).into_owned(),
+    })
+}
+
+fn index(database: impl AsRef<[u8]>) -> Vec<u8> {
+    let storage = MemoryStorage::default();
+    storage.insert("db.fa", database);
+    run(&storage, "index", json!({ "database": "db.fa", "output": "index" })).unwrap();
+    storage.get("index").unwrap().to_vec()
+}
+
+fn random(rng: &mut Rng, letters: &[u8], length: usize) -> String {
+    repeat_with(|| char::from(*rng.choice(letters).unwrap())).take(length).collect()
+}
+
+fn protein(rng: &mut Rng, length: usize) -> String {
+    random(rng, AMINO_ACIDS, length)
+}
+
+/// With this percentage of its letters replaced, and a few gaps.
+fn mutated(rng: &mut Rng, ancestor: &str, percent: u8) -> String {
+    let change = |letter: char| match rng.u8(..100) {
+        0 => String::new(),
+        1 => format!("{letter}{}", protein(rng, 3)),
+        draw if draw < percent => protein(rng, 1),
+        _ => letter.to_string(),
+    };
+    ancestor.chars().map(change).collect()
+}
+
+/// Named by the prefix and their places.
+fn fasta(prefix: &str, sequences: &[impl AsRef<str>]) -> String {
+    let record = |(place, letters): (usize, &str)| format!(">{prefix}{place}\n{letters}\n");
+    sequences.iter().map(AsRef::as_ref).enumerate().map(record).collect()
+}
+
+/// Queries, and a database of their relatives, copies, rearrangements and strangers.
+fn families(seed: u64) -> (String, String) {
+    let mut rng = Rng::with_seed(seed);
+    let queries = [60, 150, 260].map(|length| protein(&mut rng, length));
+    let mut subjects = Vec::new();
+    for query in &queries {
+        let (head, tail) = query.split_at(query.len() / 2);
+        subjects.extend((10..75).step_by(6).map(|percent| mutated(&mut rng, query, percent)));
+        subjects.extend([
+            query.clone(),
+            query.clone(),
+            mutated(&mut rng, &[tail, head, tail].concat(), 30),
+        ]);
+        subjects.extend((0..30).map(|length| protein(&mut rng, 20 + 11 * length)));
+    }
+    rng.shuffle(&mut subjects);
+    (fasta("q", &queries), fasta("s", &subjects))
+}
