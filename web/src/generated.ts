@@ -3,6 +3,206 @@
 import type { Input } from "./input.js";
 
 /**
+ * The options of `search`.
+ */
+export type Search = { 
+/**
+ * FASTA or FASTQ, plain or gzip; - reads standard input
+ */
+query: Input, 
+/**
+ * FASTA or FASTQ, plain or gzip, or a file from `seqlark index`
+ */
+database: Input, 
+/**
+ * What to compare; by default told from the letters of both files
+ */
+program: Program | null, 
+/**
+ * How much speed to trade for weak hits
+ */
+mode: Mode, 
+/**
+ * The highest E-value to report; by default 1e-3, and 10 for a query under 30 letters
+ */
+evalue: number | null, 
+/**
+ * The most subjects for a query, the best first; 0 for all
+ */
+maxTargetSeqs: number, 
+/**
+ * The most alignments with one subject; 0 for all
+ */
+maxHsps: number, 
+/**
+ * Leave out alignments with a lower percentage of identical columns
+ */
+percIdentity: number, 
+/**
+ * Leave out alignments that cover a lower percentage of the query
+ */
+qcovHspPerc: number, 
+/**
+ * BLAST's format 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"
+ */
+outfmt: 0 | 6 | 7 | string, 
+/**
+ * The substitution matrix
+ */
+matrix: Matrix, 
+/**
+ * The cost to open a gap; by default the matrix's usual one
+ */
+gapOpen: number | null, 
+/**
+ * The cost of each letter in a gap; by default the matrix's usual one
+ */
+gapExtend: number | null, 
+/**
+ * 1 discounts scores that are due to biased composition, and 0 does not
+ */
+compBasedStats: 0 | 1, 
+/**
+ * Mask the queries' stretches of low complexity
+ */
+seg: boolean, 
+/**
+ * The strands of the DNA to translate
+ */
+strand: Strand, 
+/**
+ * NCBI's number of the queries' genetic code
+ */
+queryGencode: number, 
+/**
+ * NCBI's number of the database's genetic code
+ */
+dbGencode: number, 
+/**
+ * The filter of the sensitive mode; by default the gapless scan
+ */
+filter: Filter | null, 
+/**
+ * The subject's places that must start a k-mer of the query; by default 3 4-mers or one 8-mer
+ */
+minKmers: number | null, 
+/**
+ * Use 8-mers over 16 letters in place of 4-mers
+ */
+reducedAlphabet: ReducedAlphabet | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `index`.
+ */
+export type Index = { 
+/**
+ * FASTA or FASTQ, plain or gzip; - reads standard input
+ */
+database: Input, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * What is compared with what.
+ */
+export type Program = "blastp" | "blastx" | "tblastn";
+
+/**
+ * How much speed is traded for weak hits.
+ */
+export type Mode = "fast" | "sensitive" | "exact";
+
+/**
+ * A filter to use in place of the mode's own.
+ */
+export type Filter = "gapless" | "kmer";
+
+/**
+ * Sixteen letters, so that an 8-mer fits 32 bits.
+ */
+export type ReducedAlphabet = "statistical" | "biological";
+
+/**
+ * A substitution matrix.
+ */
+export type Matrix = "BLOSUM45" | "BLOSUM50" | "BLOSUM62" | "BLOSUM80" | "BLOSUM90" | "PAM30" | "PAM70" | "PAM250";
+
+/**
+ * The strands of DNA to search.
+ */
+export type Strand = "both" | "plus" | "minus";
+
+/**
  * The options of `ld pairs`.
  */
 export type LdPairs = { 
@@ -86,6 +286,10 @@ backend: Backend,
  * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
  */
 maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -237,5 +441,9 @@ ranks: Array<number>,
 threads: Array<number>, };
 
 export interface Commands {
+  "search": Partial<Search> & Pick<Search, "query" | "database">;
+  "index": Partial<Index> & Pick<Index, "database">;
   "ld pairs": Partial<LdPairs> & Pick<LdPairs, "input">;
 }
+
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "ld pairs"];

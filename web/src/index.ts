@@ -2,7 +2,7 @@
 import { proxy } from "comlink";
 import { Connection } from "./connection.js";
 import { CANCELLED, SeqlarkError } from "./error.js";
-import type { Commands, Progress } from "./generated.js";
+import { type Commands, type Progress, WITH_FIGURES } from "./generated.js";
 import { type Files, nameInputs } from "./input.js";
 import { Result } from "./result.js";
 import type { Adapter, Outcome } from "./session.js";
@@ -66,8 +66,9 @@ class Seqlark {
   ): Promise<Result> {
     const stop = AbortSignal.any(signal ? [signal, this.#closing.signal] : [this.#closing.signal]);
     return this.#inTurn(async (connection) => {
-      const plot = options.plot ?? FIGURE;
-      const inputs = await nameInputs({ ...options, plot }, stop);
+      const plot = options.plot ?? (WITH_FIGURES.includes(command) ? FIGURE : undefined);
+      const withPlot = { ...options, plot };
+      const inputs = await nameInputs(withPlot, stop);
       if (stop.aborted) throw new SeqlarkError(CANCELLED);
       const cancel = () => connection.session.cancel();
       stop.addEventListener("abort", cancel);
@@ -77,8 +78,8 @@ class Seqlark {
         .finally(() => stop.removeEventListener("abort", cancel));
       if ("failure" in outcome) throw new SeqlarkError(outcome.failure);
       const { [options.output ?? STANDARD_OUTPUT]: main, ...others } = outcome.outputs;
-      const figure = others[plot];
-      if (!options.plot) delete others[plot];
+      const figure = plot === undefined ? undefined : others[plot];
+      if (plot === FIGURE && !options.plot) delete others[FIGURE];
       return new Result(outcome.report, main ?? new Blob(), figure, others);
     });
   }
