@@ -3,8 +3,16 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
-import { type Options, type Outputs, runCli } from "./support/cli.js";
-import { EXAMPLE, rewrittenExample, scratch, unphasedWithMissing } from "./support/files.js";
+import { indexOf, type Options, type Outputs, runCli } from "./support/cli.js";
+import {
+  EXAMPLE,
+  QUERIES,
+  rewrittenExample,
+  scratch,
+  seededRandom,
+  unphasedWithMissing,
+} from "./support/files.js";
+import { contig, fastaFile, genes, proteins } from "./support/sequences.js";
 import { runInChromium, runInNode } from "./support/wasm.js";
 
 const file = (name: string, content: string | Buffer) => ({ path: scratch(name, content) });
@@ -15,6 +23,16 @@ const mixed = file("mixed.vcf", rewrittenExample(1500, withMales));
 const tasks = file("tasks.txt", "20:1200000-1300000\n20:1000000-1060000 20:1050000-1100000\n");
 const columns = ["r", "d", "dprime", "n", "alleles", "freqs"];
 
+const query = { path: QUERIES };
+const database = fastaFile("some.fa", proteins.slice(0, 32));
+const index = { path: indexOf(database.path) };
+const severalChunks = fastaFile("repeated.fa", Array(8).fill(proteins).flat());
+const dna = genes(proteins.slice(0, 22), seededRandom(1));
+const reads = fastaFile("reads.fa", dna.slice(0, 6));
+// Some 30 kb, so that its frames are cut into pieces.
+const genome = fastaFile("genome.fa", [contig("contig", dna.slice(0, 20)), ...dna.slice(20)]);
+const letters = "6 std score qseq sseq frames qcovs stitle";
+
 // biome-ignore format: one case a line
 const CASES: [name: string, command: string, options: Options][] = [
   ["phased", "ld pairs", { input: example }],
@@ -22,9 +40,17 @@ const CASES: [name: string, command: string, options: Options][] = [
   ["maximum likelihood", "ld pairs", { input: gappy, estimator: "ml", window: "300variants", columns }],
   ["every pair, mixed ploidy", "ld pairs", { input: mixed, minR2: 0, window: "8kb", format: "plink1" }],
   ["tasks", "ld pairs", { input: example, tasks, minR2: 0.05, minMaf: 0.01 }],
+  ["the sensitive search", "search", { query, database }],
+  ["the exact search, in format 0", "search", { query, database, mode: "exact", outfmt: 0 }],
+  ["the fast search of an index, in format 7", "search", { query, database: index, mode: "fast", outfmt: 7 }],
+  ["the k-mer filter, with SEG and PAM70", "search", { query, database, filter: "kmer", seg: true, matrix: "PAM70", outfmt: letters }],
+  ["blastx", "search", { query: reads, database: query, compBasedStats: 0, outfmt: letters }],
+  ["tblastn", "search", { query, database: genome, outfmt: letters }],
+  ["an index", "index", { database: severalChunks }],
 ];
 
 const small = { blockScale: 0.1 };
+const finer = { blockScale: 0.01 };
 
 // biome-ignore format: one target a line
 const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runCli, options: Options][] = [
@@ -42,10 +68,10 @@ const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runC
   ["browser", "Chromium's plain build with WebGPU", runInChromium, { backend: "gpu", threads: 1 }],
 ];
 
-function fingerprint({ text, figure, report }: Outputs) {
+function fingerprint({ sha256, figure, report }: Outputs) {
   const digest = (content = "") => createHash("sha256").update(content).digest("hex");
   const { records, results, warnings } = report;
-  return { text: digest(text), figure: digest(figure), records, results, warnings };
+  return { sha256, figure: digest(figure), records, results, warnings };
 }
 
 describe.each(CASES)("%s", (_, command, options) => {
@@ -55,13 +81,17 @@ describe.each(CASES)("%s", (_, command, options) => {
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
     expect(baseline.text.length).toBeGreaterThan(1000);
-    const outputs = await run(command, { ...options, ...setting });
+    // These searches are so short that only finer blocks give every processor some.
+    const isShared = command === "search" && setting.blockScale === small.blockScale;
+    const outputs = await run(command, { ...options, ...setting, ...(isShared && finer) });
     expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
 
     const { work } = outputs.report;
+    expect(work.threads).toHaveLength(Number(setting.threads));
+    // An index is only read and written, which the report does not count as work.
+    if (command === "index") return;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(`${setting.backend}`));
     expect(work.cpu > 0, "the CPU worked").toBe(setting.backend !== "gpu");
-    expect(work.threads).toHaveLength(Number(setting.threads));
     const busy = work.threads.filter((blocks) => blocks > 0);
     expect(busy.length > 1, "several threads worked").toBe(setting.threads !== 1);
   });

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
-import { runCli } from "./support/cli.js";
-import { EXAMPLE } from "./support/files.js";
+import { indexOf, runCli } from "./support/cli.js";
+import { EXAMPLE, PROTEINS, QUERIES } from "./support/files.js";
 import { loadPackage } from "./support/wasm.js";
 
 const { open, SeqlarkError } = await loadPackage();
@@ -80,4 +80,59 @@ test("a run reports progress and can be cancelled, and the next one works", asyn
   const next = lark.run("ld pairs", { input: bytes, region });
   await expect(long).rejects.toMatchObject({ code: "cancelled" });
   expect(await (await next).text()).toBe(expected.text);
+});
+
+const query = new Blob([readFileSync(QUERIES)]);
+const database = new Blob([readFileSync(PROTEINS)]);
+const searchCli = (options = {}) =>
+  runCli("search", { query: { path: QUERIES }, database: { path: PROTEINS }, ...options });
+
+test("a search of blobs gives the command line's rows and figure", async () => {
+  const { text, figure } = searchCli();
+  const result = await lark.run("search", { query, database });
+  expect(await result.text()).toBe(text);
+  expect(await result.figure()).toBe(figure);
+  expect(result.report.results).toMatchObject({ program: "blastp", queriesWithHits: 4 });
+  expect(result.outputs).toEqual({});
+});
+
+test("an index is a blob without a figure, and a search of it gives the same rows", async () => {
+  const index = await lark.run("index", { database });
+  expect(Buffer.from(await index.blob.arrayBuffer()).equals(readFileSync(indexOf(PROTEINS)))).toBe(
+    true,
+  );
+  expect(await index.figure()).toBeUndefined();
+  expect(index.outputs).toEqual({});
+  const result = await lark.run("search", { query, database: index.blob });
+  expect(await result.text()).toBe(searchCli().text);
+});
+
+test.each([
+  [0, /^BLASTP /],
+  [7, /^# BLASTP /],
+  ["7", /^# BLASTP /],
+  ["6 qlen stitle", /^314\tsp\|Q9Y6M0\|TEST_HUMAN Testisin /],
+])("outfmt may be %j", async (outfmt, start) => {
+  const options = { outfmt, maxTargetSeqs: 3 };
+  const named = new File([database], "proteins.fa.gz");
+  const text = await (await lark.run("search", { query, database: named, ...options })).text();
+  expect(text).toMatch(start);
+  expect(text).toBe(searchCli(options).text);
+});
+
+const dna = new File([`>read\n${"ACGGTCATTG".repeat(20)}\n`], "read.fa");
+
+test.each([
+  ["search", { query, outfmt: 5 }, { code: "usage" }, "0, 6 or 7"],
+  ["search", { query, gapOpen: 3 }, { code: "usage" }, "BLOSUM62"],
+  [
+    "search",
+    { query: dna, program: "blastp" },
+    { code: "unsupported-format", file: "read.fa" },
+    "is DNA",
+  ],
+  ["index", { plot: "index.svg" }, { code: "usage" }, "no figure"],
+])("%s refuses bad input with a code (%#)", async (command, options, fields, text) => {
+  const run = lark.run(command, { database, ...options });
+  await expect(run).rejects.toMatchObject({ ...fields, message: expect.stringContaining(text) });
 });

@@ -1,16 +1,19 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { copyFileSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Report } from "../../web/src/index.js";
+import { type Report, WITH_FIGURES } from "../../web/src/generated.js";
 import { ROOT, scratch } from "./files.js";
 
-const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
+export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
 
 /** Options as JavaScript takes them, but with a file as `{ path }`. */
 export type Options = Record<string, string | number | boolean | string[] | { path: string }>;
 
 export interface Outputs {
   text: string;
+  /** Of the main output, which may not be text. */
+  sha256: string;
   figure: string | undefined;
   report: Report;
 }
@@ -18,14 +21,30 @@ export interface Outputs {
 const POSITIONAL = ["input", "query", "queries", "database", "reference"];
 
 export function runCli(command: string, options: Options): Outputs {
-  const [output, plot, report] = [scratch("cli.out"), scratch("cli.svg"), scratch("cli.json")];
-  const words = Object.entries({ ...options, output, plot, report }).map(([name, value]) => {
+  const [output, report] = [scratch("cli.out"), scratch("cli.json")];
+  const plot = WITH_FIGURES.includes(command) ? scratch("cli.svg") : undefined;
+  const all = { ...options, output, report, ...(plot && { plot }) };
+  const words = Object.entries(all).map(([name, value]) => {
     const text = Object(value).path ?? String(value);
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     if (POSITIONAL.includes(name)) return text;
+    if (name === "seg") return `${flag}=${value ? "yes" : "no"}`;
     return Object.is(value, true) ? flag : `${flag}=${text}`;
   });
   execFileSync(BINARY, [...command.split(" "), ...words], { stdio: "pipe" });
   const read = (path: string) => readFileSync(path, "utf8");
-  return { text: read(output), figure: read(plot), report: JSON.parse(read(report)) };
+  const sha256 = createHash("sha256").update(readFileSync(output)).digest("base64");
+  return {
+    text: read(output),
+    sha256,
+    figure: plot && read(plot),
+    report: JSON.parse(read(report)),
+  };
+}
+
+/** The path of a new index of a database. */
+export function indexOf(path: string, name = "database.index"): string {
+  runCli("index", { database: { path } });
+  copyFileSync(scratch("cli.out"), scratch(name));
+  return scratch(name);
 }

@@ -6,6 +6,8 @@ import { afterAll } from "vitest";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const EXAMPLE = join(ROOT, "examples/chr20.vcf.gz");
+export const QUERIES = join(ROOT, "examples/queries.fa");
+export const PROTEINS = join(ROOT, "examples/proteins.fa.gz");
 
 const folder = mkdtempSync(join(tmpdir(), "seqlark-test-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -16,16 +18,21 @@ export function scratch(name: string, content?: string | Uint8Array): string {
   return join(folder, name);
 }
 
+/** Numbers between 0 and 1. */
+export function seededRandom(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
 /** The example's first records with each call rewritten. `chance` is a seeded random number. */
 export function rewrittenExample(
   records: number,
   rewrite: (call: string, chance: number, sample: number) => string,
 ): string {
-  let state = 1;
-  const random = () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
+  const random = seededRandom(1);
   const lines = gunzipSync(readFileSync(EXAMPLE)).toString().trimEnd().split("\n");
   const header = lines.filter((line) => line.startsWith("#"));
   const body = lines.slice(header.length, header.length + records).map((line) => {

@@ -12,7 +12,14 @@ async function runPackage({ load, command, options, threads }): Promise<Outputs>
   }
   const lark = await (await load).open({ threads });
   const result = await lark.run(command, options).finally(() => lark.close());
-  return { text: await result.text(), figure: await result.figure(), report: result.report };
+  const digest = await crypto.subtle.digest("SHA-256", await result.blob.arrayBuffer());
+  const sha256 = btoa(String.fromCharCode(...new Uint8Array(digest)));
+  return {
+    text: await result.text(),
+    sha256,
+    figure: await result.figure(),
+    report: result.report,
+  };
 }
 
 function withContents(options: Options) {
