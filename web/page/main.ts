@@ -1,5 +1,22 @@
+import { HitTable } from "./hit-table.js";
 import { LdPanel } from "./ld-panel.js";
 import { ResultTable } from "./result-table.js";
+import { SearchPanel } from "./search-panel.js";
 
 customElements.define("seqlark-table", ResultTable);
+customElements.define("seqlark-hits", HitTable);
+customElements.define("seqlark-search", SearchPanel);
 customElements.define("seqlark-ld", LdPanel);
+
+/** Shows the analysis that the address names, or the first. The others keep their results. */
+function showAnalysis(): void {
+  const links = [...document.querySelectorAll<HTMLAnchorElement>("nav a")];
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  for (const section of document.querySelectorAll<HTMLElement>("[data-analysis]")) {
+    section.hidden = `#${section.dataset.analysis}` !== current?.hash;
+  }
+}
+
+window.addEventListener("hashchange", showAnalysis);
+showAnalysis();

@@ -10,6 +10,12 @@ interface Page {
   end: number;
 }
 
+export interface Header {
+  headings: string[];
+  /** The offset of the first row. */
+  end: number;
+}
+
 async function readRows(table: Blob, start: number, count: number): Promise<Page> {
   for (let length = 1 << 14; ; length *= 4) {
     const bytes = new Uint8Array(await table.slice(start, start + length).arrayBuffer());
@@ -38,18 +44,32 @@ export class ResultTable extends LitElement {
     `,
   ];
 
-  /** Tab-separated text with a header. */
+  /** Tab-separated text. */
   declare table: Blob;
-  #header: string[] = [];
+  #headings: string[] = [];
   /** The offset of each page up to the one that is shown. */
   #starts: number[] = [];
   #page: Page | undefined;
 
   override async willUpdate(changed: PropertyValues<this>): Promise<void> {
     if (!changed.has("table")) return;
-    const { rows, end } = await readRows(this.table, 0, 1);
-    this.#header = rows[0] ?? [];
+    const { headings, end } = await this.readHeader();
+    this.#headings = headings;
     await this.#show([end]);
+  }
+
+  protected async readHeader(): Promise<Header> {
+    const { rows, end } = await readRows(this.table, 0, 1);
+    return { headings: rows[0]?.map((name) => name.replace("#", "")) ?? [], end };
+  }
+
+  /** The rows that are shown. */
+  protected get rows(): string[][] {
+    return this.#page?.rows ?? [];
+  }
+
+  protected cells(row: string[]): unknown[] {
+    return row;
   }
 
   async #show(starts: number[]): Promise<void> {
@@ -67,8 +87,8 @@ export class ResultTable extends LitElement {
     return html`
       <div class="scroll" tabindex="0" role="region" aria-label="Result table">
         <table>
-          <thead><tr>${this.#header.map((name) => html`<th>${name.replace("#", "")}</th>`)}</tr></thead>
-          <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+          <thead><tr>${this.#headings.map((heading) => html`<th>${heading}</th>`)}</tr></thead>
+          <tbody>${rows.map((row) => html`<tr>${this.cells(row).map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
         </table>
       </div>
       <div class="row">

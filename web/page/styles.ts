@@ -4,7 +4,7 @@ import { css } from "lit";
 export const controls = css`
   :host { display: block; }
   * { box-sizing: border-box; }
-  button, .button, input, select {
+  button, .button, input, select, textarea {
     padding: 0.45rem 0.8rem;
     border: 1px solid var(--rule);
     border-radius: 0.4rem;
@@ -19,9 +19,19 @@ export const controls = css`
   :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
   .row { display: flex; flex-wrap: wrap; align-items: center; gap: 0.6rem; }
   .muted { color: var(--muted); font-size: 0.9rem; }
+  h3 { margin: 1.5rem 0 0.25rem; font-size: 1rem; }
+  pre {
+    margin: 0.5rem 0 0;
+    padding: 0.75rem 1rem;
+    border: 1px solid var(--rule);
+    border-radius: 0.5rem;
+    background: var(--card);
+    font: 0.85rem / 1.35 ui-monospace, monospace;
+    overflow-x: auto;
+  }
 `;
 
-export const ldPanel = css`
+export const panel = css`
   section { margin-top: 1.5rem; overflow-wrap: anywhere; }
   .drop {
     padding: 2rem 1rem;
@@ -34,12 +44,14 @@ export const ldPanel = css`
   .drop.over { border-color: var(--accent); }
   .drop p { margin: 0; }
   .drop .row { justify-content: center; margin-top: 1rem; }
-  form.row { align-items: end; margin-top: 1rem; }
+  .fields { align-items: end; margin-top: 1rem; }
   label { display: grid; flex: 1 1 9rem; gap: 0.2rem; font-size: 0.9rem; }
   label > * { width: 100%; height: 2.5rem; font-size: 1rem; }
   progress { flex: 1 1 12rem; accent-color: var(--accent); }
   h2 { margin: 0; font-size: 1.15rem; }
   h2 + p { margin: 0.25rem 0 1rem; }
-  img { display: block; width: 100%; margin: 1.25rem 0; border: 1px solid var(--rule); border-radius: 0.5rem; }
+  .figure { margin: 1.25rem 0; border: 1px solid var(--rule); border-radius: 0.5rem; overflow: auto; }
+  img { display: block; width: 100%; }
+  .command { white-space: pre-wrap; }
   .alert { padding: 0.6rem 1rem; border-left: 4px solid var(--alert); background: var(--card); }
 `;
