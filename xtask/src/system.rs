@@ -18,8 +18,12 @@ pub const CHROMIUM: Need = Need {
 };
 
 pub const PEERS: Need = Need {
-    packages: &["plink1.9", "vcftools", "bcftools", "tabix"],
-    is_present: || on_path(&["plink1.9", "vcftools", "bcftools", "bgzip"]),
+    packages: &["plink1.9", "vcftools", "bcftools", "tabix", "ncbi-blast+", "python3-biopython"],
+    is_present: || {
+        // Debian's Python packages are for its own interpreter, which may not be first on the path.
+        on_path(&["plink1.9", "vcftools", "bcftools", "bgzip", "blastp"])
+            && succeeds("/usr/bin/python3", &["-c", "import Bio"])
+    },
 };
 
 pub const PYTHON: Need = Need {

@@ -1,0 +1,46 @@
+// What Biopython makes of our outputs, and its genetic codes.
+import { execFileSync } from "node:child_process";
+
+/** Debian's Python packages are for its own interpreter. */
+function python(script: string, ...words: string[]) {
+  const options = { stdio: "pipe", maxBuffer: 2 ** 30, encoding: "utf8" } as const;
+  return JSON.parse(execFileSync("/usr/bin/python3", ["-c", script, ...words], options));
+}
+
+const READ_SEARCH = `
+import json, sys
+from Bio import SearchIO
+
+path, format, options = sys.argv[1:]
+queries, rows = [], []
+for query in SearchIO.parse(path, format, **json.loads(options)):
+    queries.append(query.id)
+    for hsp in query.hsps:
+        rows.append({
+            "ids": [hsp.query_id, hsp.hit_id],
+            "ranges": [hsp.query_range, hsp.hit_range],
+            "frames": [hsp.query_frame, hsp.hit_frame],
+            "letters": [str(hsp.query.seq), str(hsp.hit.seq)],
+            "counts": [hsp.bitscore_raw, hsp.ident_num, hsp.pos_num, hsp.aln_span],
+            "bits": hsp.bitscore,
+            "evalue": hsp.evalue,
+        })
+print(json.dumps({"queries": queries, "rows": rows}))
+`;
+
+const TRANSLATE = `
+import json, sys
+from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
+
+print(json.dumps({
+    number: "".join(table.forward_table.get(codon, "*") for codon in sys.argv[1:])
+    for number, table in tables.items()
+}))
+`;
+
+export const readWithSearchIO = (path: string, format: string, options: object) =>
+  python(READ_SEARCH, path, format, JSON.stringify(options));
+
+/** The codons' meanings in each genetic code. One that may also end a gene is its amino acid. */
+export const translations = (codons: string[]): Record<number, string> =>
+  python(TRANSLATE, ...codons);

@@ -1,0 +1,65 @@
+// Runs a search in seqlark and in BLAST+, and gives the rows of both by column name.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { BINARY, type Options, runCli } from "./cli.js";
+
+export type Row = Record<string, string>;
+
+/** Every column that we offer, as the refusal of an unknown one lists them. */
+export const COLUMNS = `${spawnSync(BINARY, ["search", "a", "b", "--outfmt=6 ?"]).stderr}`
+  .match(/there are std, (.*\w)/)[1]
+  .split(", ");
+
+const outfmt = `6 ${COLUMNS.join(" ")}`;
+
+function rows(text: string): Row[] {
+  const lines = text.split("\n").filter(Boolean);
+  // BLAST pads a bit score between 99.9 and 100 with a space.
+  return lines.map((line) =>
+    Object.fromEntries(line.split("\t").map((cell, i) => [COLUMNS[i], cell.trim()])),
+  );
+}
+
+export function runBlast(program: string, words: string[]): string {
+  const env = { ...process.env, BLAST_USAGE_REPORT: "false" };
+  return execFileSync(program, words, { env, stdio: "pipe", maxBuffer: 2 ** 30, encoding: "utf8" });
+}
+
+export const ourRows = (options: Options) => rows(runCli("search", { ...options, outfmt }).text);
+
+/** Without what seqlark lacks or does otherwise: sums of alignments, and composition adjustment. */
+export function blastRows(program: string, query: string, database: string, flags = ""): Row[] {
+  const [type, suffix] = program === "tblastn" ? ["nucl", "nin"] : ["prot", "pin"];
+  if (!existsSync(`${database}.${suffix}`))
+    runBlast("makeblastdb", ["-in", database, "-dbtype", type]);
+  const translated = program === "blastp" ? "" : "-seg no -sum_stats false";
+  const words = `-comp_based_stats 0 -evalue 1e-3 ${translated} ${flags}`.trim().split(/ +/);
+  return rows(runBlast(program, ["-query", query, "-db", database, "-outfmt", outfmt, ...words]));
+}
+
+export const keyOf = (row: Row, columns: string[]) => columns.map((name) => row[name]).join("\t");
+
+/** Each of their rows with one of ours that is equal in `keys`: of several, the nearest. */
+export function matched(ours: Row[], theirs: Row[], keys: string[]): [ours: Row, theirs: Row][] {
+  const byKey = new Map<string, Row[]>();
+  for (const row of ours)
+    byKey.set(keyOf(row, keys), [...(byKey.get(keyOf(row, keys)) ?? []), row]);
+  return theirs.flatMap((their) => {
+    const distance = (our: Row) =>
+      Math.hypot(+our.qstart - +their.qstart, +our.sstart - +their.sstart);
+    const [nearest] =
+      byKey.get(keyOf(their, keys))?.sort((a, b) => distance(a) - distance(b)) ?? [];
+    return nearest ? [[nearest, their]] : [];
+  });
+}
+
+/** A line for each value of `columns` that differs. */
+export function differences(pairs: [Row, Row][], columns: string[]): string[] {
+  return pairs.flatMap(([our, their]) => {
+    const place = `${our.qseqid} and ${our.sseqid} at score ${our.score}`;
+    const differing = columns.filter((name) => our[name] !== their[name]);
+    return differing.map(
+      (name) => `${place}: ${name} is ${our[name]}, and BLAST's is ${their[name]}`,
+    );
+  });
+}
