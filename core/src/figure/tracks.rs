@@ -12,10 +12,11 @@ use super::canvas::{
 };
 use crate::formats::number::grouped;
 
-const LEFT: f64 = 250.0;
+const LEFT: f64 = 290.0;
 const RIGHT: f64 = WIDTH - MARGIN - 84.0;
 const TRACK_HEIGHT: f64 = 17.0;
-const BAR_HEIGHT: f64 = 9.0;
+const BAR_HEIGHT: f64 = 10.0;
+const MOST_LEVELS: usize = 3;
 
 pub struct Bar {
     pub range: Range<u32>,
@@ -81,7 +82,12 @@ impl Tracks<'_> {
         let caption = text(self.quantity, left - 10.0, y, MUTED).set("text-anchor", "end");
         self.classes.iter().enumerate().fold(Group::new().add(caption), |group, (class, name)| {
             let x = left + step * class as f64;
-            group.add(bar(x, 14.0, y, class)).add(text(name, x + 19.0, y, MUTED))
+            group.add(bar([x, y - BAR_HEIGHT], [14.0, BAR_HEIGHT], class)).add(text(
+                name,
+                x + 19.0,
+                y,
+                MUTED,
+            ))
         })
     }
 }
@@ -110,7 +116,7 @@ fn ruler(length: u32, y: f64) -> Group {
 
 fn draw_track(track: &Track, length: u32, y: f64) -> Group {
     let mut group = Group::new().add(Title::new(printable(&shortened(&track.name, 200))));
-    group.append(text(&shortened(&track.name, 27), MARGIN, y, INK).set("font-size", 12));
+    group.append(text(&shortened(&track.name, 31), MARGIN, y, INK).set("font-size", 12));
     group.append(
         text(&track.note, WIDTH - MARGIN, y, MUTED).set("font-size", 12).set("text-anchor", "end"),
     );
@@ -119,19 +125,36 @@ fn draw_track(track: &Track, length: u32, y: f64) -> Group {
         let middle = y - BAR_HEIGHT / 2.0;
         group.append(line([along(first, length), middle], [along(last, length), middle]));
     }
-    for Bar { range, class } in track.bars.iter().rev() {
-        let x = along(range.start, length);
-        group.append(bar(x, (along(range.end, length) - x).max(2.0), y, *class));
+    let levels = levels(&track.bars);
+    let height = BAR_HEIGHT / (levels.iter().max().unwrap_or(&0) + 1) as f64;
+    for (Bar { range, class }, level) in track.bars.iter().zip(levels).rev() {
+        let (x, top) = (along(range.start, length), y - BAR_HEIGHT + level as f64 * height);
+        group.append(bar([x, top], [(along(range.end, length) - x).max(2.0), height], *class));
     }
     group
 }
 
-fn bar(x: f64, width: f64, baseline: f64, class: usize) -> Rectangle {
+/// Bars that overlap share the track's height. Those that find no room lie behind the lowest.
+fn levels(bars: &[Bar]) -> Vec<usize> {
+    let mut levels = Vec::new();
+    for bar in bars {
+        let is_taken = |level: usize| {
+            let mut there = bars.iter().zip(&levels).filter(|(_, theirs)| **theirs == level);
+            there.any(|(other, _)| {
+                other.range.start < bar.range.end && bar.range.start < other.range.end
+            })
+        };
+        levels.push((0..MOST_LEVELS).find(|&level| !is_taken(level)).unwrap_or(MOST_LEVELS - 1));
+    }
+    levels
+}
+
+fn bar([x, y]: [f64; 2], [width, height]: [f64; 2], class: usize) -> Rectangle {
     Rectangle::new()
         .set("x", rounded(x))
-        .set("y", rounded(baseline - BAR_HEIGHT))
+        .set("y", rounded(y))
         .set("width", rounded(width))
-        .set("height", BAR_HEIGHT)
+        .set("height", rounded(height))
         .set("fill", hex(RAMP[class + 1]))
         .set("stroke", "white")
         .set("stroke-width", 0.5)

@@ -76,6 +76,10 @@ impl Program {
         }
     }
 
+    pub(super) fn letters_per_residue(self) -> [usize; 2] {
+        self.alphabets().map(|alphabet| if alphabet == Alphabet::Protein { 1 } else { 3 })
+    }
+
     pub(super) fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

@@ -34,26 +34,6 @@ use crate::{
 /// A query with fewer letters gets shorter seeds and a laxer default E-value.
 const SHORT_QUERY: usize = 30;
 
-static COUNTS: [std::sync::atomic::AtomicU64; 8] =
-    [const { std::sync::atomic::AtomicU64::new(0) }; 8];
-pub fn count(which: usize) {
-    COUNTS[which].fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-}
-pub fn add(which: usize, n: usize) {
-    COUNTS[which].fetch_add(n as u64, std::sync::atomic::Ordering::Relaxed);
-}
-pub fn tune(name: &'static str, default: f64) -> f64 {
-    thread_local!(static SEEN: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default());
-    SEEN.with_borrow_mut(|seen| {
-        if let Some(x) = seen.iter().find(|x| x.0 == name) {
-            return x.1;
-        }
-        let value = std::env::var(name).map_or(default, |v| v.parse().unwrap());
-        seen.push((name, value));
-        value
-    })
-}
-
 /// The highest E-value to report, if the user gave one.
 #[derive(Clone, Copy)]
 pub struct EvalueLimit(pub Option<f64>);
@@ -109,7 +89,7 @@ pub async fn run(
         method: job.method,
         scoring: job.scoring,
         evalue: job.evalue,
-        database_letters: database.totals.letters / if program == Program::Tblastn { 3 } else { 1 },
+        database_letters: database.totals.letters / program.letters_per_residue()[1] as u64,
         seg: job.seg,
         adjusts_for_composition: job.adjusts_for_composition,
         keeps_rows: print.shows_rows(),
@@ -141,8 +121,6 @@ pub async fn run(
     let write = async |encoded: Vec<u8>| output.write_encoded(&encoded);
     Stage::new(engine, print.clone(), batches).for_each(write).await?;
     output.write(print.footer(tally.queries))?;
-
-    eprint!("striped,significant,seeds,retries,candidates,bands {COUNTS:?} ");
     if let Some(plot) = plot {
         plot.write(overview.draw(program, &tally).into())?;
     }

@@ -132,8 +132,7 @@ impl Row<'_> {
     }
 
     fn percent_of_query(&self, letters: usize) -> Value<'static> {
-        let share = letters as f64 / f64::from(self.alignment.query.record_length);
-        Value::Count((100.0 * share + 0.5) as u64)
+        numbers::percent(letters, self.alignment.query.record_length as usize).into()
     }
 
     /// Runs of identities as numbers, and every other column as its two letters.

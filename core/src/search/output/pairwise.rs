@@ -8,6 +8,7 @@ use crate::{
     search::{
         Program,
         alignment::{Alignment, Step},
+        protein::Statistics,
         ranking::Hit,
     },
 };
@@ -64,13 +65,15 @@ pub fn query(
     writeln!(out, "\nLambda      K        H        a         alpha")?;
     writeln!(out, "{} {:8.2} \n", line(plain.lambda, plain.k, plain.a), plain.alpha)?;
     writeln!(out, "Gapped\nLambda      K        H        a         alpha    sigma")?;
-    writeln!(
-        out,
-        "{} {:8.1} {:8.1} \n\n",
-        line(gapped.lambda, gapped.k, gapped.a),
-        gapped.alpha,
-        gapped.sigma
-    )
+    let (alpha, sigma) = (gapped.alpha, gapped.sigma);
+    writeln!(out, "{} {alpha:8.1} {sigma:8.1} \n", line(gapped.lambda, gapped.k, gapped.a))?;
+    let [per_query_residue, per_subject_residue] = context.program.letters_per_residue();
+    let statistics = Statistics {
+        scoring: &context.scoring,
+        query_length: length / per_query_residue,
+        database_letters: (context.totals.letters / per_subject_residue as u64).max(1) as f64,
+    };
+    writeln!(out, "Effective search space used: {:.0}\n\n", statistics.search_space())
 }
 
 fn summary(out: &mut Vec<u8>, hits: &[Hit]) -> io::Result<()> {

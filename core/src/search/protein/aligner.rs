@@ -21,9 +21,9 @@ use super::{
 };
 use crate::search::alignment::{Alignment, Path};
 
-/// An extension ends where it has fallen this far. These are BLAST's values.
-const FIRST_DROP_BITS: f64 = 15.0;
-const FINAL_DROP_BITS: f64 = 25.0;
+/// A gapless and a gapped extension end where they have fallen this far, as in BLAST.
+const GAPLESS_DROP_BITS: f64 = 7.0;
+const DROP_BITS: f64 = 25.0;
 /// What a gapless segment needs to be extended, as lambda times its score.
 const SEGMENT_BITS: f64 = 18.8;
 
@@ -101,17 +101,14 @@ impl<'a, S: Simd> Aligner<'a, S> {
             #[inline(always)]
             || striped.best(simd, subject),
         );
-        crate::search::count(0);
         if !pairing.is_significant(best.score) {
             return Vec::new();
         }
-        crate::search::count(1);
         let mut found = vec![pairing.appraise(self.trace(profiles, subject, best))];
         for segment in self.segments(pairing, &found[0]) {
             let (query, subject_range) =
                 pairing.in_whole(segment.query.clone(), segment.subject.clone());
             if !found.iter().any(|alignment| alignment.encloses(&query, &subject_range)) {
-                crate::search::count(2);
                 let local =
                     self.extend(profiles, subject, &segment, |score| pairing.is_significant(score));
                 found.extend(local.map(|local| pairing.appraise(local)));
@@ -144,7 +141,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
         profiles: &'e Profiles<S, V>,
         query_end: usize,
         subject: &'e [u8],
-        limits: Limits,
+        limits: Limits<'e>,
     ) -> Extension<'e, S, V> {
         let scoring = &self.settings.scoring;
         let reversed = || self.letters.iter().rev().copied().collect::<Vec<_>>();
@@ -159,7 +156,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
     /// That ends, since no part of a best alignment falls further than its score.
     fn trace<V: Scores<S>>(&self, profiles: &Profiles<S, V>, subject: &[u8], best: Best) -> Local {
         let mut limits =
-            Limits { drop: self.drop(FIRST_DROP_BITS), enough: best.score, memory: TRACE_BYTES };
+            Limits { drop: self.drop(DROP_BITS), goal: Some(&best), memory: TRACE_BYTES };
         loop {
             let extension =
                 self.backward(profiles, best.query_end, &subject[..best.subject_end], limits);
@@ -173,7 +170,6 @@ impl<'a, S: Simd> Aligner<'a, S> {
                 };
             }
             limits.drop *= 3;
-            crate::search::count(3);
         }
     }
 
@@ -186,8 +182,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
         is_enough: impl Fn(i32) -> bool,
     ) -> Option<Local> {
         let scoring = &self.settings.scoring;
-        let limits =
-            Limits { drop: self.drop(FINAL_DROP_BITS), enough: i32::MAX, memory: TRACE_BYTES };
+        let limits = Limits { drop: self.drop(DROP_BITS), goal: None, memory: TRACE_BYTES };
         let half = segment.query.len() / 2;
         let (query_start, subject_start) =
             (segment.query.start + half, segment.subject.start + half);
@@ -223,7 +218,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
             #[inline(always)]
             || diagonals::reaching(simd, profile, subject, least),
         );
-        let (drop, mut segments) = (self.drop(FIRST_DROP_BITS) / 2, Vec::new());
+        let (drop, mut segments) = (scoring.gapless_score(GAPLESS_DROP_BITS), Vec::new());
         for diagonal in diagonals {
             let (i, j) = (diagonal.max(0) as usize, (-diagonal).max(0) as usize);
             let length = (self.letters.len().saturating_sub(i)).min(subject.len() - j);

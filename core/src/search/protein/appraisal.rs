@@ -9,8 +9,8 @@ use crate::{
 };
 
 /// The letters on each side of an alignment that count toward its composition. Whole sequences would
-/// hide a biased region, and the alignment alone would make its own identities look like bias.
-const AROUND: usize = 50;
+/// hide a biased region.
+const AROUND: usize = 20;
 
 /// A path, and where it starts in the query and in the subject.
 pub struct Local {
@@ -52,10 +52,6 @@ impl Pairing<'_> {
         let lengths = local.path.lengths();
         let [query, subject] =
             [0, 1].map(|side| local.start[side]..local.start[side] + lengths[side]);
-        let adjusted = match self.settings.adjusts_for_composition {
-            true => self.adjusted_score(&local, query.clone(), subject.clone()),
-            false => local.score.into(),
-        };
         let (mut identities, mut positives) = (0, 0);
         let shown = &self.batch.proteins.sequences.get(self.query)[query.clone()];
         let theirs = &self.subject_letters()[subject.clone()];
@@ -65,6 +61,10 @@ impl Pairing<'_> {
                 positives += u32::from(a == b || self.settings.scoring.score(a, b) > 0);
             }
         }
+        let adjusted = match self.settings.adjusts_for_composition {
+            true => self.adjusted_score(&local, query.clone(), subject.clone(), identities),
+            false => local.score.into(),
+        };
         Alignment {
             query: self.batch.proteins.span(self.query, query),
             subject: self.subjects.span(self.subject, subject),
@@ -86,26 +86,40 @@ impl Pairing<'_> {
         self.statistics().evalue(score, self.subjects.whole_length(self.subject))
     }
 
-    /// The factor for the scores of these ranges, from them and the letters around them.
-    fn ratio(&self, query: &Range<usize>, subject: &Range<usize>) -> f64 {
-        fn around<'a>(letters: &'a [u8], range: &Range<usize>) -> &'a [u8] {
-            &letters[range.start.saturating_sub(AROUND)..letters.len().min(range.end + AROUND)]
-        }
-        let (ours, theirs) = (self.batch.masked.get(self.query), self.subject_letters());
-        composition::ratio(&self.settings.scoring, around(ours, query), around(theirs, subject))
-    }
-
     /// The best part of the path under a matrix that is scaled to the letters around it.
-    fn adjusted_score(&self, local: &Local, query: Range<usize>, subject: Range<usize>) -> f64 {
+    fn adjusted_score(
+        &self,
+        local: &Local,
+        query: Range<usize>,
+        subject: Range<usize>,
+        identities: u32,
+    ) -> f64 {
         let scoring = &self.settings.scoring;
         let (ours, theirs) = (self.batch.masked.get(self.query), self.subject_letters());
-        let ratio = self.ratio(&query, &subject);
+        let regions = [around(ours, &query), around(theirs, &subject)];
+        let (ours, theirs) = (&ours[query], &theirs[subject]);
+        let paired = local.path.runs().filter(|run| run.0 == Step::Both);
+        let aligned =
+            paired.flat_map(|(_, count, [i, j])| ours[i..][..count].iter().zip(&theirs[j..]));
+        let shorter = self
+            .batch
+            .proteins
+            .whole_length(self.query)
+            .min(self.subjects.whole_length(self.subject));
+        let least = composition::least_ratio(identities, shorter);
+        let ratio = composition::ratio(
+            scoring,
+            regions[0],
+            regions[1],
+            aligned.map(|(&a, &b)| (a, b)),
+            least,
+        );
         if ratio == 1.0 {
             return local.score.into();
         }
         // In thousandths, so that the sums are exact.
         let scale = (1000.0 * ratio) as i64;
-        let (ours, theirs, mut sum, mut best) = (&ours[query], &theirs[subject], 0, 0);
+        let (mut sum, mut best) = (0, 0);
         for (step, count, [i, j]) in local.path.runs() {
             if step != Step::Both {
                 sum = (sum - 1000 * i64::from(scoring.gap(count))).max(0);
@@ -145,4 +159,8 @@ impl Pairing<'_> {
         });
         columns.collect::<(_, _, _)>().into()
     }
+}
+
+fn around<'a>(letters: &'a [u8], range: &Range<usize>) -> &'a [u8] {
+    &letters[range.start.saturating_sub(AROUND)..letters.len().min(range.end + AROUND)]
 }

@@ -34,6 +34,13 @@ pub struct Query {
     pub biases: Vec<i8>,
 }
 
+impl Query {
+    /// No gapless threshold is higher, so that a lenient cutoff opens the filters too.
+    pub fn gapless_cap(&self) -> i32 {
+        self.cutoff * 55 / 100
+    }
+}
+
 /// Queries that go through the database together, and are written together.
 pub struct Batch {
     pub proteins: Proteins,

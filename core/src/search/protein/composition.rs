@@ -15,21 +15,42 @@ pub const BACKGROUND: [(u8, f64); 20] = [
     (b'W', 13.30), (b'Y', 32.16),
 ];
 
-/// As in BLAST, scores are never raised, and at most halved.
-const LEAST_RATIO: f64 = 0.5;
-
 /// No matrix has a score beyond this, either way.
 const EXTREME: i32 = 20;
 
-/// The factor for the matrix's scores, given the letters around an alignment on both sides.
-pub fn ratio(scoring: &Scoring, query: &[u8], subject: &[u8]) -> f64 {
-    let (query, subject) = (frequencies(query), frequencies(subject));
+/// Where even random letters score above zero there is no lambda, and a score means next to
+/// nothing. But a repeat is still a hit to its own copy, so the floor rises to BLAST's one half with
+/// the share of the shorter sequence that is identical.
+pub fn least_ratio(identities: u32, shorter_length: usize) -> f64 {
+    0.2 + 0.3 * f64::from(identities) / shorter_length as f64
+}
+
+/// Letters of the usual composition, added to each side so that a peptide does not look biased.
+const PSEUDOCOUNTS: f64 = 20.0;
+
+/// The factor for the matrix's scores, from `least` to 1, given the letters in and around an alignment on both sides.
+/// The `aligned` pairs are left out of all pairs, or true identities would look like bias.
+pub fn ratio(
+    scoring: &Scoring,
+    query: &[u8],
+    subject: &[u8],
+    aligned: impl Iterator<Item = (u8, u8)>,
+    least: f64,
+) -> f64 {
+    let place = |a: u8, b: u8| (scoring.score(a, b) + EXTREME) as usize;
+    let (query, subject) = (counts(query), counts(subject));
     let mut chances = [0.0; 2 * EXTREME as usize + 1];
     for (&(a, _), &in_query) in BACKGROUND.iter().zip(&query) {
         for (&(b, _), &in_subject) in BACKGROUND.iter().zip(&subject) {
-            chances[(scoring.score(code(a), code(b)) + EXTREME) as usize] += in_query * in_subject;
+            chances[place(code(a), code(b))] += in_query * in_subject;
         }
     }
+    let standard = BACKGROUND.iter().fold(0u32, |set, &(letter, _)| set | 1 << code(letter));
+    let mut taken = [0u32; 2 * EXTREME as usize + 1];
+    aligned.for_each(|(a, b)| taken[place(a, b)] += standard >> a & standard >> b & 1);
+    chances.iter_mut().zip(taken).for_each(|(pairs, taken)| *pairs -= f64::from(taken));
+    let pairs: f64 = chances.iter().sum();
+    let chances = chances.map(|count| count / pairs);
     // Lambda is the positive root of the mean of exp(lambda * score), less 1. That is convex, so
     // Newton's method descends to it from above.
     let (standard, mut ratio) = (scoring.ungapped.lambda, 1.0);
@@ -46,8 +67,8 @@ pub fn ratio(scoring: &Scoring, query: &[u8], subject: &[u8]) -> f64 {
             return ratio;
         }
         ratio -= excess / slope;
-        if ratio <= LEAST_RATIO {
-            return LEAST_RATIO;
+        if ratio <= least {
+            return least;
         }
     }
 }
@@ -69,7 +90,6 @@ pub fn biases(scoring: &Scoring, query: &[u8]) -> Vec<i8> {
         sums.iter_mut().zip(scores).for_each(|(sum, &score)| *sum += sign * i16::from(score));
     };
     query.iter().take(REACH).for_each(|letter| count(&mut sums, Some(letter), 1));
-    let round = crate::search::tune("ROUND", 0.3);
     let bias = |(place, &letter): (usize, &u8)| {
         count(&mut sums, query.get(place + REACH), 1);
         count(&mut sums, place.checked_sub(REACH + 1).map(|gone| &query[gone]), -1);
@@ -77,19 +97,16 @@ pub fn biases(scoring: &Scoring, query: &[u8]) -> Vec<i8> {
         let own = scoring.score(letter, letter);
         let excess = f64::from(i32::from(sums[usize::from(letter)]) - own)
             - neighbours as f64 * by_chance[usize::from(letter)];
-        ((excess / (2 * REACH) as f64 + round) as i32).min(own / 2).max(0) as i8
+        // Rounding up only from 0.7 leaves ordinary proteins almost alone.
+        ((excess / (2 * REACH) as f64 + 0.3) as i32).min(own / 2).max(0) as i8
     };
     query.iter().enumerate().map(bias).collect()
 }
 
-fn frequencies(letters: &[u8]) -> [f64; 20] {
-    /// Letters of the usual composition, which keep a peptide from looking biased.
-    const PSEUDOCOUNTS: f64 = 20.0;
+fn counts(letters: &[u8]) -> [f64; 20] {
     let mut counts = [0u32; CODES];
     letters.iter().for_each(|&letter| counts[usize::from(letter)] += 1);
-    let counts = BACKGROUND.map(|(letter, usual)| {
+    BACKGROUND.map(|(letter, usual)| {
         f64::from(counts[usize::from(code(letter))]) + PSEUDOCOUNTS * usual / 1000.0
-    });
-    let total: f64 = counts.iter().sum();
-    counts.map(|count| count / total)
+    })
 }

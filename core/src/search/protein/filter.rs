@@ -20,8 +20,11 @@ use crate::{
     engine::{GpuKernel, Kernel, Step},
     error::Result,
     gpu::Gpu,
-    search::{database::PART_BYTES, tune},
+    search::database::PART_BYTES,
 };
+
+/// The share of random pairs that the gapless scan is set to pass. Sampling makes it about half that.
+const PASSING_SHARE: f64 = 0.01;
 
 pub struct Filter {
     pub settings: Arc<Settings>,
@@ -61,15 +64,14 @@ impl Block {
 }
 
 impl Filter {
-    /// A gapless score that a share P of random pairs reach is ln(K m n / P) / lambda. The cap keeps
-    /// the filter well below a lenient cutoff.
+    /// A gapless score that a share P of random pairs reach is ln(K m n / P) / lambda.
     fn thresholds(&self, block: &Block, subjects: &[&[u8]]) -> Thresholds {
         let ungapped = self.settings.scoring.ungapped;
         let score = |odds: f64| libm::round(libm::log(odds) / ungapped.lambda) as i32;
         let of_query = |index: usize| {
             let length = block.batch.masked.get(index).len() as f64;
-            let cap = 0.55 * f64::from(block.batch.queries[index].cutoff);
-            [score(ungapped.k * length / tune("PASS", 0.02)), cap as i32]
+            let cap = block.batch.queries[index].gapless_cap();
+            [score(ungapped.k * length / PASSING_SHARE), cap]
         };
         let shifts = subjects.iter().map(|subject| score(subject.len() as f64)).collect();
         Thresholds { queries: block.sequences().map(of_query).collect(), shifts }

@@ -38,7 +38,7 @@ pub use kmers::{KmerRule, ReducedAlphabet};
 pub use proteins::Translation;
 use score::Score;
 pub use scoring::{Matrix, Scoring};
-use statistics::Statistics;
+pub use statistics::Statistics;
 
 use super::{EvalueLimit, Pace, Program, database::Database, ranking::Found};
 use crate::{

@@ -86,7 +86,6 @@ impl Score {
                 let (part, subject) =
                     (&block.parts[candidate.part as usize], candidate.pair.subject as usize);
                 let subjects = &part.proteins;
-                crate::search::count(4);
                 if score.is_some_and(|score| !aligner.is_significant(score, subjects, subject)) {
                     continue;
                 }

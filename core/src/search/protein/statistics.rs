@@ -51,6 +51,12 @@ impl Statistics<'_> {
         })
     }
 
+    /// The pairs of places at which an alignment of E-value 1 with a usual subject could start.
+    pub fn search_space(&self) -> f64 {
+        let score = self.usual_cutoff(1.0).into();
+        self.evalue(score, USUAL_LENGTH) / self.rate(score) * self.database_letters
+    }
+
     fn rate(&self, score: f64) -> f64 {
         let gapped = self.scoring.gapped;
         gapped.k * libm::exp(-gapped.lambda * score) * self.database_letters

@@ -9,7 +9,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::profile::{MARGIN, Profile, Scores};
+use super::{
+    profile::{MARGIN, Profile, Scores},
+    striped::Best,
+};
 use crate::search::{
     alignment::{Path, Step},
     protein::scoring::Scoring,
@@ -34,10 +37,11 @@ pub struct Corner<'a, T> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Limits<'a> {
     pub drop: i32,
-    /// The extension ends when it has reached this score.
-    pub enough: i32,
+    /// For a backward extension from the best cell. It ends on reaching that score, and a cell dies
+    /// if even the best of what is left of the subject would not get it there.
+    pub goal: Option<&'a Best>,
     /// The most bytes of rows to hold.
     pub memory: usize,
 }
@@ -66,14 +70,14 @@ struct Rows<V> {
 pub struct Extension<'a, S: Simd, V: Scores<S>> {
     simd: S,
     corner: Corner<'a, V::Element>,
-    limits: Limits,
+    limits: Limits<'a>,
     rows: Rows<V>,
     checkpoints: Vec<Rows<V>>,
 }
 
 impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
     /// The first letters of both sequences are aligned, unless the extension is empty.
-    pub fn new(simd: S, corner: Corner<'a, V::Element>, limits: Limits) -> Self {
+    pub fn new(simd: S, corner: Corner<'a, V::Element>, limits: Limits<'a>) -> Self {
         let windows = vec![Window::default()];
         let rows = Rows { base: 0, windows, cells: vec![], gaps: vec![], best: 0, best_row: 0 };
         let mut extension = Self { simd, corner, limits, rows, checkpoints: Vec::new() };
@@ -164,14 +168,18 @@ impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
         let (costs, dead) = (Costs::new(simd, corner.scoring), V::all(simd, DEAD));
         let mut above = windows[windows.len() - 1];
         for row in *base + windows.len()..=corner.subject.len() {
-            if *best >= limits.enough {
+            if limits.goal.is_some_and(|goal| *best >= goal.score) {
                 break;
             }
             if above.end * size_of::<V>() > limits.memory && row > *base + 1 {
                 return false;
             }
             // A window grows by a diagonal step, and by the longest gap that can live.
-            let longest_gap = (limits.drop + corner.scoring.best) as usize;
+            let floor = (*best - limits.drop).max(limits.goal.map_or(LOWEST, |goal| {
+                // Both parts of a gap that is cut here would pay to open it.
+                goal.score - goal.so_far[goal.subject_end - row] - corner.scoring.open
+            }));
+            let longest_gap = (*best + corner.scoring.best - floor).max(0) as usize;
             let held = above.end - above.start;
             let room = (held + 2 + longest_gap / V::LEN).min(vectors - above.first);
             if cells.len() < above.end + room {
@@ -187,7 +195,7 @@ impl<'a, S: Simd, V: Scores<S>> Extension<'a, S, V> {
             let scores = corner.profile.slice(corner.letter(row), from, room * V::LEN);
             let scores = scores.chunks_exact(V::LEN);
 
-            let floor = V::all(simd, (*best - limits.drop).max(LOWEST));
+            let floor = V::all(simd, floor);
             let mut sweep = Sweep { left: dead, carried: dead, top: dead, floor };
             if row == 1 {
                 sweep.left = V::all(simd, 0);

@@ -171,6 +171,8 @@ fn scan_tile<S: Simd, const DEPTH: usize>(
 ) -> (S::i8s, i8) {
     let mut best = S::i8s::splat(simd, ZERO);
     let mut h = [best; DEPTH];
+    // No record is longer. Saying so spares the loop its checks for overflow.
+    let subject = &subject[..subject.len().min(1 << 30)];
     let incoming = &incoming[..subject.len() + S::i8s::LEN];
     let outgoing = &mut outgoing[..subject.len() + S::i8s::LEN];
     for (j, &letter) in subject.iter().enumerate() {

@@ -9,7 +9,7 @@
 //! E keeps H from going below zero, so only one of the nine operations saturates; processors have
 //! more units for the others. Nothing wraps until a score has reached [`limit`].
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cell::Cell, cmp::Reverse, collections::BinaryHeap};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -92,9 +92,9 @@ impl Lanes {
         let mut used = [false; CODES];
         query.iter().for_each(|&letter| used[usize::from(letter)] = true);
         let used: Vec<_> = (0..CODES).filter(|&letter| used[letter]).collect();
+        let profile = vec![[(); COLUMNS].map(|()| Cell::new(zero)); CODES];
         let mut pass = Pass::<S> {
-            query,
-            profile: [[zero; COLUMNS]; 32],
+            scores: query.iter().map(|&letter| &profile[usize::from(letter)]).collect(),
             rows: vec![[zero; 2]; query.len()],
             open: S::i8s::all(simd, scoring.open),
             extend: S::i8s::all(simd, scoring.extend),
@@ -105,7 +105,7 @@ impl Lanes {
             for column in 0..COLUMNS {
                 let letters = S::u8s::from_slice(simd, &letters[column * width..][..width]);
                 for &letter in &used {
-                    pass.profile[letter][column] = look_up::<S>(&scoring.scores[letter], letters);
+                    profile[letter][column].set(look_up::<S>(&scoring.scores[letter], letters));
                 }
             }
             best = match kept.take() {
@@ -125,9 +125,8 @@ impl Lanes {
 }
 
 struct Pass<'q, S: Simd> {
-    query: &'q [u8],
-    /// By the query's letter.
-    profile: [[S::i8s; COLUMNS]; 32],
+    /// For each row, its letter's scores in this pass. A pointer costs fewer instructions than an index.
+    scores: Vec<&'q [Cell<S::i8s>; COLUMNS]>,
     /// For each row, H of the last column and E of the next.
     rows: Vec<[S::i8s; 2]>,
     open: S::i8s,
@@ -141,11 +140,10 @@ impl<S: Simd> Pass<'_, S> {
         let (open, extend) = (self.open, self.extend);
         let mut diagonal = [S::i8s::splat(open.token(), 0); COLUMNS];
         let mut f = diagonal;
-        for (row, &letter) in self.rows.iter_mut().zip(self.query) {
-            let scores = &self.profile[usize::from(letter & 31)];
+        for (row, scores) in self.rows.iter_mut().zip(&self.scores) {
             let [mut h, mut e] = if RESTART { [row[0] & kept, row[1] & kept] } else { *row };
             for column in 0..COLUMNS {
-                let matched = std::mem::replace(&mut diagonal[column], h) + scores[column];
+                let matched = std::mem::replace(&mut diagonal[column], h) + scores[column].get();
                 h = matched.max(f[column]).max(e);
                 best = best.max(h);
                 let opened = h - open;

@@ -9,19 +9,21 @@ use std::mem::swap;
 
 use fearless_simd::prelude::*;
 
-use super::profile::{MARGIN, Score, Scores, score_rows};
+use super::profile::{MARGIN, Scores, score_rows};
 use crate::{
     formats::sequences::letters::{CODES, PADDING},
     search::protein::scoring::Scoring,
 };
 
 /// The best score, and the first cell that has it: by subject, and then by query.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Best {
     pub score: i32,
     /// The letters up to and including the cell.
     pub query_end: usize,
     pub subject_end: usize,
+    /// The best score within each number of the subject's first letters, from none to `subject_end`.
+    pub so_far: Vec<i32>,
 }
 
 pub struct Striped<V> {
@@ -74,6 +76,7 @@ impl<V> Striped<V> {
         let (mut before, mut column) = left_half.split_at_mut(depth);
         let (mut saved, gaps) = right_half.split_at_mut(depth);
         let (mut entering, mut best, mut found) = (zero, zero, Best::default());
+        let mut so_far = vec![0; subject.len() + 1];
         for (j, &letter) in subject.iter().enumerate() {
             let scores = &self.profile[usize::from(letter) * depth..][..depth];
             let bottom = before[depth - 1].max(entering.less(to_last_row));
@@ -97,12 +100,18 @@ impl<V> Striped<V> {
             swap(&mut before, &mut column);
             if top.simd_gt(best).any_true() {
                 (best, found.subject_end) = (V::splat(simd, top.reduce_max()), j + 1);
+                so_far[j + 1] = best[0].into();
             } else if found.subject_end == j {
                 swap(&mut column, &mut saved);
             }
         }
         let saved = if found.subject_end == subject.len() { before } else { saved };
-        found.score = best[0].into();
+        so_far.truncate(found.subject_end + 1);
+        for best in &mut so_far {
+            found.score = found.score.max(*best);
+            *best = found.score;
+        }
+        found.so_far = so_far;
         found.query_end = usize::MAX;
         for (row, h) in saved.iter().enumerate() {
             let lanes = h.simd_eq(best).to_bitmask();
@@ -111,6 +120,6 @@ impl<V> Striped<V> {
                 found.query_end = found.query_end.min(end);
             }
         }
-        if best[0] == Score::clamped(0) { Best::default() } else { found }
+        if found.score == 0 { Best::default() } else { found }
     }
 }

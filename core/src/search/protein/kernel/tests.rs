@@ -99,10 +99,10 @@ fn align<S: Simd, V: Scores<S>>(
     );
     let reversed: Vec<_> = query[..best.query_end].iter().rev().copied().collect();
     let profile = &Profile::new(simd, scoring, &reversed, &[]);
-    let paths = [usize::MAX, 2048].map(|memory| {
+    let paths = [usize::MAX, 256].map(|memory| {
         let subject = &subject[..best.subject_end];
         let corner = Corner { scoring, profile, query_start: 0, subject, backward: true };
-        let limits = Limits { drop: best.score.min(2000), enough: best.score, memory };
+        let limits = Limits { drop: best.score.min(2000), goal: Some(&best), memory };
         Extension::<S, V>::new(simd, corner, limits).trace()
     });
     (best, paths)

@@ -109,18 +109,24 @@ fn report<S: Simd>(seed: &Seed, sums: u8x32<S>, places: &[u32], found: &mut Vec<
 /// Lanes beyond the places get the padding that the subjects start with.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, subjects: &[u8], places: &[u32], out: &mut Transposed<S>) {
-    let mut all = [FLANK as u32; LANES];
-    all[..places.len()].copy_from_slice(places);
-    for (out, from) in out.iter_mut().zip([0, FLANK + WORD]) {
-        let mut rows = *out;
-        for (lane, row) in rows.iter_mut().enumerate() {
-            let (low, high) =
-                (all[lane] as usize + from - FLANK, all[lane + 16] as usize + from - FLANK);
-            let low = u8x16::from_slice(simd, &subjects[low..low + FLANK]);
-            *row = low.combine(u8x16::from_slice(simd, &subjects[high..high + FLANK]));
+    let [left, right] = out;
+    for lane in 0..16 {
+        let [low, high] =
+            [around(subjects, places.get(lane)), around(subjects, places.get(lane + 16))];
+        for (rows, from) in [(&mut *left, 0), (&mut *right, FLANK + WORD)] {
+            let low = u8x16::from_slice(simd, &low[from..from + FLANK]);
+            rows[lane] = low.combine(u8x16::from_slice(simd, &high[from..from + FLANK]));
         }
-        *out = shuffled(shuffled(shuffled(shuffled(rows))));
     }
+    for rows in [left, right] {
+        *rows = shuffled(shuffled(shuffled(shuffled(*rows))));
+    }
+}
+
+#[inline(always)]
+fn around<'a>(subjects: &'a [u8], place: Option<&u32>) -> &'a [u8] {
+    let start = place.map_or(0, |&place| place as usize - FLANK);
+    &subjects[start..start + 2 * FLANK + WORD]
 }
 
 /// A perfect shuffle of the 16 by 16 bytes in each half. Four make a transposition.
@@ -128,9 +134,36 @@ fn transpose<S: Simd>(simd: S, subjects: &[u8], places: &[u32], out: &mut Transp
 fn shuffled<S: Simd>(rows: [u8x32<S>; 16]) -> [u8x32<S>; 16] {
     let mut out = rows;
     for row in 0..8 {
-        let ((a_low, a_high), (b_low, b_high)) = (rows[row].split(), rows[row + 8].split());
-        out[2 * row] = a_low.zip_low(b_low).combine(a_high.zip_low(b_high));
-        out[2 * row + 1] = a_low.zip_high(b_low).combine(a_high.zip_high(b_high));
+        [out[2 * row], out[2 * row + 1]] = zip_halves(rows[row], rows[row + 8]);
     }
     out
+}
+
+/// Interleaves each half of `a` with the same half of `b`: the first bytes, and the last.
+#[inline(always)]
+fn zip_halves<S: Simd>(a: u8x32<S>, b: u8x32<S>) -> [u8x32<S>; 2] {
+    // AVX2 does both halves in one instruction, which the compiler does not find.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.token().level().as_avx2() {
+        use std::arch::x86_64::{_mm256_unpackhi_epi8, _mm256_unpacklo_epi8};
+
+        use fearless_simd::Avx2;
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn zip(avx2: Avx2, a: u8x32<Avx2>, b: u8x32<Avx2>) -> [u8x32<Avx2>; 2] {
+                let (a, b) = (a.into(), b.into());
+                [
+                    _mm256_unpacklo_epi8(a, b).simd_into(avx2),
+                    _mm256_unpackhi_epi8(a, b).simd_into(avx2),
+                ]
+            }
+        );
+        let [low, high] = zip(avx2, (*a).simd_into(avx2), (*b).simd_into(avx2));
+        return [(*low).simd_into(a.token()), (*high).simd_into(a.token())];
+    }
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    [
+        a_low.zip_low(b_low).combine(a_high.zip_low(b_high)),
+        a_low.zip_high(b_low).combine(a_high.zip_high(b_high)),
+    ]
 }

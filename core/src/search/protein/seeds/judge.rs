@@ -12,13 +12,16 @@ use crate::search::protein::{
     },
     scoring::Scoring,
 };
-use crate::search::tune;
 
 /// Flank hits are sorted and settled when this many wait.
 pub const MOST_WAITING: usize = 1 << 18;
 
 /// Hits this close, in diagonals and in subject letters, share one band.
 const CELL: [usize; 2] = [16, 64];
+
+/// A band runs this many subject letters each way, and its gaps cost as much as one of this length.
+const REACH: usize = 96;
+const USUAL_GAP: usize = 4;
 
 /// Where a flank hit lies, in [`CELL`]s. The diagonal is made positive by the subject's length.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +82,8 @@ impl<'a, S: Simd> Judge<'a, S> {
             }
             let bars = self.seeds.bars[query as usize];
             let score = bars.flanks + i32::from(surplus);
-            if score >= bars.band + tune("SURE", 0.0) as i32 {
+            if score >= bars.band {
+                // So good a stretch is seldom all that a pair has.
                 self.pass(Pair { query, subject, score: 2 * score });
                 continue;
             }
@@ -96,8 +100,7 @@ impl<'a, S: Simd> Judge<'a, S> {
         let mut waiting = std::mem::take(&mut self.waiting);
         waiting.sort_unstable();
         waiting.dedup();
-        let (reach, jump) =
-            (tune("REACH", 96.0) as usize, self.scoring.gap(tune("JUMP", 4.0) as usize) as i8);
+        let jump = self.scoring.gap(USUAL_GAP) as i8;
         for cells in waiting.chunk_by(|a, b| a.pair >> 32 == b.pair >> 32) {
             let (query, queries) = ((cells[0].pair >> 32) as u32, &self.seeds.queries);
             let range = queries.ranges[query as usize].clone();
@@ -113,11 +116,10 @@ impl<'a, S: Simd> Judge<'a, S> {
                     continue;
                 }
                 let letters = self.subjects[subject as usize];
-                crate::search::count(5);
                 let middle = diagonal as usize * CELL[0] + CELL[0] / 2;
                 let first = middle as isize - (letters.len() + BAND / 2) as isize;
                 let middle = row as usize * CELL[1] + CELL[1] / 2;
-                let rows = middle.saturating_sub(reach)..letters.len().min(middle + reach);
+                let rows = middle.saturating_sub(REACH)..letters.len().min(middle + REACH);
                 let score = simd.vectorize(
                     #[inline(always)]
                     || diagonals::estimate(simd, &profile, letters, first, rows, jump),

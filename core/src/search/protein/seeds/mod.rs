@@ -22,10 +22,10 @@ use super::{
     },
     scoring::Scoring,
 };
-use crate::{
-    formats::sequences::letters::{CODES, PADDING},
-    search::tune,
-};
+use crate::formats::sequences::letters::{CODES, PADDING};
+
+/// Subjects are sorted by word in segments this long, whose places take two bytes and stay in the cache.
+const SEGMENT: usize = 1 << 16;
 
 /// Sequences end to end, so far apart that no flank reaches a neighbour.
 struct Joined {
@@ -81,22 +81,13 @@ struct Bars {
 }
 
 impl Bars {
+    /// Under BLOSUM62 these are 14, 13, 40 and at most 87.
     fn new(scoring: &Scoring, query: &Query) -> Self {
-        let share = |share: f64| (share * f64::from(query.cutoff)) as i32;
-        let word =
-            scoring.gapless_score(if query.is_short { 5.0 } else { tune("WORD", 13.0) * 0.4582 });
-        let flanks = scoring.gapless_score(tune("FLANK", 38.0) * 0.4582).min(share(0.55));
-        let own_word = if query.is_short {
-            i32::MIN
-        } else {
-            scoring.gapless_score(tune("OWN", 0.0) * 0.4582)
-        };
-        Self {
-            word,
-            own_word,
-            flanks,
-            band: share(tune("BAND", 0.65)).min(scoring.gapless_score(40.0)),
-        }
+        let bits = |bits: f64| scoring.gapless_score(bits);
+        let [word, own_word] =
+            if query.is_short { [bits(5.0), i32::MIN] } else { [bits(6.4), bits(6.0)] };
+        let flanks = bits(18.3).min(query.gapless_cap());
+        Self { word, own_word, flanks, band: bits(40.0).min(query.cutoff * 7 / 10) }
     }
 }
 
@@ -129,36 +120,43 @@ impl Seeds {
     fn pairs_in<S: Simd>(&self, simd: S, scoring: &Scoring, subjects: &[&[u8]]) -> Vec<Pair> {
         let mut joined = Joined::new(subjects);
         reduce(simd, &mut joined.letters);
-        let places = self.places(&joined.letters);
+        let segments = places(&joined.letters);
         let mut flanks = Flanks::new(simd, &self.scores, &self.table_offsets, &joined.letters);
         let mut judge = Judge::new(simd, self, scoring, subjects, &joined);
-        let mut hits = Vec::new();
-        for word in 0..WORDS {
-            let places = places.get(word);
+        let (mut hits, mut places) = (Vec::new(), Vec::new());
+        for word in (0..WORDS).filter(|&word| !self.seeds.get(word).is_empty()) {
+            places.clear();
+            for (start, segment) in (0..).step_by(SEGMENT).zip(&segments) {
+                places.extend(segment.get(word).iter().map(|&place| start + u32::from(place)));
+            }
             // A repeat in both would otherwise make all its hits at once.
             for seeds in
                 self.seeds.get(word).chunks(MOST_WAITING.div_ceil(places.len().max(1)).max(64))
             {
-                flanks.extend(seeds, places, &mut hits);
-                crate::search::add(6, seeds.len() * places.len().div_ceil(32));
-                crate::search::add(7, hits.len());
+                flanks.extend(seeds, &places, &mut hits);
                 judge.take(&hits);
                 hits.clear();
             }
         }
         judge.finish()
     }
+}
 
-    #[inline(always)]
-    fn places(&self, classes: &[u8]) -> ByWord<u32> {
-        let count = classes.len() - (WORD - 1);
-        let mut words = vec![0u16; count];
-        let (second, third) = (&classes[1..][..count], &classes[2..][..count]);
-        for (place, word) in words.iter_mut().enumerate() {
-            *word = u16::from(classes[place]) << 8 | u16::from(second[place] << 4 | third[place]);
+/// The places of each word, for each [`SEGMENT`] of the subjects.
+#[inline(always)]
+fn places(classes: &[u8]) -> Vec<ByWord<u16>> {
+    let (mut segments, mut words) = (Vec::new(), vec![0u16; SEGMENT.min(classes.len())]);
+    for start in (0..classes.len() - WORD).step_by(SEGMENT) {
+        let count = SEGMENT.min(classes.len() - WORD - start);
+        let [first, second, third] = [0, 1, 2].map(|offset| &classes[start + offset..][..count]);
+        for (place, word) in words[..count].iter_mut().enumerate() {
+            *word = u16::from(first[place]) << 8 | u16::from(second[place] << 4 | third[place]);
         }
-        ByWord::new(words.iter().copied().zip(0..))
+        segments.push(ByWord::new(
+            words[..count].iter().enumerate().map(|(place, &word)| (word, place as u16)),
+        ));
     }
+    segments
 }
 
 /// Turns letters into classes. They number a multiple of any vector's width.

@@ -60,22 +60,26 @@ pub struct Seed {
 
 /// Values, grouped by word.
 pub struct ByWord<T> {
-    starts: Vec<u32>,
+    starts: Box<[u32; WORDS + 1]>,
     values: Vec<T>,
 }
 
 impl<T: Copy + Default> ByWord<T> {
     pub fn new(entries: impl Iterator<Item = (u16, T)> + Clone) -> Self {
+        // Each word's count becomes its end, and then its start as its values are placed.
         let mut starts = Box::new([0u32; WORDS + 1]);
-        entries.clone().for_each(|(word, _)| starts[usize::from(word) % WORDS + 1] += 1);
-        (0..WORDS).for_each(|word| starts[word + 1] += starts[word]);
-        let (mut values, mut next) = (vec![T::default(); starts[WORDS] as usize], starts.clone());
+        entries.clone().for_each(|(word, _)| starts[usize::from(word) % WORDS] += 1);
+        let total = starts.iter_mut().fold(0, |before, count| {
+            *count += before;
+            *count
+        });
+        let mut values = vec![T::default(); total as usize];
         for (word, value) in entries {
-            let next = &mut next[usize::from(word) % WORDS];
-            values[*next as usize] = value;
-            *next += 1;
+            let start = &mut starts[usize::from(word) % WORDS];
+            *start -= 1;
+            values[*start as usize] = value;
         }
-        Self { starts: starts.to_vec(), values }
+        Self { starts, values }
     }
 
     #[inline(always)]
