@@ -57,6 +57,7 @@ def run(*argv: object, cwd: Path | None = None) -> Usage:
         done = subprocess.run(
             ["time", "-f", "%U %S %e %M", "-o", report.name, *map(str, argv)],
             cwd=cwd,
+            env={**os.environ, "BLAST_USAGE_REPORT": "false"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -108,6 +109,15 @@ def read_table(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in read_text(path).splitlines() if line and line[0] not in "#@"]
 
 
+def read_fasta(path: Path) -> dict[str, str]:
+    records = (record.partition("\n") for record in ("\n" + read_text(path)).split("\n>")[1:])
+    return {header.split()[0]: "".join(body.split()).upper() for header, _, body in records}
+
+
+def write_fasta(path: Path, records: dict[str, str]) -> None:
+    path.write_text("".join(f">{name}\n{letters}\n" for name, letters in records.items()))
+
+
 class Bench:
     """One run: the binary under test, the seed of its inputs and the peers' times."""
 
@@ -132,6 +142,10 @@ class Bench:
             self.two_thread_gain = usage.wall / timed(*command, "--threads", 2, "-o", again).wall
             require(again.read_bytes() == output.read_bytes(), "output differs between 1 and 2 threads")
         return usage, output
+
+    def untimed(self, name: str, *args: object) -> Path:
+        run(self.seqlark, *args, "--quiet", "-o", self.dir / name)
+        return self.dir / name
 
     def peer(self, key: str, *argv: object) -> Usage:
         """Times a peer once per run, or recalls its last time under --reuse-peers."""

@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import ld
+import protein
 from harness import Bench, Row, Shortfall
 
-ROWS = ld.ROWS
+ROWS = ld.ROWS + protein.ROWS
 MIN_TWO_THREAD_GAIN = 1.6
 
 

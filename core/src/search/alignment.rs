@@ -135,6 +135,14 @@ impl Alignment {
             && (better.encloses(&self.query.letters, &self.subject.letters) || self.meets(better))
     }
 
+    /// Whether it repeats a better one, and takes in next to nothing beyond it.
+    pub fn is_copy_of(&self, better: &Self) -> bool {
+        const STRAY_LETTERS: u32 = 20;
+        let (ours, theirs) = (&self.query.letters, &better.query.letters);
+        let beyond = theirs.start.saturating_sub(ours.start) + ours.end.saturating_sub(theirs.end);
+        beyond <= STRAY_LETTERS && self.repeats(better)
+    }
+
     fn meets(&self, other: &Self) -> bool {
         let (mut ours, mut theirs) = (self.segments().peekable(), other.segments().peekable());
         while let (Some((a, on_a)), Some((b, on_b))) = (ours.peek(), theirs.peek()) {

@@ -5,6 +5,7 @@ mod choices;
 mod database;
 mod figure;
 mod index;
+mod leaders;
 mod output;
 mod pace;
 pub mod protein;
@@ -71,6 +72,7 @@ pub async fn run(
     let sample = database::sample(engine, &mut queries).await?;
     let database = Opened::new(engine, job.database).await?;
     let program = choose_program(&job, [&sample, &database.sample])?;
+    warn_of_idle_options(engine, &job, program);
     let mut database = database.count(engine).await?;
 
     let context = Context::new(
@@ -90,6 +92,7 @@ pub async fn run(
         scoring: job.scoring,
         evalue: job.evalue,
         database_letters: database.totals.letters / program.letters_per_residue()[1] as u64,
+        selection: job.selection,
         seg: job.seg,
         adjusts_for_composition: job.adjusts_for_composition,
         keeps_rows: print.shows_rows(),
@@ -146,6 +149,21 @@ fn choose_program(job: &Job<'_>, samples: [&[u8]; 2]) -> Result<Program> {
         Error::new(Code::UnsupportedFormat, cause)
             .remedy("If either is protein, say so with --program")
     })
+}
+
+fn warn_of_idle_options(engine: &Engine<'_>, job: &Job<'_>, program: Program) {
+    let is_used =
+        [program != Program::Blastp, program == Program::Blastx, program == Program::Tblastn];
+    let is_set = [
+        job.strand != Strand::Both,
+        !job.genetic_codes[0].is_standard(),
+        !job.genetic_codes[1].is_standard(),
+    ];
+    for (place, flag) in ["--strand", "--query-gencode", "--db-gencode"].into_iter().enumerate() {
+        if is_set[place] && !is_used[place] {
+            engine.warn(format!("{flag} has no effect on {}", program.name()));
+        }
+    }
 }
 
 fn wrong_alphabet(what: &str, program: Program, wanted: Alphabet) -> Error {

@@ -3,7 +3,7 @@
 //! Caps come after final scores, and ties go by the database's order, so a smaller cap gives a
 //! prefix of a larger one.
 
-use std::{cmp::Ordering, mem, sync::Arc};
+use std::{cmp::Ordering, collections::BTreeMap, mem, sync::Arc};
 
 use super::alignment::Alignment;
 use crate::formats::sequences::Records;
@@ -41,8 +41,6 @@ pub struct Ranking {
     open: Vec<Hit>,
     /// For each query.
     ranked: Vec<Vec<Hit>>,
-    /// The queries that lost subjects to the cap.
-    capped: Vec<bool>,
     bytes: u64,
 }
 
@@ -51,7 +49,15 @@ pub struct Ranked {
     pub queries: Arc<Records>,
     /// For each query, the best first.
     pub hits: Vec<Vec<Hit>>,
+    /// The queries that have as many hits as the cap allows.
     pub capped_queries: usize,
+}
+
+impl Selection {
+    pub(super) fn admits(&self, alignment: &Alignment) -> bool {
+        alignment.percent_identity() >= self.least_identity
+            && alignment.percent_of_query() >= self.least_coverage
+    }
 }
 
 impl Hit {
@@ -68,7 +74,7 @@ fn by_strength(a: &Alignment, b: &Alignment) -> Ordering {
 
 impl Ranking {
     pub fn new(selection: Selection) -> Self {
-        Self { selection, open: Vec::new(), ranked: Vec::new(), capped: Vec::new(), bytes: 0 }
+        Self { selection, open: Vec::new(), ranked: Vec::new(), bytes: 0 }
     }
 
     pub fn memory(&self) -> u64 {
@@ -77,7 +83,6 @@ impl Ranking {
 
     pub fn add(&mut self, Found { queries, hits, records_done }: Found) -> Option<Ranked> {
         self.ranked.resize_with(queries.len(), Vec::new);
-        self.capped.resize(queries.len(), false);
         self.bytes += hits.iter().map(Hit::memory).sum::<u64>();
         self.open.extend(hits);
         if records_done == 0 {
@@ -97,12 +102,11 @@ impl Ranking {
             }
         }
         let cap = Some(self.selection.most_subjects).filter(|&cap| cap > 0).unwrap_or(usize::MAX);
-        for (hits, capped) in self.ranked.iter_mut().zip(&mut self.capped) {
+        for hits in &mut self.ranked {
             if hits.len() > cap || records_done == u64::MAX {
                 hits.sort_by(|a, b| {
                     by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
                 });
-                *capped |= hits.len() > cap;
                 hits.truncate(cap);
             }
         }
@@ -111,34 +115,45 @@ impl Ranking {
             return None;
         }
         self.bytes = 0;
-        let capped_queries = self.capped.drain(..).filter(|&capped| capped).count();
+        let capped_queries = self.ranked.iter().filter(|hits| hits.len() == cap).count();
         Some(Ranked { queries, hits: mem::take(&mut self.ranked), capped_queries })
     }
 
-    /// Overlapping pieces of a frame find an alignment twice, and one may have it cut short.
     fn select(&self, alignments: &mut Vec<Alignment>) {
-        let place = |a: &Alignment| {
-            let ends = [&a.query, &a.subject]
-                .map(|span| (span.frame, span.letters.start, span.letters.end));
-            (ends, a.identities, a.positives)
-        };
         if alignments.len() > 1 {
-            alignments.sort_by(|a, b| {
-                b.score.cmp(&a.score).then(by_strength(a, b)).then(place(a).cmp(&place(b)))
-            });
-            for alignment in mem::take(alignments) {
-                if !alignments.iter().any(|better| alignment.repeats(better)) {
-                    alignments.push(alignment);
-                }
-            }
+            drop_copies(alignments);
             alignments.sort_by(by_strength);
         }
-        let Selection { most_alignments, least_identity, least_coverage, .. } = self.selection;
-        alignments.retain(|a| {
-            a.percent_identity() >= least_identity && a.percent_of_query() >= least_coverage
-        });
-        if most_alignments > 0 {
-            alignments.truncate(most_alignments);
+        alignments.retain(|alignment| self.selection.admits(alignment));
+        if self.selection.most_alignments > 0 {
+            alignments.truncate(self.selection.most_alignments);
+        }
+    }
+}
+
+/// Overlapping pieces of a frame find an alignment twice, and one may have it cut short. What is
+/// left is in an order that does not depend on the order of arrival.
+fn drop_copies(alignments: &mut Vec<Alignment>) {
+    /// A chromosome can have many thousands, so only neighbours are compared.
+    const NEIGHBOURHOOD: u32 = 1024;
+    let place = |a: &Alignment| {
+        let ends =
+            [&a.query, &a.subject].map(|span| (span.frame, span.letters.start, span.letters.end));
+        (ends, a.identities, a.positives)
+    };
+    alignments.sort_by(|a, b| {
+        b.score.cmp(&a.score).then(by_strength(a, b)).then(place(a).cmp(&place(b)))
+    });
+    let mut neighbours = BTreeMap::<u32, Vec<usize>>::new();
+    for alignment in mem::take(alignments) {
+        let (query, subject) = (&alignment.query.letters, &alignment.subject.letters);
+        let (first, last) = (query.start + subject.start, query.end + subject.end);
+        let near = neighbours.get(&(first.midpoint(last) / NEIGHBOURHOOD));
+        if !near.into_iter().flatten().any(|&better| alignment.is_copy_of(&alignments[better])) {
+            for key in first / NEIGHBOURHOOD..=last / NEIGHBOURHOOD {
+                neighbours.entry(key).or_default().push(alignments.len());
+            }
+            alignments.push(alignment);
         }
     }
 }

@@ -61,10 +61,8 @@ impl Tally {
             counted(database.sequences, "sequence"),
         );
         if self.capped_queries > 0 {
-            summary += &format!(
-                "; {} had more than --max-target-seqs",
-                counted_queries(self.capped_queries)
-            );
+            summary +=
+                &format!("; {} reached --max-target-seqs", counted_queries(self.capped_queries));
         }
         if self.short_queries > 0 {
             let lax = if evalue.0.is_none() { " and an E-value limit of 10" } else { "" };

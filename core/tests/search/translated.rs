@@ -98,3 +98,33 @@ fn reads_too_short_to_translate_are_queries_without_hits() {
     let run = search(">a\nAC\n>b\nA\n", ">s\nWCHWYWCHWF", json!({ "outfmt": 7 })).unwrap();
     assert_eq!(run.text.matches("# 0 hits found").count(), 2);
 }
+
+#[test]
+fn no_part_of_a_gene_is_lost_where_a_frame_is_cut() {
+    let mut rng = Rng::with_seed(3);
+    let letters = protein(&mut rng, 340);
+    // The gene straddles the first cut, and has a scaffold's gap or a run of stops after it.
+    for (damage, rows) in [("NNN", vec!["1\t340"]), ("TAA", vec!["101\t340", "1\t140"])] {
+        let mut bases = gene(&letters);
+        bases.replace_range(420..480, &damage.repeat(20));
+        let contig = fasta("c", &[random(&mut rng, b"ACGT", 3 * 1436) + &bases]);
+        let run =
+            search(fasta("p", &[&letters]), contig, json!({ "outfmt": "6 qstart qend" })).unwrap();
+        assert_eq!(run.text.lines().collect::<Vec<_>>(), rows);
+    }
+}
+
+#[test]
+fn dna_is_known_with_many_iupac_codes_or_masked_with_x() {
+    let letters = protein(&mut Rng::with_seed(4), 60);
+    for tail in ["RYSWKM".repeat(10), "X".repeat(300)] {
+        let run = search(
+            fasta("d", &[gene(&letters) + &tail]),
+            fasta("p", &[&letters]),
+            json!({ "dbGencode": 4 }),
+        )
+        .unwrap();
+        assert_eq!(run.report.results["hits"], 1);
+        assert_eq!(run.report.warnings, ["--db-gencode has no effect on blastx"]);
+    }
+}

@@ -135,6 +135,12 @@ fn format_of(start: &[u8]) -> Result<Format> {
         }
         [b'@', ..] => Ok(Format::Fastq),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => refuse("the text is UTF-16", "Save it as UTF-8"),
+        [b'B', b'Z', b'h', ..]
+        | [0xfd, b'7', b'z', ..]
+        | [0x28, 0xb5, 0x2f, 0xfd, ..]
+        | [b'P', b'K', 3, 4, ..] => {
+            refuse("this is compressed with bzip2, xz, zstd or zip", "Unpack it, or use gzip")
+        }
         line if line.starts_with(stored::MAGIC) => refuse(
             "this is a file that seqlark stored, not FASTA or FASTQ",
             "An index serves only as the database of a search, and only uncompressed",

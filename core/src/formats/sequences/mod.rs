@@ -131,7 +131,6 @@ pub fn id(title: &[u8]) -> &[u8] {
     &title[..memchr::memchr(b' ', title).unwrap_or(title.len())]
 }
 
-const BASES: u32 = set(b"ACGTU");
 /// The amino acids that are no IUPAC code of a base.
 const AMINO_ACIDS_ONLY: u32 = set(b"EFILPQ");
 
@@ -143,15 +142,29 @@ const fn set(letters: &[u8]) -> u32 {
     }
 }
 
+fn count(letters: &[u8], set: u32) -> usize {
+    letters.iter().filter(|&&letter| set >> letter & 1 == 1).count()
+}
+
+/// Each as more than a trace.
+fn has_every_base(letters: &[u8]) -> bool {
+    let known = letters.len() - count(letters, set(b"NX"));
+    [set(b"A"), set(b"C"), set(b"G"), set(b"TU")]
+        .iter()
+        .all(|&base| count(letters, base) * 25 > known)
+}
+
 impl Alphabet {
-    /// Nucleotides are nine tenths A, C, G, T, U and N; proteins are about a third.
+    /// Nucleotides are nine tenths A, C, G, T, U and N, where proteins are about a third. With many
+    /// IUPAC codes they are less, but still lack six of the amino acids. X may mask either kind.
     pub fn of(letters: &[u8]) -> Self {
-        let count = |set: u32| letters.iter().filter(|&&letter| set >> letter & 1 == 1).count();
-        let is_mostly_bases = count(BASES | set(b"N")) * 10 >= letters.len() * 9;
-        match is_mostly_bases && count(AMINO_ACIDS_ONLY) * 50 <= letters.len() {
-            true => Self::Nucleotide,
-            false => Self::Protein,
-        }
+        let known = letters.len() - count(letters, set(b"X"));
+        let (bases, amino_acids) =
+            (count(letters, set(b"ACGTUN")), count(letters, AMINO_ACIDS_ONLY));
+        let is_plain = bases * 10 >= known * 9 && amino_acids * 50 <= known;
+        let is_ambiguous =
+            known >= 100 && amino_acids == 0 && bases * 2 >= known && has_every_base(letters);
+        if known > 0 && (is_plain || is_ambiguous) { Self::Nucleotide } else { Self::Protein }
     }
 
     /// Whether a sequence is beyond doubt of the other kind. A peptide may read as DNA, and so
@@ -159,14 +172,13 @@ impl Alphabet {
     pub fn rules_out(self, letters: &[u8]) -> bool {
         const LEAST_TO_TELL: usize = 30;
         let start = &letters[..letters.len().min(200)];
-        let has_amino_acid = || start.iter().any(|&letter| AMINO_ACIDS_ONLY >> letter & 1 == 1);
-        let bases = || start.iter().fold(0, |set, &letter| set | 1 << letter) & BASES;
+        let has_amino_acid = start.iter().any(|&letter| AMINO_ACIDS_ONLY >> letter & 1 == 1);
         match self {
-            Self::Nucleotide => has_amino_acid() && Self::of(start) == Self::Protein,
+            Self::Nucleotide => has_amino_acid && Self::of(start) == Self::Protein,
             Self::Protein => {
-                start.len() >= LEAST_TO_TELL
-                    && !has_amino_acid()
-                    && bases().count_ones() >= 4
+                !has_amino_acid
+                    && start.len() >= LEAST_TO_TELL
+                    && has_every_base(start)
                     && Self::of(start) == Self::Nucleotide
             }
         }

@@ -13,6 +13,8 @@ use crate::engine::{Engine, Outlet};
 /// The cells of a block. A pair that will be aligned counts several times.
 const BLOCK_CELLS: usize = 600_000_000;
 const ALIGNING_FACTOR: u64 = 8;
+/// Every pair may give a hit, and hits in flight take memory.
+const BLOCK_PAIRS: usize = 8192;
 
 pub struct Accumulator<'o> {
     outlet: &'o Outlet<Block>,
@@ -82,7 +84,7 @@ impl<'o> Accumulator<'o> {
         };
         let (mut start, mut cells) = (0, 0);
         for (place, candidate) in candidates.iter().enumerate() {
-            if cells >= self.block_cells {
+            if cells >= self.block_cells || place - start >= BLOCK_PAIRS {
                 self.outlet.send(block(&candidates[start..place], 0)).await;
                 (start, cells) = (place, 0);
             }

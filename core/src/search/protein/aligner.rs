@@ -19,7 +19,7 @@ use super::{
     },
     proteins::Proteins,
 };
-use crate::search::alignment::{Alignment, Path};
+use crate::search::alignment::{Alignment, Path, Step};
 
 /// A gapless and a gapped extension end where they have fallen this far, as in BLAST.
 const GAPLESS_DROP_BITS: f64 = 7.0;
@@ -70,8 +70,9 @@ impl<'a, S: Simd> Aligner<'a, S> {
     }
 
     /// Adjusting for composition only lowers a score, so this is the first test of a pair.
-    pub fn is_significant(&self, score: i32, subjects: &Proteins, subject: usize) -> bool {
-        self.pairing(subjects, subject).is_significant(score)
+    pub fn is_promising(&self, score: i32, subjects: &Proteins, subject: usize) -> bool {
+        let pairing = self.pairing(subjects, subject);
+        pairing.is_significant(score) && pairing.can_place(score)
     }
 
     pub fn align(&self, subjects: &Proteins, subject: usize) -> Vec<Alignment> {
@@ -101,14 +102,16 @@ impl<'a, S: Simd> Aligner<'a, S> {
             #[inline(always)]
             || striped.best(simd, subject),
         );
-        if !pairing.is_significant(best.score) {
+        if !pairing.is_significant(best.score) || !pairing.can_place(best.score) {
             return Vec::new();
         }
         let mut found = vec![pairing.appraise(self.trace(profiles, subject, best))];
         for segment in self.segments(pairing, &found[0]) {
             let (query, subject_range) =
                 pairing.in_whole(segment.query.clone(), segment.subject.clone());
-            if !found.iter().any(|alignment| alignment.encloses(&query, &subject_range)) {
+            if !self.is_mere_bias(pairing, &segment)
+                && !found.iter().any(|alignment| alignment.encloses(&query, &subject_range))
+            {
                 let local =
                     self.extend(profiles, subject, &segment, |score| pairing.is_significant(score));
                 found.extend(local.map(|local| pairing.appraise(local)));
@@ -123,12 +126,26 @@ impl<'a, S: Simd> Aligner<'a, S> {
                 kept.push(alignment);
             }
         }
+        self.batch.queries[self.query].leaders.enter(&kept);
         kept
+    }
+
+    /// A microsatellite has a segment on every diagonal, and none is worth extending.
+    fn is_mere_bias(&self, pairing: &Pairing<'_>, segment: &Segment) -> bool {
+        let biases = self.batch.queries[self.query].biases.get(segment.query.clone());
+        let bias: i32 = biases.unwrap_or_default().iter().copied().map(i32::from).sum();
+        if 2 * bias < segment.query.len() as i32 {
+            return false;
+        }
+        let (start, mut path) = ([segment.query.start, segment.subject.start], Path::default());
+        path.push(Step::Both, segment.query.len());
+        let local = Local { start, path, score: segment.score + bias };
+        pairing.adjusted_score(&local, 0) < self.least_segment().into()
     }
 
     fn least_segment(&self) -> i32 {
         let usual = self.settings.scoring.gapless_score(SEGMENT_BITS);
-        usual.min(self.batch.queries[self.query].cutoff).max(1)
+        usual.min(self.batch.queries[self.query].cutoff).max(usual / 2)
     }
 
     fn drop(&self, bits: f64) -> i32 {

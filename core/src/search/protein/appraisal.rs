@@ -8,10 +8,6 @@ use crate::{
     search::alignment::{Alignment, Path, Step},
 };
 
-/// The letters on each side of an alignment that count toward its composition. Whole sequences would
-/// hide a biased region.
-const AROUND: usize = 20;
-
 /// A path, and where it starts in the query and in the subject.
 pub struct Local {
     pub start: [usize; 2],
@@ -62,7 +58,7 @@ impl Pairing<'_> {
             }
         }
         let adjusted = match self.settings.adjusts_for_composition {
-            true => self.adjusted_score(&local, query.clone(), subject.clone(), identities),
+            true => self.adjusted_score(&local, identities),
             false => local.score.into(),
         };
         Alignment {
@@ -78,59 +74,28 @@ impl Pairing<'_> {
         }
     }
 
+    pub fn adjusted_score(&self, local: &Local, identities: u32) -> f64 {
+        let lengths = [
+            self.batch.proteins.whole_length(self.query),
+            self.subjects.whole_length(self.subject),
+        ];
+        let least = composition::least_ratio(identities, lengths[0].min(lengths[1]));
+        let sequences = [self.batch.masked.get(self.query), self.subject_letters()];
+        composition::adjusted_score(&self.settings.scoring, sequences, local, least)
+    }
+
+    /// Whether a pair whose best score is this can still be among its query's hits.
+    pub fn can_place(&self, score: i32) -> bool {
+        let leaders = &self.batch.queries[self.query].leaders;
+        leaders.has_room_for(self.evalue(score.into()), self.statistics().bits(score.into()))
+    }
+
     fn statistics(&self) -> Statistics<'_> {
         self.settings.statistics(self.batch.proteins.whole_length(self.query))
     }
 
     fn evalue(&self, score: f64) -> f64 {
         self.statistics().evalue(score, self.subjects.whole_length(self.subject))
-    }
-
-    /// The best part of the path under a matrix that is scaled to the letters around it.
-    fn adjusted_score(
-        &self,
-        local: &Local,
-        query: Range<usize>,
-        subject: Range<usize>,
-        identities: u32,
-    ) -> f64 {
-        let scoring = &self.settings.scoring;
-        let (ours, theirs) = (self.batch.masked.get(self.query), self.subject_letters());
-        let regions = [around(ours, &query), around(theirs, &subject)];
-        let (ours, theirs) = (&ours[query], &theirs[subject]);
-        let paired = local.path.runs().filter(|run| run.0 == Step::Both);
-        let aligned =
-            paired.flat_map(|(_, count, [i, j])| ours[i..][..count].iter().zip(&theirs[j..]));
-        let shorter = self
-            .batch
-            .proteins
-            .whole_length(self.query)
-            .min(self.subjects.whole_length(self.subject));
-        let least = composition::least_ratio(identities, shorter);
-        let ratio = composition::ratio(
-            scoring,
-            regions[0],
-            regions[1],
-            aligned.map(|(&a, &b)| (a, b)),
-            least,
-        );
-        if ratio == 1.0 {
-            return local.score.into();
-        }
-        // In thousandths, so that the sums are exact.
-        let scale = (1000.0 * ratio) as i64;
-        let (mut sum, mut best) = (0, 0);
-        for (step, count, [i, j]) in local.path.runs() {
-            if step != Step::Both {
-                sum = (sum - 1000 * i64::from(scoring.gap(count))).max(0);
-                continue;
-            }
-            for (&a, &b) in ours[i..][..count].iter().zip(&theirs[j..]) {
-                sum = (sum + scale * i64::from(scoring.score(a, b))).max(0);
-                best = best.max(sum);
-            }
-        }
-        best as f64 / 1000.0
     }
 
     /// Masked letters are in lower case.
@@ -159,8 +124,4 @@ impl Pairing<'_> {
         });
         columns.collect::<(_, _, _)>().into()
     }
-}
-
-fn around<'a>(letters: &'a [u8], range: &Range<usize>) -> &'a [u8] {
-    &letters[range.start.saturating_sub(AROUND)..letters.len().min(range.end + AROUND)]
 }

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Method, Settings, composition,
+    Method, Settings, bias,
     kmers::Kmers,
     proteins::{self, Proteins},
     seeds::Seeds,
@@ -16,7 +16,7 @@ use crate::{
         number::grouped,
         sequences::{self, Alphabet, Records, Strings, StringsBuilder, Text, letters::code},
     },
-    search::{SHORT_QUERY, wrong_alphabet},
+    search::{Program, SHORT_QUERY, leaders::Leaders, wrong_alphabet},
 };
 
 /// The longest protein, or stretch of a frame without stops, that can be a query.
@@ -32,6 +32,7 @@ pub struct Query {
     pub is_short: bool,
     /// By position. Empty if scores are not adjusted for composition.
     pub biases: Vec<i8>,
+    pub leaders: Leaders,
 }
 
 impl Query {
@@ -140,8 +141,12 @@ impl Prepare {
             cutoff: statistics.usual_cutoff(evalue),
             least_score: statistics.least_cutoff(evalue),
             is_short: proteins.record_length(index) < SHORT_QUERY,
+            // A translated subject's place depends on its other frames too.
+            leaders: Leaders::new(
+                Some(self.settings.selection).filter(|_| self.settings.program == Program::Blastp),
+            ),
             biases: match self.settings.adjusts_for_composition {
-                true => composition::biases(&self.settings.scoring, letters),
+                true => bias::biases(&self.settings.scoring, letters),
                 false => Vec::new(),
             },
         }

@@ -3,8 +3,11 @@
 //! Random sequences of given compositions have their own gapless lambda. Scaling the matrix by its
 //! ratio to the standard lambda restores the standard statistics (Schaffer and others 2001).
 
-use super::scoring::Scoring;
-use crate::formats::sequences::letters::{CODES, code};
+use super::{appraisal::Local, scoring::Scoring};
+use crate::{
+    formats::sequences::letters::{CODES, code},
+    search::alignment::Step,
+};
 
 /// The amino acids, and their frequencies in thousandths (Robinson and Robinson 1991).
 #[rustfmt::skip]
@@ -28,9 +31,58 @@ pub fn least_ratio(identities: u32, shorter_length: usize) -> f64 {
 /// Letters of the usual composition, added to each side so that a peptide does not look biased.
 const PSEUDOCOUNTS: f64 = 20.0;
 
-/// The factor for the matrix's scores, from `least` to 1, given the letters in and around an alignment on both sides.
-/// The `aligned` pairs are left out of all pairs, or true identities would look like bias.
-pub fn ratio(
+/// The letters on each side of aligned ones that count toward their composition. Whole sequences
+/// would hide a biased region.
+const AROUND: usize = 20;
+
+/// In an alignment whose ratio is below this, each stretch of so many pairs is judged again, and
+/// keeps its own ratio if that is ordinary. A biased tail then does not sink the domain beside it.
+const ORDINARY: f64 = 0.8;
+const STRETCH: usize = 16;
+
+/// The best part of a path under the scaled matrix. No ratio is below `least`.
+pub fn adjusted_score(scoring: &Scoring, sequences: [&[u8]; 2], local: &Local, least: f64) -> f64 {
+    // Each pair's places, and the cost of the gaps before it.
+    let (mut pairs, mut gaps) = (Vec::with_capacity(local.path.columns()), 0);
+    for (step, count, [i, j]) in local.path.runs() {
+        match step {
+            Step::Both => pairs.extend((0..count).map(|k| {
+                ([local.start[0] + i + k, local.start[1] + j + k], std::mem::take(&mut gaps))
+            })),
+            _ => gaps += scoring.gap(count),
+        }
+    }
+    let letters = |[i, j]: [usize; 2]| (sequences[0][i], sequences[1][j]);
+    let ratio_of = |pairs: &[([usize; 2], i32)]| {
+        let Some((first, last)) = pairs.first().zip(pairs.last()) else { return 1.0 };
+        let [query, subject] = [0, 1].map(|side| {
+            let end = sequences[side].len().min(last.0[side] + 1 + AROUND);
+            &sequences[side][first.0[side].saturating_sub(AROUND)..end]
+        });
+        ratio(scoring, query, subject, pairs.iter().map(|pair| letters(pair.0)), least)
+    };
+    let whole = ratio_of(&pairs);
+    if whole == 1.0 {
+        return local.score.into();
+    }
+    // In thousandths, so that the sums are exact.
+    let (mut sum, mut best) = (0, 0);
+    for stretch in pairs.chunks(STRETCH) {
+        let own = (whole < ORDINARY).then(|| ratio_of(stretch)).filter(|&own| own >= ORDINARY);
+        let scale = (1000.0 * own.unwrap_or(whole)) as i64;
+        for &(places, gaps) in stretch {
+            let (a, b) = letters(places);
+            sum = (sum - 1000 * i64::from(gaps)).max(0) + scale * i64::from(scoring.score(a, b));
+            best = best.max(sum);
+        }
+    }
+    // Unequal scales could otherwise favour the gains over the losses between them.
+    (best as f64 / 1000.0).min(local.score.into())
+}
+
+/// The factor for the matrix's scores, from `least` to 1. The `aligned` pairs are left out of all
+/// pairs of the two regions, or true identities would look like bias.
+fn ratio(
     scoring: &Scoring,
     query: &[u8],
     subject: &[u8],
@@ -71,36 +123,6 @@ pub fn ratio(
             return least;
         }
     }
-}
-
-/// For each position, how much better than by chance its letter scores against its neighbours, but
-/// at most half of what it scores against itself. Heuristics take this off their scores, so that
-/// they pass on little that [`ratio`] would then discard.
-pub fn biases(scoring: &Scoring, query: &[u8]) -> Vec<i8> {
-    const REACH: usize = 20;
-    let by_chance = scoring.scores.map(|row| {
-        let weighted =
-            BACKGROUND.map(|(other, share)| share * f64::from(row[usize::from(code(other))]));
-        weighted.iter().sum::<f64>() / 1000.0
-    });
-    // Each letter's summed score against the window.
-    let mut sums = [0i16; 32];
-    let count = |sums: &mut [i16; 32], letter: Option<&u8>, sign: i16| {
-        let scores = letter.map_or(&[0; 32], |&letter| scoring.row(letter));
-        sums.iter_mut().zip(scores).for_each(|(sum, &score)| *sum += sign * i16::from(score));
-    };
-    query.iter().take(REACH).for_each(|letter| count(&mut sums, Some(letter), 1));
-    let bias = |(place, &letter): (usize, &u8)| {
-        count(&mut sums, query.get(place + REACH), 1);
-        count(&mut sums, place.checked_sub(REACH + 1).map(|gone| &query[gone]), -1);
-        let neighbours = query.len().min(place + REACH + 1) - place.saturating_sub(REACH) - 1;
-        let own = scoring.score(letter, letter);
-        let excess = f64::from(i32::from(sums[usize::from(letter)]) - own)
-            - neighbours as f64 * by_chance[usize::from(letter)];
-        // Rounding up only from 0.7 leaves ordinary proteins almost alone.
-        ((excess / (2 * REACH) as f64 + 0.3) as i32).min(own / 2).max(0) as i8
-    };
-    query.iter().enumerate().map(bias).collect()
 }
 
 fn counts(letters: &[u8]) -> [f64; 20] {

@@ -50,6 +50,7 @@ const MEANINGS: [(u8, u8); 15] = [
 ];
 
 pub struct GeneticCode {
+    number: u8,
     /// By the sets of bases at a codon's three places.
     amino_acids: Box<[u8; 4096]>,
     /// A letter's set of bases, on the plus and on the minus strand.
@@ -85,7 +86,15 @@ impl GeneticCode {
         MEANINGS.iter().for_each(|&(letter, set)| plus[usize::from(code(letter))] = set);
         // A base's complement is two places on.
         let minus = plus.map(|set| (set << 2 | set >> 2) & 0b1111);
-        Ok(Self { amino_acids: Box::new(std::array::from_fn(amino_acid)), sets: [plus, minus] })
+        Ok(Self {
+            number,
+            amino_acids: Box::new(std::array::from_fn(amino_acid)),
+            sets: [plus, minus],
+        })
+    }
+
+    pub fn is_standard(&self) -> bool {
+        self.number == 1
     }
 
     /// The amino acid at a place of a frame, which is 1 to 3 or -1 to -3.

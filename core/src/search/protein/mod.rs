@@ -13,6 +13,7 @@ mod aligner;
 mod appraisal;
 mod batch;
 mod benchmark;
+mod bias;
 mod composition;
 mod filter;
 mod genetic_code;
@@ -40,7 +41,7 @@ use score::Score;
 pub use scoring::{Matrix, Scoring};
 pub use statistics::Statistics;
 
-use super::{EvalueLimit, Pace, Program, database::Database, ranking::Found};
+use super::{EvalueLimit, Pace, Program, Selection, database::Database, ranking::Found};
 use crate::{
     engine::{Blocks, Engine, Outlet, Stage},
     error::Result,
@@ -64,6 +65,7 @@ pub struct Settings {
     pub evalue: EvalueLimit,
     /// In amino acids.
     pub database_letters: u64,
+    pub selection: Selection,
     pub seg: bool,
     pub adjusts_for_composition: bool,
     pub keeps_rows: bool,
@@ -157,7 +159,7 @@ async fn plan(
             engine.check_resident(
                 bytes,
                 "the tables of a batch of queries",
-                "Split the longest query",
+                "Split the longest query, use --mode sensitive",
             )?;
             let to = queries.fraction_read();
             outlet.send((text, from.zip(to).map(Into::into))).await;

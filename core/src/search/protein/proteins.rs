@@ -130,19 +130,24 @@ impl Proteins {
 }
 
 /// Takes one stride, and the overlap. False if the piece before already ends where this one would.
-fn push_piece(mut letters: impl Iterator<Item = u8>, is_first: bool, out: &mut Vec<u8>) -> bool {
-    // Runs of N count as stops, or a centromere would be one piece.
-    let is_stop = |letter: u8| letter == STOP || letter == code(b'X');
+fn push_piece(letters: impl Iterator<Item = u8>, is_first: bool, out: &mut Vec<u8>) -> bool {
+    // A long run of N must end a piece too, but not the gaps of a scaffold. Every piece starts at a
+    // multiple of this, so all agree on what is a stop.
+    const UNKNOWN_PER_STOP: usize = 128;
+    const _: () = assert!(STRIDE.is_multiple_of(UNKNOWN_PER_STOP));
     let start = out.len();
-    out.extend(letters.by_ref().take(STRIDE));
-    if out.len() == start || !is_first && !out[start..].iter().any(|&letter| is_stop(letter)) {
-        out.truncate(start);
-        return false;
+    let (mut in_stride, mut in_overlap) = (0, 0);
+    for (place, letter) in letters.enumerate() {
+        if letter == STOP || letter == code(b'X') && place.is_multiple_of(UNKNOWN_PER_STOP) {
+            *(if place < STRIDE { &mut in_stride } else { &mut in_overlap }) += 1;
+        }
+        if in_overlap == OVERLAP_STOPS || place == STRIDE && !is_first && in_stride == 0 {
+            break;
+        }
+        out.push(letter);
     }
-    let mut stops = 0;
-    out.extend(letters.take_while(|&letter| {
-        stops += usize::from(is_stop(letter));
-        stops < OVERLAP_STOPS
-    }));
-    true
+    if !is_first && in_stride == 0 {
+        out.truncate(start);
+    }
+    out.len() > start
 }

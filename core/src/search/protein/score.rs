@@ -86,7 +86,7 @@ impl Score {
                 let (part, subject) =
                     (&block.parts[candidate.part as usize], candidate.pair.subject as usize);
                 let subjects = &part.proteins;
-                if score.is_some_and(|score| !aligner.is_significant(score, subjects, subject)) {
+                if score.is_some_and(|score| !aligner.is_promising(score, subjects, subject)) {
                     continue;
                 }
                 let alignments = aligner.align(subjects, subject);

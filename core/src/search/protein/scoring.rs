@@ -136,6 +136,14 @@ impl Scoring {
         })
     }
 
+    /// The matrices for distant sequences give three letters too little to tell a seed by.
+    pub fn for_seeds(&self) -> Self {
+        let is_distant =
+            matches!(self.matrix, Matrix::Blosum45 | Matrix::Blosum50 | Matrix::Pam250);
+        let usual = is_distant.then(|| Self::new(Matrix::Blosum62, None, None).ok());
+        usual.flatten().unwrap_or_else(|| self.clone())
+    }
+
     /// Every scoring system.
     #[cfg(test)]
     pub fn all() -> Vec<Self> {

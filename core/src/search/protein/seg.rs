@@ -17,7 +17,7 @@ const MOST_UNKNOWN: usize = 2;
 pub fn low_complexity(letters: &[u8]) -> Vec<Range<usize>> {
     let entropies: Vec<_> = letters.windows(WINDOW).map(entropy).collect();
     let mut found = Vec::new();
-    let mut waiting = vec![0..entropies.len()];
+    let mut waiting = Vec::from_iter(Some(0..entropies.len()));
     while let Some(windows) = waiting.pop() {
         let Some(trigger) = windows.clone().find(|&w| entropies[w] <= TRIGGER_BITS) else {
             continue;

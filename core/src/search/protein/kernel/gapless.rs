@@ -97,8 +97,8 @@ fn tiles<S: Simd, const DEPTH: usize>(
         let rows = start..query.len().next_multiple_of(SAMPLE_EVERY);
         for (register, row) in rows.take(DEPTH).enumerate() {
             let scores = query.get(row).map_or(&[0; 32], |&letter| scoring.row(letter));
-            for letter in 0..CODES {
-                tile.scores[letter][register][lane] = scores[letter];
+            for (registers, &score) in tile.scores.iter_mut().zip(&scores[..CODES]) {
+                registers[register][lane] = score;
             }
         }
     }

@@ -94,8 +94,8 @@ impl<V> Striped<V> {
                 f = f.max(opened) - extend;
             }
             entering = f.max(zero).raised(1, zero);
-            for power in 0..V::LEN.ilog2() as usize {
-                entering = entering.max(entering.raised(1 << power, zero).less(across[power]));
+            for (power, &cost) in across[..V::LEN.ilog2() as usize].iter().enumerate() {
+                entering = entering.max(entering.raised(1 << power, zero).less(cost));
             }
             swap(&mut before, &mut column);
             if top.simd_gt(best).any_true() {

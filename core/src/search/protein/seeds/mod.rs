@@ -81,20 +81,28 @@ struct Bars {
 }
 
 impl Bars {
-    /// Under BLOSUM62 these are 14, 13, 40 and at most 87.
-    fn new(scoring: &Scoring, query: &Query) -> Self {
-        let bits = |bits: f64| scoring.gapless_score(bits);
+    /// Under BLOSUM62 these are 14, 13, 40 and at most 87. Only the band is in the user's scores.
+    fn new(seeding: &Scoring, scoring: &Scoring, query: &Query) -> Self {
+        let bits = |bits: f64| seeding.gapless_score(bits);
+        let cap =
+            f64::from(query.gapless_cap()) * scoring.ungapped.lambda / seeding.ungapped.lambda;
         let [word, own_word] =
             if query.is_short { [bits(5.0), i32::MIN] } else { [bits(6.4), bits(6.0)] };
-        let flanks = bits(18.3).min(query.gapless_cap());
-        Self { word, own_word, flanks, band: bits(40.0).min(query.cutoff * 7 / 10) }
+        let flanks = bits(18.3).min(cap.round() as i32);
+        Self {
+            word,
+            own_word,
+            flanks,
+            band: scoring.gapless_score(40.0).min(query.cutoff * 7 / 10),
+        }
     }
 }
 
 impl Seeds {
     pub fn new(scoring: &Scoring, sequences: &[&[u8]], queries: &[Query]) -> Self {
-        let bars: Vec<_> = queries.iter().map(|query| Bars::new(scoring, query)).collect();
-        let (joined, scores) = (Joined::new(sequences), words::class_scores(scoring));
+        let seeding = &scoring.for_seeds();
+        let bars: Vec<_> = queries.iter().map(|query| Bars::new(seeding, scoring, query)).collect();
+        let (joined, scores) = (Joined::new(sequences), words::class_scores(seeding));
         let mut biases = vec![0; joined.letters.len()];
         for (query, range) in queries.iter().zip(&joined.ranges) {
             biases[range.start..][..query.biases.len()].copy_from_slice(&query.biases);

@@ -33,6 +33,9 @@ pub const CLASS_OF: [u8; 32] = {
     table
 };
 
+/// After this many positions a word seeds itself whatever it scores, so every copy is found.
+const LONGEST_UNSEEDED: usize = 10;
+
 /// Each letter's log odds against each class.
 pub fn class_scores(scoring: &Scoring) -> [[i8; 16]; CODES] {
     let lambda = scoring.ungapped.lambda;
@@ -103,6 +106,7 @@ pub fn neighbourhoods(
     });
     let mut entries = Vec::new();
     for (query, range) in queries.ranges.iter().enumerate() {
+        let mut last_own = range.start;
         for (position, letters) in (range.start..).zip(queries.letters[range.clone()].windows(WORD))
         {
             let [least, least_own, window] = thresholds(query, position);
@@ -124,9 +128,14 @@ pub fn neighbourhoods(
                 let gain = scores[usize::from(letter)][usize::from(class)];
                 Some((word << 4 | u16::from(class), score + i32::from(gain)))
             });
-            own.filter(|own| (least_own..least).contains(&own.1))
-                .into_iter()
-                .for_each(|(word, score)| push(word, score));
+            if let Some((word, score)) = own
+                && (score >= least_own || position >= last_own + LONGEST_UNSEEDED)
+            {
+                last_own = position;
+                if score < least {
+                    push(word, score);
+                }
+            }
         }
     }
     ByWord::new(entries.iter().copied())

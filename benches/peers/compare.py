@@ -1,0 +1,138 @@
+"""Times protein searches that have no bar to clear, each with its recall of BLAST's pairs at E <= 1e-5."""
+
+import argparse
+import random
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import Bench, Usage, read_fasta, run, timed, write_fasta
+from protein import (
+    BLASTP,
+    UNLIMITED,
+    blast_database,
+    blastp_of_300,
+    example_set,
+    pair_set,
+    queries,
+    small_database,
+    swiss_prot,
+    swiss_queries,
+)
+
+Pairs = set[tuple[str, str]]
+
+CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
+CODONS = [a + b + c for a in "TCAG" for b in "TCAG" for c in "TCAG"]
+
+
+def show(name: str, usage: Usage, output: Path, truth: Pairs) -> None:
+    recall = len(truth & pair_set(output)) / len(truth)
+    print(f"  {name}: {usage.cpu:.2f} s, {usage.rss_mb:.0f} MB, recall {recall:.2%}", flush=True)
+
+
+def ours(bench: Bench, query: Path, database: Path, truth: Pairs, options: str) -> None:
+    show(f"seqlark {options}", *bench.ours("search", query, database, *options.split(), *UNLIMITED), truth)
+
+
+def diamond(bench: Bench, query: Path, database: Path, truth: Pairs, options: str) -> None:
+    output = bench.dir / "peer.tsv"
+    usage = timed("diamond", *options.split(), "-p", 1, "-q", query, "-d", database, *UNLIMITED, "-o", output)
+    show(f"DIAMOND {options}", usage, output, truth)
+
+
+def mmseqs(bench: Bench, query: Path, database: Path, truth: Pairs) -> None:
+    """From FASTA, so its time includes building its index."""
+    output, scratch = bench.dir / "peer.tsv", bench.dir / "mmseqs"
+    limits = ["-e", "1e-3", "--max-seqs", 100_000, "--threads", 1]
+    show(
+        "MMseqs2 -s 7.5",
+        run("mmseqs", "easy-search", query, database, output, scratch, "-s", 7.5, *limits),
+        output,
+        truth,
+    )
+    shutil.rmtree(scratch)
+
+
+def few_queries(bench: Bench) -> None:
+    query, database = queries(bench, 50), swiss_prot()
+    bench.peer("blastp", *BLASTP, "-query", query, "-db", blast_database(database, "prot"), "-out", "blastp.tsv")
+    truth = pair_set(bench.dir / "blastp.tsv", 1e-5)
+    ours(bench, query, database, truth, "--mode fast")
+    mmseqs(bench, query, database, truth)
+    diamond(bench, query, database, truth, "blastp --ultra-sensitive")
+
+
+def many_queries(bench: Bench) -> None:
+    work = swiss_queries(bench, 5_000), small_database(), blastp_of_300(bench)
+    ours(bench, *work, "--mode fast")
+    mmseqs(bench, *work)
+    diamond(bench, *work, "blastp --ultra-sensitive")
+
+
+def filters(bench: Bench) -> None:
+    work = swiss_queries(bench, 300), small_database(), blastp_of_300(bench)
+    kmers = ["--min-kmers 3", "--min-kmers 8", "--reduced-alphabet statistical", "--reduced-alphabet biological"]
+    for options in ["--mode exact", "--mode sensitive", "--mode fast", *(f"--filter kmer {rule}" for rule in kmers)]:
+        ours(bench, *work, options)
+
+
+def simulated_reads(seed: int, count: int) -> dict[str, str]:
+    """150 bases that encode a piece of a UniProt protein, on either strand, with 1% of them wrong."""
+    rng = random.Random(seed)
+    codons = {letter: [c for c, coded in zip(CODONS, CODE, strict=True) if coded == letter] for letter in CODE}
+    proteins = [p for p in example_set("QUERY").values() if len(p) > 51 and not re.search("[BJOUXZ]", p)]
+    reads = {}
+    for number in range(count):
+        protein = rng.choice(proteins)
+        start, phase = rng.randrange(len(protein) - 51), rng.randrange(3)
+        gene = "".join(rng.choice(codons[letter]) for letter in protein[start : start + 51])
+        read = "".join(rng.choice("ACGT".replace(b, "")) if rng.random() < 0.01 else b for b in gene[phase:][:150])
+        reads[f"r{number}"] = read if number % 2 else read[::-1].translate(str.maketrans("ACGT", "TGCA"))
+    return reads
+
+
+def reads(bench: Bench) -> None:
+    """Recall is measured on the first 1,000 reads."""
+    query = bench.file("reads-100k.fa", lambda path: write_fasta(path, simulated_reads(bench.seed, 100_000)))
+    first = bench.file("reads-1k.fa", lambda path: write_fasta(path, simulated_reads(bench.seed, 1_000)))
+    database = small_database()
+    blastx = ["blastx", *BLASTP[1:], "-query", first, "-db", blast_database(database, "prot"), "-out", "blastx.tsv"]
+    print(f"  blastx, on 1,000 reads: {bench.peer('blastx', *blastx).cpu:.2f} s", flush=True)
+    work = query, database, pair_set(bench.dir / "blastx.tsv", 1e-5)
+    ours(bench, *work, "--mode fast")
+    for options in ["blastx", "blastx --very-sensitive"]:
+        diamond(bench, *work, options)
+
+
+def wasm(bench: Bench) -> None:
+    """The first protein of 350 residues in Swiss-Prot, against all of it. Needs `cargo xtask web`."""
+    database = swiss_prot()
+    name, letters = next(record for record in read_fasta(database).items() if len(record[1]) == 350)
+    query, output = bench.file("one.fa", lambda path: write_fasta(path, {name: letters})), bench.dir / "peer.tsv"
+    usage = timed(*BLASTP, "-query", query, "-db", blast_database(database, "prot"), "-out", output)
+    truth = pair_set(output, 1e-5)
+    print(f"  blastp: {usage.cpu:.2f} s, {usage.wall:.2f} s elapsed, {len(truth)} pairs", flush=True)
+    ours(bench, query, database, truth, "--mode sensitive")
+    for given in [database, bench.untimed("swiss-prot.index", "index", database)]:
+        usage = timed("node", Path(__file__).with_name("search.mjs"), query, given, output)
+        show(f"seqlark in Node, {given.name} ({usage.wall:.2f} s elapsed)", usage, output, truth)
+
+
+def main() -> None:
+    groups: list[Callable[[Bench], None]] = [few_queries, many_queries, filters, reads, wasm]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="+", choices=[group.__name__ for group in groups])
+    parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
+    parser.add_argument("--seed", type=int, default=1, help="draws other inputs of the same kind")
+    args = parser.parse_args()
+    bench = Bench(args.seqlark.resolve(), args.seed, reuse_peers=True, scaling=False)
+    for group in groups:
+        if group.__name__ in args.groups:
+            print(group.__name__, flush=True)
+            group(bench)
+
+
+if __name__ == "__main__":
+    main()
