@@ -1,6 +1,6 @@
 //! The core's host, forwarded to a JavaScript object. `web/src/host.ts` implements it.
 
-use std::io;
+use std::{arch::wasm32::memory_size, cell::Cell, hint::black_box, io};
 
 use js_sys::{Promise, Uint8Array};
 use seqlark_core::{Host, LocalFuture, Machine, Progress, Sink, Source, Storage};
@@ -77,6 +77,7 @@ impl Source for Named {
     }
 
     fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        keep_headroom();
         let bytes = JsFuture::from(self.host.read(&self.name, offset as f64, length));
         Box::pin(async { Ok(Uint8Array::new(&bytes.await.map_err(to_io_error)?).to_vec()) })
     }
@@ -97,6 +98,19 @@ impl Sink for Named {
     /// The host hands out outputs only after a run has succeeded.
     fn commit(self: Box<Self>) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// The allocator grows the memory by just what it lacks, and V8 collects garbage each time. So when
+/// the memory has grown, this makes it grow by an eighth more, which the allocator then keeps.
+fn keep_headroom() {
+    thread_local!(static PAGES: Cell<usize> = const { Cell::new(0) });
+    const PAGE_BYTES: usize = 1 << 16;
+    if memory_size::<0>() > PAGES.get() {
+        let mut room = Vec::<u8>::new();
+        _ = room.try_reserve_exact((memory_size::<0>() / 8).max(256) * PAGE_BYTES);
+        black_box(room);
+        PAGES.set(memory_size::<0>());
     }
 }
 

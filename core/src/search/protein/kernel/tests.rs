@@ -62,7 +62,9 @@ fn the_gapless_scan_equals_the_reference() {
             }
         }
         for level in levels() {
-            assert_eq!(gapless::scan(level, scoring, &queries, &subjects, &thresholds), expected);
+            for scan in [gapless::scan, gapless::scan_as::<gapless::InMemory>] {
+                assert_eq!(scan(level, scoring, &queries, &subjects, &thresholds), expected);
+            }
         }
     }
 }

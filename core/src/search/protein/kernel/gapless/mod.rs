@@ -1,14 +1,21 @@
 //! The gapless scan: H(i, j) = max(0, H(i-1, j-1) + s(i, j)), as one saturating addition.
 //!
-//! The queries are laid end to end and cut into tiles that fit the registers. A lane holds DEPTH
-//! consecutive letters of one query, one in each register, so a step along the subject moves each
-//! register to the next and shifts only the last. Letters run from the last lane to the first, whose
+//! The queries are laid end to end and cut into tiles of DEPTH vectors. A lane holds DEPTH
+//! consecutive letters of one query, one in each vector, so a step along the subject moves each
+//! vector to the next and shifts only the last. Letters run from the last lane to the first, whose
 //! values are carried to the next tile.
 //!
 //! Zero is stored as -128, where the addition stops. Taking the maximum would double the work, so it
 //! is taken only in every fourth row.
 
+mod walks;
+
 use fearless_simd::{Level, dispatch, prelude::*};
+#[cfg(any(test, target_arch = "wasm32"))]
+pub use walks::InMemory;
+#[cfg(not(target_arch = "wasm32"))]
+use walks::InRegisters;
+use walks::{Carry, STRIDE, Walk};
 
 use super::{GAPLESS_CAP, Pair, SAMPLE_EVERY};
 use crate::{formats::sequences::letters::CODES, search::protein::scoring::Scoring};
@@ -43,30 +50,43 @@ pub fn scan(
     subjects: &[&[u8]],
     thresholds: &Thresholds,
 ) -> Vec<Pair> {
-    dispatch!(level, simd => scan_at_best_depth(simd, scoring, queries, subjects, thresholds))
+    type Best = cfg_select! {
+        target_arch = "wasm32" => InMemory,
+        _ => InRegisters,
+    };
+    scan_as::<Best>(level, scoring, queries, subjects, thresholds)
 }
 
-fn scan_at_best_depth<S: Simd>(
-    simd: S,
+pub fn scan_as<W: Walk>(
+    level: Level,
     scoring: &Scoring,
     queries: &[&[u8]],
     subjects: &[&[u8]],
     thresholds: &Thresholds,
 ) -> Vec<Pair> {
-    // Deep tiles spread the cost of the shift, and shallow ones waste less on short queries.
-    let cost = |depth: usize| {
-        let lanes: usize = queries.iter().map(|query| lanes_for(query, depth)).sum();
-        lanes.div_ceil(S::i8s::LEN) * (depth + 3)
-    };
-    match [12, 8, 4].into_iter().min_by_key(|&depth| cost(depth)) {
-        Some(4) => scan_tiles::<S, 4>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
-        Some(8) => scan_tiles::<S, 8>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
-        _ => scan_tiles::<S, 12>(simd, &tiles(simd, scoring, queries), subjects, thresholds),
+    let input = Input { scoring, queries, subjects, thresholds };
+    dispatch!(level, simd => W::scan(simd, &input))
+}
+
+pub struct Input<'a> {
+    scoring: &'a Scoring,
+    queries: &'a [&'a [u8]],
+    subjects: &'a [&'a [u8]],
+    thresholds: &'a Thresholds,
+}
+
+impl Input<'_> {
+    /// Deep tiles spread the cost of the shift, and shallow ones waste less on short queries.
+    fn best_depth<S: Simd>(&self, depths: &[usize]) -> Option<usize> {
+        depths.iter().copied().min_by_key(|&depth| {
+            let lanes: usize = self.queries.iter().map(|query| lanes_for(query, depth)).sum();
+            lanes.div_ceil(S::i8s::LEN) * (depth + 3)
+        })
     }
 }
 
 struct Tile<S: Simd, const DEPTH: usize> {
-    /// By the subject's letter.
+    /// By the subject's letter. Padding scores the lowest.
     scores: [[S::i8s; DEPTH]; 32],
     /// The query of each lane.
     owners: Vec<Option<u32>>,
@@ -97,7 +117,7 @@ fn tiles<S: Simd, const DEPTH: usize>(
         let rows = start..query.len().next_multiple_of(SAMPLE_EVERY);
         for (register, row) in rows.take(DEPTH).enumerate() {
             let scores = query.get(row).map_or(&[0; 32], |&letter| scoring.row(letter));
-            for (registers, &score) in tile.scores.iter_mut().zip(&scores[..CODES]) {
+            for (registers, &score) in tile.scores.iter_mut().zip(&scores[..CODES]).skip(1) {
                 registers[register][lane] = score;
             }
         }
@@ -105,12 +125,9 @@ fn tiles<S: Simd, const DEPTH: usize>(
     tiles
 }
 
-fn scan_tiles<S: Simd, const DEPTH: usize>(
-    simd: S,
-    tiles: &[Tile<S, DEPTH>],
-    subjects: &[&[u8]],
-    thresholds: &Thresholds,
-) -> Vec<Pair> {
+fn scan_tiles<S: Simd, W: Walk, const DEPTH: usize>(simd: S, input: &Input<'_>) -> Vec<Pair> {
+    let Input { scoring, queries, subjects, thresholds } = *input;
+    let tiles = tiles::<S, DEPTH>(simd, scoring, queries);
     let lowest = |tile: &Tile<S, DEPTH>| {
         let of_lanes = tile.owners.iter().flatten().map(|&o| thresholds.queries[o as usize]);
         of_lanes.fold([GAPLESS_CAP; 2], |[a, b], [base, cap]| [a.min(base), b.min(cap)])
@@ -122,7 +139,7 @@ fn scan_tiles<S: Simd, const DEPTH: usize>(
         let mut letters = 0;
         run.start = run.end;
         while run.end < subjects.len() && letters < RUN_LETTERS {
-            letters += subjects[run.end].len();
+            letters += subjects[run.end].len().next_multiple_of(STRIDE);
             run.end += 1;
         }
         incoming.clear();
@@ -133,10 +150,14 @@ fn scan_tiles<S: Simd, const DEPTH: usize>(
             // than indexed ones.
             let (mut offset, rows) = (0, tile.scores.each_ref());
             for subject in run.clone() {
-                let (incoming, outgoing) = (&incoming[offset..], &mut outgoing[offset..]);
+                let carry =
+                    Carry { incoming: &incoming[offset..], outgoing: &mut outgoing[offset..] };
                 let (lanes, best) = simd.vectorize(
                     #[inline(always)]
-                    || scan_tile(simd, &rows, subjects[subject], incoming, outgoing),
+                    || {
+                        let lanes = W::walk(simd, &rows, subjects[subject], carry);
+                        (lanes, lanes.reduce_max())
+                    },
                 );
                 if score(best) >= thresholds.shifted(lowest, subject) {
                     for (owner, &best) in tile.owners.iter().zip(lanes.as_slice()) {
@@ -146,7 +167,7 @@ fn scan_tiles<S: Simd, const DEPTH: usize>(
                         }
                     }
                 }
-                offset += subjects[subject].len();
+                offset += subjects[subject].len().next_multiple_of(STRIDE);
             }
             std::mem::swap(&mut incoming, &mut outgoing);
         }
@@ -158,36 +179,4 @@ fn scan_tiles<S: Simd, const DEPTH: usize>(
 
 fn score(stored: i8) -> i32 {
     (i32::from(stored) - i32::from(ZERO)).min(GAPLESS_CAP)
-}
-
-/// The best of each lane, and of all.
-#[inline(always)]
-fn scan_tile<S: Simd, const DEPTH: usize>(
-    simd: S,
-    rows: &[&[S::i8s; DEPTH]; 32],
-    subject: &[u8],
-    incoming: &[i8],
-    outgoing: &mut [i8],
-) -> (S::i8s, i8) {
-    let mut best = S::i8s::splat(simd, ZERO);
-    let mut h = [best; DEPTH];
-    // No record is longer. Saying so spares the loop its checks for overflow.
-    let subject = &subject[..subject.len().min(1 << 30)];
-    let incoming = &incoming[..subject.len() + S::i8s::LEN];
-    let outgoing = &mut outgoing[..subject.len() + S::i8s::LEN];
-    for (j, &letter) in subject.iter().enumerate() {
-        let scores = rows[usize::from(letter & 31)];
-        // The next store overwrites all but the first lane.
-        h[DEPTH - 1].store_slice(&mut outgoing[j..j + S::i8s::LEN]);
-        let carried = S::i8s::from_slice(simd, &incoming[j..j + S::i8s::LEN]);
-        let first = h[DEPTH - 1].slide::<1>(carried).saturating_add(scores[0]);
-        for register in (1..DEPTH).rev() {
-            h[register] = h[register - 1].saturating_add(scores[register]);
-        }
-        h[0] = first;
-        for sample in 1..=DEPTH / SAMPLE_EVERY {
-            best = best.max(h[sample * SAMPLE_EVERY - 1]);
-        }
-    }
-    (best, best.reduce_max())
 }
