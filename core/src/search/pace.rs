@@ -46,7 +46,7 @@ fn warning(mode: Mode, elapsed: Duration, share: Option<f64>) -> Option<String> 
     };
     let advice = match mode {
         Mode::Exact => "--mode sensitive is several times faster, and --mode fast faster still",
-        Mode::Sensitive => "--mode fast is about ten times faster",
+        Mode::Sensitive => "--mode fast is several times faster",
         Mode::Fast => "more --threads would shorten it",
     };
     Some(format!("{length}; {advice}"))

@@ -172,11 +172,15 @@ impl Alphabet {
     pub fn rules_out(self, letters: &[u8]) -> bool {
         const LEAST_TO_TELL: usize = 30;
         let start = &letters[..letters.len().min(200)];
-        let has_amino_acid = start.iter().any(|&letter| AMINO_ACIDS_ONLY >> letter & 1 == 1);
+        // Five of these settle it, and nearly every protein has them at its very start.
+        let amino_acids = start.iter().filter(|&&letter| AMINO_ACIDS_ONLY >> letter & 1 == 1);
+        let amino_acids = amino_acids.take(5).count();
         match self {
-            Self::Nucleotide => has_amino_acid && Self::of(start) == Self::Protein,
+            Self::Nucleotide => {
+                amino_acids == 5 || amino_acids > 0 && Self::of(start) == Self::Protein
+            }
             Self::Protein => {
-                !has_amino_acid
+                amino_acids == 0
                     && start.len() >= LEAST_TO_TELL
                     && has_every_base(start)
                     && Self::of(start) == Self::Nucleotide
