@@ -83,7 +83,7 @@ impl Filter {
         least.min(lanes::limit(&self.settings.scoring))
     }
 
-    fn on_cpu(&self, block: &Block, subjects: &[&[u8]]) -> Vec<Pair> {
+    fn on_cpu(&self, block: &Block, subjects: &[&[u8]], places: &[u32]) -> Vec<Pair> {
         let (level, scoring) = (Level::new(), &self.settings.scoring);
         match (&block.batch.groups[block.group].lookup, self.settings.method) {
             _ if subjects.is_empty() => Vec::new(),
@@ -93,12 +93,13 @@ impl Filter {
                 let thresholds = self.thresholds(block, subjects);
                 gapless::scan(level, scoring, &block.queries(), subjects, &thresholds)
             }
-            (Lookup::None, _) => self.exhaustive(block, subjects),
+            (Lookup::None, _) => self.exhaustive(block, subjects, places),
         }
     }
 
-    fn exhaustive(&self, block: &Block, subjects: &[&[u8]]) -> Vec<Pair> {
-        let level = Level::new();
+    /// Keeps every pair whose bound is significant, so it loses nothing.
+    fn exhaustive(&self, block: &Block, subjects: &[&[u8]], places: &[u32]) -> Vec<Pair> {
+        let (level, scoring) = (Level::new(), &self.settings.scoring);
         let lengths: Vec<_> = subjects.iter().map(|subject| subject.len()).collect();
         let longest = lanes::longest_worthwhile(level, &lengths);
         // What would leave most lanes idle goes on unscored, to be scored pair by pair.
@@ -107,8 +108,17 @@ impl Filter {
         let (lanes, mut pairs) = (Lanes::new(level, &in_lanes), Vec::new());
         for (query, letters) in (0..).zip(block.queries()) {
             let least = self.least_score(block, query as usize);
-            for (subject, score) in (0..).zip(lanes.scores(&self.settings.scoring, letters)) {
-                if score >= least || lengths[subject as usize] > longest {
+            let index = block.sequences().start + query as usize;
+            let statistics = self.settings.statistics(block.batch.proteins.whole_length(index));
+            let may_matter = |score: i32, subject: usize| {
+                let length = block.subjects.proteins.whole_length(places[subject] as usize);
+                score >= lanes::limit(scoring)
+                    || statistics.evalue(score.into(), length) <= block.batch.queries[index].evalue
+            };
+            for (subject, score) in (0..).zip(lanes.bounds(scoring, letters)) {
+                if score >= least && may_matter(score, subject as usize)
+                    || lengths[subject as usize] > longest
+                {
                     pairs.push(Pair { query, subject, score });
                 }
             }
@@ -143,7 +153,7 @@ impl Kernel for Filter {
 
     fn compute(&self, block: Block) -> Result<Step<Self>> {
         let (subjects, places) = block.subjects(|_| true);
-        let pairs = renumbered(self.on_cpu(&block, &subjects), &places).collect();
+        let pairs = renumbered(self.on_cpu(&block, &subjects, &places), &places).collect();
         Ok(self.done(block, pairs))
     }
 }
@@ -185,7 +195,7 @@ impl GpuKernel for Filter {
             found.retain(|p| p.score >= thresholds.of(p.query as usize, p.subject as usize));
         }
         let (long, long_places) = block.subjects(|length| length > gpu::LONGEST_SUBJECT);
-        let of_long = renumbered(self.on_cpu(&block, &long), &long_places);
+        let of_long = renumbered(self.on_cpu(&block, &long, &long_places), &long_places);
         let pairs = renumbered(found, &places).chain(of_long).collect();
         Ok(self.done(block, pairs))
     }

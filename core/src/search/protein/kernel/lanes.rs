@@ -8,6 +8,16 @@
 //!
 //! E keeps H from going below zero, so only one of the nine operations saturates; processors have
 //! more units for the others. Nothing wraps until a score has reached [`limit`].
+//!
+//! A bound takes six operations. It has one gap state, so a gap may turn a corner for nothing:
+//!
+//! ```text
+//! G = max(G'(i, j-1), G'(i-1, j))    T = H(i-1, j-1) + s(i, j)
+//! H(i, j) = max(T, G)                G'(i, j) = max(G, T - open) - extend
+//! ```
+//!
+//! G is raised once a pass so that it stays above zero, and is read once a pass for the best score,
+//! which it trails by at most a gap across the pass. Each of these can only raise the result.
 
 use std::{cell::Cell, cmp::Reverse, collections::BinaryHeap};
 
@@ -83,11 +93,21 @@ impl Lanes {
 
     /// Each subject's score, up to [`limit`].
     pub fn scores(&self, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
-        dispatch!(self.level, simd => self.scores_in(simd, scoring, query))
+        dispatch!(self.level, simd => self.scores_in::<_, true>(simd, scoring, query))
+    }
+
+    /// For each subject, at least what [`Self::scores`] gives, and usually a few points more.
+    pub fn bounds(&self, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
+        dispatch!(self.level, simd => self.scores_in::<_, false>(simd, scoring, query))
     }
 
     #[inline(always)]
-    fn scores_in<S: Simd>(&self, simd: S, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
+    fn scores_in<S: Simd, const EXACT: bool>(
+        &self,
+        simd: S,
+        scoring: &Scoring,
+        query: &[u8],
+    ) -> Vec<i32> {
         let (width, zero) = (S::i8s::LEN, S::i8s::splat(simd, 0));
         let mut used = [false; CODES];
         query.iter().for_each(|&letter| used[usize::from(letter)] = true);
@@ -109,13 +129,16 @@ impl Lanes {
                 }
             }
             best = match kept.take() {
-                None => pass.run::<false>(best, zero),
-                Some(kept) => pass.run::<true>(best & kept, kept),
+                None if EXACT => pass.run::<false>(best, zero),
+                Some(kept) if EXACT => pass.run::<true>(best & kept, kept),
+                None => pass.bound::<false>(best, zero),
+                Some(kept) => pass.bound::<true>(best & kept, kept),
             };
             while let [(end, lane, subject), rest @ ..] = ends
                 && *end == number
             {
-                scores[*subject] = i32::from(best[*lane]).min(limit(scoring));
+                let lag = if EXACT { 0 } else { scoring.gap(COLUMNS) };
+                scores[*subject] = (i32::from(best[*lane]) + lag).min(limit(scoring));
                 kept.get_or_insert(!zero)[*lane] = 0;
                 ends = rest;
             }
@@ -127,7 +150,7 @@ impl Lanes {
 struct Pass<'q, S: Simd> {
     /// For each row, its letter's scores in this pass. A pointer costs fewer instructions than an index.
     scores: Vec<&'q [Cell<S::i8s>; COLUMNS]>,
-    /// For each row, H of the last column and E of the next.
+    /// For each row, H of the last column and E or G' for the next.
     rows: Vec<[S::i8s; 2]>,
     open: S::i8s,
     extend: S::i8s,
@@ -151,6 +174,29 @@ impl<S: Simd> Pass<'_, S> {
                 f[column] = f[column].max(opened) - extend;
             }
             *row = [h, e];
+        }
+        best
+    }
+
+    /// The same for the bound. `best` is the highest G' that leaves a pass.
+    #[inline(always)]
+    fn bound<const RESTART: bool>(&mut self, mut best: S::i8s, kept: S::i8s) -> S::i8s {
+        let (open, extend) = (self.open, self.extend);
+        let floor = extend * (COLUMNS as i8 - 1);
+        let mut diagonal = [S::i8s::splat(open.token(), 0); COLUMNS];
+        let mut above = diagonal;
+        for (row, scores) in self.rows.iter_mut().zip(&self.scores) {
+            let [mut h, left] = if RESTART { [row[0] & kept, row[1] & kept] } else { *row };
+            let mut gap = left.max(floor);
+            for column in 0..COLUMNS {
+                let matched = std::mem::replace(&mut diagonal[column], h) + scores[column].get();
+                gap = gap.max(above[column]);
+                h = matched.max(gap);
+                gap = gap.max(matched - open) - extend;
+                above[column] = gap;
+            }
+            best = best.max(gap);
+            *row = [h, gap];
         }
         best
     }

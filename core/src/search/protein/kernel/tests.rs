@@ -70,7 +70,7 @@ fn the_gapless_scan_equals_the_reference() {
 }
 
 #[test]
-fn lanes_equal_the_reference_up_to_where_8_bits_overflow() {
+fn lanes_equal_and_bound_the_reference_up_to_where_8_bits_overflow() {
     let mut rng = Rng::with_seed(2);
     for scoring in &Scoring::all() {
         let mut subjects = mixture(&mut rng, 200);
@@ -82,7 +82,12 @@ fn lanes_equal_the_reference_up_to_where_8_bits_overflow() {
             let exact = subjects.iter().map(|s| reference::smith_waterman(scoring, query, s));
             let expected: Vec<_> = exact.map(|score| score.min(lanes::limit(scoring))).collect();
             for level in levels() {
-                assert_eq!(Lanes::new(level, &slices(&subjects)).scores(scoring, query), expected);
+                let lanes = Lanes::new(level, &slices(&subjects));
+                assert_eq!(lanes.scores(scoring, query), expected);
+                let bounds = lanes.bounds(scoring, query);
+                let mut excess: Vec<_> = bounds.iter().zip(&expected).map(|(b, s)| b - s).collect();
+                excess.sort_unstable();
+                assert!(excess[0] >= 0 && excess[excess.len() / 2] <= 20, "{excess:?}");
             }
         }
     }
