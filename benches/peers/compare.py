@@ -42,10 +42,10 @@ def diamond(bench: Bench, query: Path, database: Path, truth: Pairs, options: st
     show(f"DIAMOND {options}", usage, output, truth)
 
 
-def mmseqs(bench: Bench, query: Path, database: Path, truth: Pairs) -> None:
-    """From FASTA, so its time includes building its index."""
+def mmseqs(bench: Bench, query: Path, database: Path, truth: Pairs, candidates: int) -> None:
+    """From FASTA, so its time includes building its index. It aligns at most `candidates` subjects a query."""
     output, scratch = bench.dir / "peer.tsv", bench.dir / "mmseqs"
-    limits = ["-e", "1e-3", "--max-seqs", 100_000, "--threads", 1]
+    limits = ["-e", "1e-3", "--max-seqs", candidates, "--threads", 1]
     show(
         "MMseqs2 -s 7.5",
         run("mmseqs", "easy-search", query, database, output, scratch, "-s", 7.5, *limits),
@@ -60,14 +60,14 @@ def few_queries(bench: Bench) -> None:
     bench.peer("blastp", *BLASTP, "-query", query, "-db", blast_database(database, "prot"), "-out", "blastp.tsv")
     truth = pair_set(bench.dir / "blastp.tsv", 1e-5)
     ours(bench, query, database, truth, "--mode fast")
-    mmseqs(bench, query, database, truth)
+    mmseqs(bench, query, database, truth, 100_000)
     diamond(bench, query, database, truth, "blastp --ultra-sensitive")
 
 
 def many_queries(bench: Bench) -> None:
     work = swiss_queries(bench, 5_000), small_database(), blastp_of_300(bench)
     ours(bench, *work, "--mode fast")
-    mmseqs(bench, *work)
+    mmseqs(bench, *work, 1_000)
     diamond(bench, *work, "blastp --ultra-sensitive")
 
 

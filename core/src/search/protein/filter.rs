@@ -23,8 +23,8 @@ use crate::{
     search::database::PART_BYTES,
 };
 
-/// The share of random pairs that the gapless scan is set to pass. Sampling makes it about half that.
-const PASSING_SHARE: f64 = 0.01;
+/// The queries that the exhaustive method takes through the lanes at once.
+const QUERIES_TOGETHER: usize = 6;
 
 pub struct Filter {
     pub settings: Arc<Settings>,
@@ -64,6 +64,12 @@ impl Block {
 }
 
 impl Filter {
+    /// The share of random pairs that the gapless scan is set to pass. Sampling makes it about half
+    /// that. In a smaller database weaker pairs are significant, so more must pass.
+    fn passing_share(&self) -> f64 {
+        (0.01 * (1.6e8 / self.settings.database_letters.max(1) as f64).sqrt()).clamp(0.01, 0.05)
+    }
+
     /// A gapless score that a share P of random pairs reach is ln(K m n / P) / lambda.
     fn thresholds(&self, block: &Block, subjects: &[&[u8]]) -> Thresholds {
         let ungapped = self.settings.scoring.ungapped;
@@ -71,7 +77,7 @@ impl Filter {
         let of_query = |index: usize| {
             let length = block.batch.masked.get(index).len() as f64;
             let cap = block.batch.queries[index].gapless_cap();
-            [score(ungapped.k * length / PASSING_SHARE), cap]
+            [score(ungapped.k * length / self.passing_share()), cap]
         };
         let shifts = subjects.iter().map(|subject| score(subject.len() as f64)).collect();
         Thresholds { queries: block.sequences().map(of_query).collect(), shifts }
@@ -106,7 +112,9 @@ impl Filter {
         let in_lanes: Vec<_> =
             subjects.iter().map(|&s| if s.len() <= longest { s } else { &[] }).collect();
         let (lanes, mut pairs) = (Lanes::new(level, &in_lanes), Vec::new());
-        for (query, letters) in (0..).zip(block.queries()) {
+        let queries = block.queries();
+        let bounds = queries.chunks(QUERIES_TOGETHER).flat_map(|few| lanes.bounds(scoring, few));
+        for (query, bounds) in (0..).zip(bounds) {
             let least = self.least_score(block, query as usize);
             let index = block.sequences().start + query as usize;
             let statistics = self.settings.statistics(block.batch.proteins.whole_length(index));
@@ -115,7 +123,7 @@ impl Filter {
                 score >= lanes::limit(scoring)
                     || statistics.evalue(score.into(), length) <= block.batch.queries[index].evalue
             };
-            for (subject, score) in (0..).zip(lanes.bounds(scoring, letters)) {
+            for (subject, score) in (0..).zip(bounds) {
                 if score >= least && may_matter(score, subject as usize)
                     || lengths[subject as usize] > longest
                 {

@@ -93,12 +93,13 @@ impl Lanes {
 
     /// Each subject's score, up to [`limit`].
     pub fn scores(&self, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
-        dispatch!(self.level, simd => self.scores_in::<_, true>(simd, scoring, query))
+        dispatch!(self.level, simd => self.scores_in::<_, true>(simd, scoring, &[query])).remove(0)
     }
 
-    /// For each subject, at least what [`Self::scores`] gives, and usually a few points more.
-    pub fn bounds(&self, scoring: &Scoring, query: &[u8]) -> Vec<i32> {
-        dispatch!(self.level, simd => self.scores_in::<_, false>(simd, scoring, query))
+    /// For each query and subject, at least what [`Self::scores`] gives, and usually a few points
+    /// more. The queries share the cost of looking up each pass's scores.
+    pub fn bounds(&self, scoring: &Scoring, queries: &[&[u8]]) -> Vec<Vec<i32>> {
+        dispatch!(self.level, simd => self.scores_in::<_, false>(simd, scoring, queries))
     }
 
     #[inline(always)]
@@ -106,21 +107,24 @@ impl Lanes {
         &self,
         simd: S,
         scoring: &Scoring,
-        query: &[u8],
-    ) -> Vec<i32> {
+        queries: &[&[u8]],
+    ) -> Vec<Vec<i32>> {
         let (width, zero) = (S::i8s::LEN, S::i8s::splat(simd, 0));
         let mut used = [false; CODES];
-        query.iter().for_each(|&letter| used[usize::from(letter)] = true);
+        queries.iter().copied().flatten().for_each(|&letter| used[usize::from(letter)] = true);
         let used: Vec<_> = (0..CODES).filter(|&letter| used[letter]).collect();
         let profile = vec![[(); COLUMNS].map(|()| Cell::new(zero)); CODES];
-        let mut pass = Pass::<S> {
+        let (open, extend) = (S::i8s::all(simd, scoring.open), S::i8s::all(simd, scoring.extend));
+        let start = |query: &&[u8]| Pass::<S> {
             scores: query.iter().map(|&letter| &profile[usize::from(letter)]).collect(),
             rows: vec![[zero; 2]; query.len()],
-            open: S::i8s::all(simd, scoring.open),
-            extend: S::i8s::all(simd, scoring.extend),
+            best: zero,
+            open,
+            extend,
         };
-        let mut scores = vec![0; self.subjects];
-        let (mut best, mut kept, mut ends) = (zero, None, &self.ends[..]);
+        let mut passes: Vec<_> = queries.iter().map(start).collect();
+        let mut scores = vec![vec![0; self.subjects]; queries.len()];
+        let (mut kept, mut ends) = (None, &self.ends[..]);
         for (number, letters) in self.letters.chunks_exact(COLUMNS * width).enumerate() {
             for column in 0..COLUMNS {
                 let letters = S::u8s::from_slice(simd, &letters[column * width..][..width]);
@@ -128,17 +132,22 @@ impl Lanes {
                     profile[letter][column].set(look_up::<S>(&scoring.scores[letter], letters));
                 }
             }
-            best = match kept.take() {
-                None if EXACT => pass.run::<false>(best, zero),
-                Some(kept) if EXACT => pass.run::<true>(best & kept, kept),
-                None => pass.bound::<false>(best, zero),
-                Some(kept) => pass.bound::<true>(best & kept, kept),
-            };
+            for pass in &mut passes {
+                pass.best = match kept {
+                    None if EXACT => pass.run::<false>(pass.best, zero),
+                    Some(kept) if EXACT => pass.run::<true>(pass.best & kept, kept),
+                    None => pass.bound::<false>(pass.best, zero),
+                    Some(kept) => pass.bound::<true>(pass.best & kept, kept),
+                };
+            }
+            kept = None;
             while let [(end, lane, subject), rest @ ..] = ends
                 && *end == number
             {
                 let lag = if EXACT { 0 } else { scoring.gap(COLUMNS) };
-                scores[*subject] = (i32::from(best[*lane]) + lag).min(limit(scoring));
+                for (pass, scores) in passes.iter().zip(&mut scores) {
+                    scores[*subject] = (i32::from(pass.best[*lane]) + lag).min(limit(scoring));
+                }
                 kept.get_or_insert(!zero)[*lane] = 0;
                 ends = rest;
             }
@@ -152,6 +161,7 @@ struct Pass<'q, S: Simd> {
     scores: Vec<&'q [Cell<S::i8s>; COLUMNS]>,
     /// For each row, H of the last column and E or G' for the next.
     rows: Vec<[S::i8s; 2]>,
+    best: S::i8s,
     open: S::i8s,
     extend: S::i8s,
 }

@@ -84,7 +84,7 @@ fn lanes_equal_and_bound_the_reference_up_to_where_8_bits_overflow() {
             for level in levels() {
                 let lanes = Lanes::new(level, &slices(&subjects));
                 assert_eq!(lanes.scores(scoring, query), expected);
-                let bounds = lanes.bounds(scoring, query);
+                let bounds = lanes.bounds(scoring, &[&query[..query.len() / 2], query]).remove(1);
                 let mut excess: Vec<_> = bounds.iter().zip(&expected).map(|(b, s)| b - s).collect();
                 excess.sort_unstable();
                 assert!(excess[0] >= 0 && excess[excess.len() / 2] <= 20, "{excess:?}");
