@@ -27,10 +27,16 @@ mod io;
 mod ld;
 mod search;
 
-pub use commands::{Command, Index, LdCommand, LdInput, LdPairs, RunOptions, Search, doctor};
-pub use engine::{Backend, Host, Machine, Progress, Records, Report, StageReport, Work};
+pub use commands::{
+    Align, Command, Index, LdCommand, LdInput, LdPairs, RunOptions, Search, doctor,
+};
+pub use engine::{
+    Backend, FlowReport, Host, Machine, Progress, Records, Report, StageReport, Work,
+};
 pub use error::{Code, Error, Result};
 pub use formats::region::Region;
 pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
 pub use ld::{Column, EstimatorChoice, Layout, Window};
-pub use search::{Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand};
+pub use search::{
+    AlignFormat, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand,
+};

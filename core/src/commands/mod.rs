@@ -2,6 +2,7 @@
 //!
 //! The flags, the JavaScript options and their TypeScript types all come from these structs.
 
+mod align;
 pub mod doctor;
 mod ld;
 mod run_options;
@@ -9,6 +10,7 @@ mod search;
 #[cfg(all(test, feature = "typescript"))]
 mod typescript;
 
+pub use align::Align;
 pub use ld::{LdCommand, LdInput, LdPairs};
 pub use run_options::RunOptions;
 pub use search::{Index, Search};
@@ -25,10 +27,12 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Subcommand))]
 #[non_exhaustive]
 pub enum Command {
-    /// Search proteins, or translated DNA, as blastp, blastx and tblastn do
+    /// Search DNA or proteins, as blastn, blastp, blastx and tblastn do
     Search(Search),
     /// Store a database so that searches need not parse it
     Index(Index),
+    /// Align each genome or contig to a reference, end to end
+    Align(Align),
     /// Linkage disequilibrium
     #[cfg_attr(feature = "clap", command(subcommand))]
     Ld(LdCommand),
@@ -40,6 +44,7 @@ impl Command {
         let command = match name {
             Search::NAME => Deserialize::deserialize(options).map(Self::Search),
             Index::NAME => Deserialize::deserialize(options).map(Self::Index),
+            Align::NAME => Deserialize::deserialize(options).map(Self::Align),
             LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
             _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
         };
@@ -54,6 +59,7 @@ impl Command {
         match self {
             Self::Search(search) => search.run_options(),
             Self::Index(index) => index.run_options(),
+            Self::Align(align) => align.run_options(),
             Self::Ld(LdCommand::Pairs(pairs)) => pairs.run_options(),
         }
     }
@@ -63,6 +69,7 @@ impl Command {
         match self {
             Self::Search(search) => run(search, host).await,
             Self::Index(index) => run(index, host).await,
+            Self::Align(align) => run(align, host).await,
             Self::Ld(LdCommand::Pairs(pairs)) => run(pairs, host).await,
         }
     }

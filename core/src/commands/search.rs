@@ -7,8 +7,8 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     search::{
-        self, EvalueLimit, Filter, Job, Matrix, Mode, OutputFormat, Program, ReducedAlphabet,
-        Selection, Strand,
+        self, DnaOptions, EvalueLimit, Filter, Job, Matrix, Mode, OutputFormat, Program,
+        ProteinOptions, ReducedAlphabet, Selection, Strand, nucleotide,
         protein::{GeneticCode, KmerRule, Method, Scoring},
     },
 };
@@ -57,21 +57,34 @@ pub struct Search {
     #[cfg_attr(feature = "clap", arg(long, value_name = "PERCENT", default_value_t))]
     pub qcov_hsp_perc: f64,
 
-    /// BLAST's format 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"
+    /// BLAST's 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"; or sam or paf
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", default_value_t))]
-    #[cfg_attr(feature = "typescript", ts(type = "0 | 6 | 7 | string"))]
+    #[cfg_attr(feature = "typescript", ts(type = r#"0 | 6 | 7 | "sam" | "paf" | string"#))]
     pub outfmt: OutputFormat,
 
-    /// The substitution matrix
+    /// The strands of DNA to search
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub strand: Strand,
+
+    /// The score of two equal bases; by default 2
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCORE", help_heading = "Scoring"))]
+    pub reward: Option<i32>,
+
+    /// The score of two different bases; by default -3
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SCORE", help_heading = "Scoring"))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub penalty: Option<i32>,
+
+    /// The substitution matrix of proteins
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, ignore_case = true))]
     #[cfg_attr(feature = "clap", arg(help_heading = "Scoring"))]
     pub matrix: Matrix,
 
-    /// The cost to open a gap; by default the matrix's usual one
+    /// The cost to open a gap; by default the usual one for the scores
     #[cfg_attr(feature = "clap", arg(long, value_name = "COST", help_heading = "Scoring"))]
     pub gap_open: Option<u32>,
 
-    /// The cost of each letter in a gap; by default the matrix's usual one
+    /// The cost of each letter in a gap; by default the usual one for the scores
     #[cfg_attr(feature = "clap", arg(long, value_name = "COST", help_heading = "Scoring"))]
     pub gap_extend: Option<u32>,
 
@@ -81,19 +94,19 @@ pub struct Search {
     #[cfg_attr(feature = "typescript", ts(type = "0 | 1"))]
     pub comp_based_stats: u8,
 
-    /// Mask the queries' stretches of low complexity
+    /// Mask the protein queries' stretches of low complexity
     #[cfg_attr(feature = "clap", arg(long, value_name = "yes|no", help_heading = "Scoring"))]
     #[cfg_attr(feature = "clap", arg(action = clap::ArgAction::Set, default_value = "no"))]
     #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
     #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     pub seg: bool,
 
-    /// The strands of the DNA to translate
-    #[cfg_attr(
-        feature = "clap",
-        arg(long, value_enum, default_value_t, help_heading = "Translation")
-    )]
-    pub strand: Strand,
+    /// Take no seeds from the DNA queries' stretches of low complexity
+    #[cfg_attr(feature = "clap", arg(long, value_name = "yes|no", help_heading = "Scoring"))]
+    #[cfg_attr(feature = "clap", arg(action = clap::ArgAction::Set, default_value = "yes"))]
+    #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
+    pub dust: bool,
 
     /// NCBI's number of the queries' genetic code
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Translation"))]
@@ -105,7 +118,11 @@ pub struct Search {
     #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().db_gencode))]
     pub db_gencode: u8,
 
-    /// The filter of the sensitive mode; by default the gapless scan
+    /// The bases that a seed of DNA matches, from 7 to 16; by default chosen from the database's size
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Filters"))]
+    pub seed_weight: Option<u8>,
+
+    /// The filter of the sensitive mode for proteins; by default the gapless scan
     #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Filters"))]
     pub filter: Option<Filter>,
 
@@ -144,6 +161,10 @@ impl Default for Search {
             gap_extend: None,
             comp_based_stats: 1,
             seg: false,
+            reward: None,
+            penalty: None,
+            dust: true,
+            seed_weight: None,
             strand: Strand::default(),
             query_gencode: 1,
             db_gencode: 1,
@@ -169,22 +190,51 @@ impl Search {
         }
     }
 
-    fn job(&self) -> Result<Job<'_>> {
-        Ok(Job {
-            query: &self.query,
-            database: &self.database,
-            program: self.program,
-            mode: self.mode,
+    fn for_proteins(&self) -> Result<ProteinOptions> {
+        Ok(ProteinOptions {
             method: self.method(),
             scoring: Scoring::new(self.matrix, self.gap_open, self.gap_extend)?,
-            evalue: EvalueLimit(self.evalue),
             seg: self.seg,
             adjusts_for_composition: self.comp_based_stats == 1,
-            strand: self.strand,
             genetic_codes: [
                 GeneticCode::new(self.query_gencode)?,
                 GeneticCode::new(self.db_gencode)?,
             ],
+        })
+    }
+
+    fn special_flags(&self) -> Vec<(&'static str, &'static [Program])> {
+        use Program::{Blastn, Blastp, Blastx, Tblastn};
+        let (usual, proteins) = (Self::default(), &[Blastp, Blastx, Tblastn][..]);
+        let flags = [
+            (self.strand != usual.strand, "--strand", &[Blastn, Blastx, Tblastn][..]),
+            (self.query_gencode != usual.query_gencode, "--query-gencode", &[Blastx]),
+            (self.db_gencode != usual.db_gencode, "--db-gencode", &[Tblastn]),
+            (self.reward.is_some(), "--reward", &[Blastn]),
+            (self.penalty.is_some(), "--penalty", &[Blastn]),
+            (self.dust != usual.dust, "--dust", &[Blastn]),
+            (self.seed_weight.is_some(), "--seed-weight", &[Blastn]),
+            (self.matrix != usual.matrix, "--matrix", proteins),
+            (self.seg != usual.seg, "--seg", proteins),
+            (self.filter.is_some(), "--filter", proteins),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(is_set, flag, users)| is_set.then_some((flag, users)))
+            .collect()
+    }
+
+    fn job(&self) -> Job<'_> {
+        let scoring =
+            nucleotide::Scoring::new([self.reward, self.penalty], [self.gap_open, self.gap_extend]);
+        let (dust, seed_weight) = (self.dust, self.seed_weight);
+        Job {
+            query: &self.query,
+            database: &self.database,
+            program: self.program,
+            mode: self.mode,
+            evalue: EvalueLimit(self.evalue),
+            strand: self.strand,
             selection: Selection {
                 most_subjects: self.max_target_seqs as usize,
                 most_alignments: self.max_hsps as usize,
@@ -192,7 +242,10 @@ impl Search {
                 least_coverage: self.qcov_hsp_perc,
             },
             format: self.outfmt.clone(),
-        })
+            for_dna: scoring.map(|scoring| DnaOptions { scoring, dust, seed_weight }),
+            for_proteins: self.for_proteins(),
+            special_flags: self.special_flags(),
+        }
     }
 }
 
@@ -207,6 +260,9 @@ impl Analysis for Search {
         check_range("--perc-identity", self.perc_identity, 0.0, 100.0)?;
         check_range("--qcov-hsp-perc", self.qcov_hsp_perc, 0.0, 100.0)?;
         check_range("--comp-based-stats", self.comp_based_stats.into(), 0.0, 1.0)?;
+        let [least, most] =
+            [nucleotide::WEIGHTS.start(), nucleotide::WEIGHTS.end()].map(|&w| w.into());
+        self.seed_weight.map_or(Ok(()), |w| check_range("--seed-weight", w.into(), least, most))?;
         let tunes_kmers = self.min_kmers.is_some() || self.reduced_alphabet.is_some();
         let conflicts = [
             (self.query.is_empty(), "no query is given"),
@@ -229,11 +285,14 @@ impl Analysis for Search {
         if let Some((_, cause)) = conflicts.into_iter().find(|(arises, _)| *arises) {
             return Err(Error::usage(cause));
         }
-        self.job().map(drop)
+        [self.query_gencode, self.db_gencode]
+            .into_iter()
+            .try_for_each(|n| GeneticCode::new(n).map(drop))?;
+        self.program.map_or(Ok(()), |program| self.job().scores(program).map(drop))
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
-        search::run(engine, self.job()?, &mut outputs.main, outputs.plot.as_mut()).await
+        search::run(engine, self.job(), &mut outputs.main, outputs.plot.as_mut()).await
     }
 }
 

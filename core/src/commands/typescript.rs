@@ -4,10 +4,10 @@ use std::{env, fs, path::Path};
 
 use ts_rs::{Config, TS};
 
-use super::{Analysis, Index, LdPairs, Search};
+use super::{Align, Analysis, Index, LdPairs, Search};
 use crate::{
-    Backend, Column, EstimatorChoice, Filter, Layout, Matrix, Mode, Program, Progress, Records,
-    ReducedAlphabet, Report, StageReport, Strand, Work,
+    AlignFormat, Backend, Column, EstimatorChoice, Filter, FlowReport, Layout, Matrix, Mode,
+    Program, Progress, Records, ReducedAlphabet, Report, StageReport, Strand, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -27,6 +27,7 @@ fn declarations() -> String {
     let (lines, with_figures): (String, Vec<_>) = [
         command::<Search>(r#""query" | "database""#),
         command::<Index>(r#""database""#),
+        command::<Align>(r#""queries" | "reference""#),
         command::<LdPairs>(r#""input""#),
     ]
     .into_iter()
@@ -43,6 +44,8 @@ fn declarations() -> String {
         declaration::<ReducedAlphabet>(),
         declaration::<Matrix>(),
         declaration::<Strand>(),
+        declaration::<Align>(),
+        declaration::<AlignFormat>(),
         declaration::<LdPairs>(),
         declaration::<EstimatorChoice>(),
         declaration::<Layout>(),
@@ -52,6 +55,7 @@ fn declarations() -> String {
         declaration::<Report>(),
         declaration::<Records>(),
         declaration::<StageReport>(),
+        declaration::<FlowReport>(),
         declaration::<Work>(),
         format!("export interface Commands {{\n{lines}}}\n"),
         format!("export const WITH_FIGURES: readonly (keyof Commands)[] = {with_figures:?};\n"),

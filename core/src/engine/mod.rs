@@ -2,8 +2,10 @@
 //!
 //! One async driver reads, owns the GPU, writes and reports. Workers only compute.
 
+mod accumulator;
 mod blocks;
 mod claimant;
+mod flow;
 mod host;
 mod queue;
 mod report;
@@ -18,11 +20,13 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use accumulator::{Accumulator, Survivor};
 pub(crate) use blocks::{Blocks, Outlet};
 use bytesize::ByteSize;
 pub(crate) use claimant::GpuKernel;
+pub(crate) use flow::Flow;
 pub use host::{Backend, Host, Machine, Progress};
-pub use report::{Records, Report, StageReport, Work};
+pub use report::{FlowReport, Records, Report, StageReport, Work};
 pub(crate) use stage::{Kernel, Stage, Step};
 use web_time::Instant;
 use workers::Workers;

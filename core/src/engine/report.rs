@@ -34,6 +34,11 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The blocks and time of each stage.
     pub stages: Vec<StageReport>,
+    /// The work of each phase, such as the seeds that were looked at.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, number>"))]
+    pub counts: BTreeMap<&'static str, u64>,
+    /// The batches that flow control sized.
+    pub flows: Vec<FlowReport>,
     /// Who did the blocks.
     pub work: Work,
     /// Elapsed time.
@@ -66,6 +71,23 @@ pub struct StageReport {
     pub seconds: f64,
 }
 
+/// Batches that were sized to hold a steady amount of work.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct FlowReport {
+    /// What the work is counted in.
+    pub name: &'static str,
+    /// The work that a batch should hold.
+    pub target: u64,
+    /// Batches done.
+    pub batches: u64,
+    /// The letters of the first thousand.
+    pub letters: Vec<u64>,
+    /// The work that they held.
+    pub work: Vec<u64>,
+}
+
 /// Blocks done, by who did them.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -94,8 +116,29 @@ impl Report {
             summary: String::new(),
             warnings: Vec::new(),
             stages: Vec::new(),
+            counts: BTreeMap::new(),
+            flows: Vec::new(),
             work: Work { threads: vec![0; threads], ..Work::default() },
             seconds: 0.0,
+        }
+    }
+
+    pub(crate) fn count(&mut self, name: &'static str, work: u64) {
+        *self.counts.entry(name).or_default() += work;
+    }
+
+    pub(super) fn count_flow(&mut self, name: &'static str, target: u64, letters: u64, work: u64) {
+        let known = self.flows.iter().position(|flow| flow.name == name);
+        let index = known.unwrap_or_else(|| {
+            let (letters, work) = Default::default();
+            self.flows.push(FlowReport { name, target, batches: 0, letters, work });
+            self.flows.len() - 1
+        });
+        let flow = &mut self.flows[index];
+        flow.batches += 1;
+        if flow.batches <= 1000 {
+            flow.letters.push(letters);
+            flow.work.push(work);
         }
     }
 

@@ -2,11 +2,13 @@
 
 mod axis;
 mod canvas;
+mod change_map;
 mod grid;
 mod heat_map;
 mod tracks;
 
 pub use axis::Axis;
+pub use change_map::{ChangeMap, Mark};
 pub use grid::Grid;
 pub use heat_map::{HeatMap, Shape};
 pub use tracks::{Bar, Panel, Track, Tracks};

@@ -62,7 +62,7 @@ impl Tracks<'_> {
             group.append(
                 text(self.note_heading, WIDTH - MARGIN, y, MUTED).set("text-anchor", "end"),
             );
-            group.append(ruler(panel.length, y));
+            group.append(ruler([LEFT, RIGHT], panel.length, y));
             y += 12.0;
             for track in &panel.tracks {
                 y += TRACK_HEIGHT;
@@ -97,15 +97,15 @@ fn along(position: u32, length: u32) -> f64 {
 }
 
 /// With round numbers, and both ends.
-fn ruler(length: u32, y: f64) -> Group {
+pub(super) fn ruler([left, right]: [f64; 2], length: u32, y: f64) -> Group {
+    let along = |position: u32| left + (right - left) * f64::from(position) / f64::from(length);
     let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u32.pow(power)));
     let step = steps.find(|&step| length / step < 7).unwrap_or(length);
     let inner = (1..=length / step).map(|tick| tick * step);
-    let clear_of_ends =
-        inner.filter(|&at| (LEFT + 40.0..RIGHT - 70.0).contains(&along(at, length)));
-    let mut group = Group::new().add(line([LEFT, y + 10.0], [RIGHT, y + 10.0]));
+    let clear_of_ends = inner.filter(|&at| (left + 40.0..right - 70.0).contains(&along(at)));
+    let mut group = Group::new().add(line([left, y + 10.0], [right, y + 10.0]));
     for position in [0, length].into_iter().chain(clear_of_ends) {
-        let x = along(position, length);
+        let x = along(position);
         group.append(line([x, y + 5.0], [x, y + 10.0]));
         let anchor = if position == length { "end" } else { "middle" };
         group

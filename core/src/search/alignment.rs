@@ -11,16 +11,17 @@ pub enum Step {
 }
 
 /// An alignment's columns, as runs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Path(Vec<(Step, u32)>);
 
 /// One side of an alignment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
-    /// From 0, in the sequence or in its translation.
+    /// From 0, along its strand or its translation.
     pub letters: Range<u32>,
-    /// 1 to 3 or -1 to -3 for a translation, and otherwise 0.
+    /// 1 to 3 or -1 to -3 for a translation, 1 or -1 for DNA, and 0 for a protein.
     pub frame: i8,
+    pub is_translated: bool,
     /// The length of the record, in its own letters.
     pub record_length: u32,
 }
@@ -43,9 +44,18 @@ pub struct Alignment {
 impl Path {
     pub fn push(&mut self, step: Step, count: usize) {
         match self.0.last_mut() {
+            _ if count == 0 => {}
             Some((last, length)) if *last == step => *length += count as u32,
             _ => self.0.push((step, count as u32)),
         }
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        other.0.iter().for_each(|&(step, count)| self.push(step, count as usize));
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self(self.0.iter().rev().copied().collect())
     }
 
     pub fn append_reversed(&mut self, other: &Self) {
@@ -83,7 +93,7 @@ impl Path {
 impl Span {
     /// The record's letters that one column takes.
     pub fn letters_per_column(&self) -> u32 {
-        if self.frame == 0 { 1 } else { 3 }
+        if self.is_translated { 3 } else { 1 }
     }
 
     /// The first and last letter of the record, from 1. They descend on the minus strand.

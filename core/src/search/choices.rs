@@ -11,6 +11,8 @@ use crate::formats::sequences::Alphabet;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Program {
+    /// DNA against DNA
+    Blastn,
     /// Proteins against proteins
     Blastp,
     /// Translated DNA against proteins
@@ -26,9 +28,9 @@ pub enum Program {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Seeds first
+    /// Seeds for proteins, and a sample of the seeds for DNA
     Fast,
-    /// A gapless scan first
+    /// A gapless scan for proteins, and every seed for DNA
     #[default]
     Sensitive,
     /// Smith-Waterman on every pair
@@ -65,11 +67,12 @@ pub enum Strand {
 }
 
 impl Program {
-    pub(super) const ALL: [Self; 3] = [Self::Blastp, Self::Blastx, Self::Tblastn];
+    pub(super) const ALL: [Self; 4] = [Self::Blastn, Self::Blastp, Self::Blastx, Self::Tblastn];
 
     /// Of the queries, and of the database.
     pub(super) fn alphabets(self) -> [Alphabet; 2] {
         match self {
+            Self::Blastn => [Alphabet::Nucleotide, Alphabet::Nucleotide],
             Self::Blastp => [Alphabet::Protein, Alphabet::Protein],
             Self::Blastx => [Alphabet::Nucleotide, Alphabet::Protein],
             Self::Tblastn => [Alphabet::Protein, Alphabet::Nucleotide],
@@ -77,7 +80,7 @@ impl Program {
     }
 
     pub(super) fn letters_per_residue(self) -> [usize; 2] {
-        self.alphabets().map(|alphabet| if alphabet == Alphabet::Protein { 1 } else { 3 })
+        [Self::Blastx, Self::Tblastn].map(|translating| if self == translating { 3 } else { 1 })
     }
 
     pub(super) fn name(self) -> String {

@@ -45,7 +45,7 @@ pub struct Part {
 }
 
 pub struct Database {
-    name: String,
+    pub name: String,
     pub totals: Totals,
     content: Content,
     kept: Option<Vec<Arc<Records>>>,

@@ -1,27 +1,31 @@
-//! Sequence search: queries against a database, with BLAST's statistics and formats.
+//! Sequence search, with BLAST's statistics and formats, and alignment to a reference.
 
+pub mod align;
 mod alignment;
 mod choices;
 mod database;
 mod figure;
 mod index;
 mod leaders;
+pub mod nucleotide;
 mod output;
 mod pace;
 pub mod protein;
 mod ranking;
 mod tally;
+mod vectors;
 
+pub use align::AlignFormat;
 pub use choices::{Filter, Mode, Program, Strand};
-use database::Opened;
+use database::{Opened, Totals};
 use figure::Overview;
 pub use index::write as write_index;
+use nucleotide::Seeding;
 pub use output::OutputFormat;
-use output::{Context, Print};
+use output::{Context, Print, Scores};
 use pace::Pace;
-use protein::{GeneticCode, Method, Scoring, Settings, Translation};
+use protein::{GeneticCode, Method, Translation};
 pub use protein::{Matrix, ReducedAlphabet};
-use ranking::Ranking;
 pub use ranking::Selection;
 use tally::Tally;
 
@@ -50,16 +54,35 @@ pub struct Job<'a> {
     pub database: &'a str,
     pub program: Option<Program>,
     pub mode: Mode,
-    pub method: Method,
-    pub scoring: Scoring,
     pub evalue: EvalueLimit,
-    pub seg: bool,
-    pub adjusts_for_composition: bool,
     pub strand: Strand,
-    /// Of the queries, and of the database.
-    pub genetic_codes: [GeneticCode; 2],
     pub selection: Selection,
     pub format: OutputFormat,
+    /// Gap costs serve both alphabets, so each of these counts only once the program is known.
+    pub for_dna: Result<DnaOptions>,
+    pub for_proteins: Result<ProteinOptions>,
+    /// The flags that were given, each with the programs that it bears on.
+    pub special_flags: Vec<(&'static str, &'static [Program])>,
+}
+
+pub struct DnaOptions {
+    pub scoring: nucleotide::Scoring,
+    pub dust: bool,
+    pub seed_weight: Option<u8>,
+}
+
+pub struct ProteinOptions {
+    pub method: Method,
+    pub scoring: protein::Scoring,
+    pub seg: bool,
+    pub adjusts_for_composition: bool,
+    /// Of the queries, and of the database.
+    pub genetic_codes: [GeneticCode; 2],
+}
+
+enum Plan {
+    Dna(nucleotide::Settings),
+    Proteins(Box<protein::Settings>),
 }
 
 pub async fn run(
@@ -72,46 +95,20 @@ pub async fn run(
     let sample = database::sample(engine, &mut queries).await?;
     let database = Opened::new(engine, job.database).await?;
     let program = choose_program(&job, [&sample, &database.sample])?;
-    warn_of_idle_options(engine, &job, program);
+    let scores = job.scores(program)?;
+    for (flag, _) in job.special_flags.iter().filter(|(_, users)| !users.contains(&program)) {
+        engine.warn(format!("{flag} has no effect on {}", program.name()));
+    }
     let mut database = database.count(engine).await?;
-
-    let context = Context::new(
-        program,
-        job.database,
-        database.totals,
-        &job.scoring,
-        job.adjusts_for_composition,
-    );
-    let print = Print::new(job.format, context, output.encoding());
-    let [query_code, database_code] = job.genetic_codes;
-    let translation =
-        |wanted, code| (program == wanted).then_some(Translation { code, strand: job.strand });
-    let settings = Settings {
-        program,
-        method: job.method,
-        scoring: job.scoring,
-        evalue: job.evalue,
-        database_letters: database.totals.letters / program.letters_per_residue()[1] as u64,
-        selection: job.selection,
-        seg: job.seg,
-        adjusts_for_composition: job.adjusts_for_composition,
-        keeps_rows: print.shows_rows(),
-        query_translation: translation(Program::Blastx, query_code),
-        subject_translation: translation(Program::Tblastn, database_code),
-    };
+    let plan = job.plan(program, database.totals)?;
+    let context = Context::new(program, job.database, database.totals, scores);
+    let print = Print::new(job.format, context, job.query, output.encoding());
+    print.start(engine, &mut database, output).await?;
 
     let (mut tally, mut overview) = (Tally::default(), Overview::default());
-    let (pace, mut ranking) = (Pace::new(engine, job.mode), Ranking::new(job.selection));
-    output.write(print.header())?;
+    let pace = Pace::new(engine, job.mode);
     let batches = Blocks::new(async |outlet| {
-        let rank = async |found| {
-            let ranked = ranking.add(found);
-            engine.check_resident(
-                ranking.memory(),
-                "the hits of a batch of queries",
-                "Lower --max-target-seqs or --evalue",
-            )?;
-            let Some(ranked) = ranked else { return Ok(()) };
+        let pass_on = async |ranked| {
             tally.add(&ranked);
             overview.add(&ranked);
             for block in output::blocks(ranked, engine.scaled(2048)) {
@@ -119,7 +116,15 @@ pub async fn run(
             }
             Ok(())
         };
-        protein::search(engine, settings, &mut queries, &mut database, &pace, rank).await
+        let (queries, database) = (&mut queries, &mut database);
+        match plan {
+            Plan::Dna(of) => {
+                nucleotide::search(engine, of, queries, database, &pace, pass_on).await
+            }
+            Plan::Proteins(of) => {
+                protein::search(engine, *of, queries, database, &pace, pass_on).await
+            }
+        }
     });
     let write = async |encoded: Vec<u8>| output.write_encoded(&encoded);
     Stage::new(engine, print.clone(), batches).for_each(write).await?;
@@ -131,6 +136,60 @@ pub async fn run(
     Ok(())
 }
 
+impl Job<'_> {
+    /// Fails if the options do not suit the program.
+    pub fn scores(&self, program: Program) -> Result<Scores> {
+        if program == Program::Blastn {
+            return Ok(Scores::Dna(self.for_dna.as_ref().map_err(Error::clone)?.scoring));
+        }
+        if self.format.is_for_dna() {
+            let cause =
+                format!("{} cannot write {}, which is for DNA", program.name(), self.format);
+            return Err(Error::usage(cause).remedy("Use --outfmt 0, 6 or 7"));
+        }
+        let options = self.for_proteins.as_ref().map_err(Error::clone)?;
+        let scoring = Box::new(options.scoring.clone());
+        Ok(Scores::Proteins { scoring, adjusts_for_composition: options.adjusts_for_composition })
+    }
+
+    fn plan(&self, program: Program, database: Totals) -> Result<Plan> {
+        let Self { mode, evalue, selection, strand, .. } = *self;
+        let keeps_rows = self.format.shows_rows();
+        if program == Program::Blastn {
+            let &DnaOptions { scoring, dust, seed_weight } =
+                self.for_dna.as_ref().map_err(Error::clone)?;
+            return Ok(Plan::Dna(nucleotide::Settings {
+                scoring,
+                seeding: Seeding { mode, database_letters: database.letters, weight: seed_weight },
+                evalue,
+                database,
+                selection,
+                strand,
+                dust,
+                keeps_rows,
+                keeps_qualities: self.format.shows_qualities(),
+            }));
+        }
+        let options = self.for_proteins.as_ref().map_err(Error::clone)?;
+        let [query_code, database_code] = options.genetic_codes.clone();
+        let translation =
+            |wanted, code| (program == wanted).then_some(Translation { code, strand });
+        Ok(Plan::Proteins(Box::new(protein::Settings {
+            program,
+            method: options.method,
+            scoring: options.scoring.clone(),
+            evalue,
+            database_letters: database.letters / program.letters_per_residue()[1] as u64,
+            selection,
+            seg: options.seg,
+            adjusts_for_composition: options.adjusts_for_composition,
+            keeps_rows,
+            query_translation: translation(Program::Blastx, query_code),
+            subject_translation: translation(Program::Tblastn, database_code),
+        })))
+    }
+}
+
 /// From the first letters of the queries and of the database, unless the user has chosen.
 fn choose_program(job: &Job<'_>, samples: [&[u8]; 2]) -> Result<Program> {
     if let Some(program) = job.program {
@@ -138,38 +197,22 @@ fn choose_program(job: &Job<'_>, samples: [&[u8]; 2]) -> Result<Program> {
             program.alphabets().into_iter().zip(samples).zip([job.query, job.database])
         {
             if alphabet.rules_out(sample) {
-                return Err(wrong_alphabet("this", program, alphabet).in_file(file));
+                return Err(wrong_alphabet("this", &program.name(), alphabet).in_file(file));
             }
         }
         return Ok(program);
     }
-    let alphabets = samples.map(|s| if s.is_empty() { Alphabet::Protein } else { Alphabet::of(s) });
-    Program::ALL.into_iter().find(|program| program.alphabets() == alphabets).ok_or_else(|| {
-        let cause = "both the queries and the database are DNA, and one of them must be protein";
-        Error::new(Code::UnsupportedFormat, cause)
-            .remedy("If either is protein, say so with --program")
-    })
+    let theirs = Alphabet::of(samples[1]);
+    let ours = if samples[0].is_empty() { theirs } else { Alphabet::of(samples[0]) };
+    let program = Program::ALL.into_iter().find(|program| program.alphabets() == [ours, theirs]);
+    Ok(program.expect("there is a program for every pair of alphabets"))
 }
 
-fn warn_of_idle_options(engine: &Engine<'_>, job: &Job<'_>, program: Program) {
-    let is_used =
-        [program != Program::Blastp, program == Program::Blastx, program == Program::Tblastn];
-    let is_set = [
-        job.strand != Strand::Both,
-        !job.genetic_codes[0].is_standard(),
-        !job.genetic_codes[1].is_standard(),
-    ];
-    for (place, flag) in ["--strand", "--query-gencode", "--db-gencode"].into_iter().enumerate() {
-        if is_set[place] && !is_used[place] {
-            engine.warn(format!("{flag} has no effect on {}", program.name()));
-        }
-    }
-}
-
-fn wrong_alphabet(what: &str, program: Program, wanted: Alphabet) -> Error {
-    let (found, program) = (wanted.other().noun(), program.name());
-    let cause = format!("{what} is {found}, where {program} needs {}", wanted.noun());
-    Error::new(Code::UnsupportedFormat, cause).remedy(
-        "Keep DNA and proteins in separate files, and leave out --program or choose another",
-    )
+/// `user` is the program or command that needs the other.
+fn wrong_alphabet(what: &str, user: &str, wanted: Alphabet) -> Error {
+    let cause =
+        format!("{what} is {}, where {user} needs {}", wanted.other().noun(), wanted.noun());
+    let choice = if user == "align" { "" } else { ", and leave out --program or choose another" };
+    let remedy = format!("Keep DNA and proteins in separate files{choice}");
+    Error::new(Code::UnsupportedFormat, cause).remedy(remedy)
 }

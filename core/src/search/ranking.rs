@@ -54,6 +54,22 @@ pub struct Ranked {
 }
 
 impl Selection {
+    fn subject_cap(&self) -> usize {
+        if self.most_subjects == 0 { usize::MAX } else { self.most_subjects }
+    }
+
+    /// Orders, filters and caps the alignments of one pair.
+    pub(super) fn select(&self, alignments: &mut Vec<Alignment>) {
+        if alignments.len() > 1 {
+            drop_copies(alignments);
+            alignments.sort_by(by_strength);
+        }
+        alignments.retain(|alignment| self.admits(alignment));
+        if self.most_alignments > 0 {
+            alignments.truncate(self.most_alignments);
+        }
+    }
+
     pub(super) fn admits(&self, alignment: &Alignment) -> bool {
         alignment.percent_identity() >= self.least_identity
             && alignment.percent_of_query() >= self.least_coverage
@@ -72,6 +88,10 @@ fn by_strength(a: &Alignment, b: &Alignment) -> Ordering {
     a.evalue.total_cmp(&b.evalue).then(b.bits.total_cmp(&a.bits))
 }
 
+fn by_rank(a: &Hit, b: &Hit) -> Ordering {
+    by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
+}
+
 impl Ranking {
     pub fn new(selection: Selection) -> Self {
         Self { selection, open: Vec::new(), ranked: Vec::new(), bytes: 0 }
@@ -81,53 +101,50 @@ impl Ranking {
         self.bytes
     }
 
-    pub fn add(&mut self, Found { queries, hits, records_done }: Found) -> Option<Ranked> {
-        self.ranked.resize_with(queries.len(), Vec::new);
+    /// No more is to come for the subjects before `records_done`, from the queries so far.
+    pub fn add(&mut self, hits: Vec<Hit>, records_done: u64) {
         self.bytes += hits.iter().map(Hit::memory).sum::<u64>();
         self.open.extend(hits);
         if records_done == 0 {
-            return None;
+            return;
         }
         self.open.sort_by_key(|hit| (hit.subject, hit.query));
         let open = self.open.split_off(self.open.partition_point(|hit| hit.subject < records_done));
-        let mut done = mem::replace(&mut self.open, open).into_iter().peekable();
+        let done = mem::replace(&mut self.open, open);
+        self.bytes -= done.iter().map(Hit::memory).sum::<u64>();
+        let (mut done, cap) = (done.into_iter().peekable(), self.selection.subject_cap());
         while let Some(mut hit) = done.next() {
             let pair = (hit.query, hit.subject);
             while let Some(more) = done.next_if(|next| (next.query, next.subject) == pair) {
                 hit.alignments.extend(more.alignments);
             }
-            self.select(&mut hit.alignments);
-            if !hit.alignments.is_empty() {
-                self.ranked[hit.query].push(hit);
+            self.selection.select(&mut hit.alignments);
+            if hit.alignments.is_empty() {
+                continue;
+            }
+            self.bytes += hit.memory();
+            self.ranked.resize_with(self.ranked.len().max(hit.query + 1), Vec::new);
+            let hits = &mut self.ranked[hit.query];
+            hits.push(hit);
+            if hits.len() > cap.saturating_add(cap / 4) {
+                hits.sort_by(by_rank);
+                self.bytes -= hits.drain(cap..).map(|hit| hit.memory()).sum::<u64>();
             }
         }
-        let cap = Some(self.selection.most_subjects).filter(|&cap| cap > 0).unwrap_or(usize::MAX);
-        for hits in &mut self.ranked {
-            if hits.len() > cap || records_done == u64::MAX {
-                hits.sort_by(|a, b| {
-                    by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
-                });
-                hits.truncate(cap);
-            }
-        }
-        if records_done < u64::MAX {
-            self.bytes = self.ranked.iter().flatten().chain(&self.open).map(Hit::memory).sum();
-            return None;
-        }
-        self.bytes = 0;
-        let capped_queries = self.ranked.iter().filter(|hits| hits.len() == cap).count();
-        Some(Ranked { queries, hits: mem::take(&mut self.ranked), capped_queries })
     }
 
-    fn select(&self, alignments: &mut Vec<Alignment>) {
-        if alignments.len() > 1 {
-            drop_copies(alignments);
-            alignments.sort_by(by_strength);
+    /// Leaves it ready for the next batch.
+    pub fn finish(&mut self, queries: Arc<Records>) -> Ranked {
+        self.add(Vec::new(), u64::MAX);
+        let (mut hits, cap) = (mem::take(&mut self.ranked), self.selection.subject_cap());
+        self.bytes = 0;
+        hits.resize_with(queries.len(), Vec::new);
+        for hits in &mut hits {
+            hits.sort_by(by_rank);
+            hits.truncate(cap);
         }
-        alignments.retain(|alignment| self.selection.admits(alignment));
-        if self.selection.most_alignments > 0 {
-            alignments.truncate(self.selection.most_alignments);
-        }
+        let capped_queries = hits.iter().filter(|hits| hits.len() == cap).count();
+        Ranked { queries, hits, capped_queries }
     }
 }
 

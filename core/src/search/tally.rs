@@ -1,11 +1,14 @@
 //! Counts what a search found, for its report and summary.
 
+use std::fmt;
+
 use super::{EvalueLimit, Mode, Program, SHORT_QUERY, database::Totals, ranking::Ranked};
 use crate::{
     engine::Engine,
+    error::quoted,
     formats::{
         number::{counted, grouped},
-        sequences::Omitted,
+        sequences::{self, Omitted},
     },
 };
 
@@ -22,6 +25,29 @@ pub struct Tally {
 
 pub fn counted_queries(count: u64) -> String {
     format!("{} {}", grouped(count), if count == 1 { "query" } else { "queries" })
+}
+
+/// Queries that a warning is about. It displays as their number and the first few IDs.
+#[derive(Default)]
+pub struct Named {
+    pub count: u64,
+    ids: Vec<String>,
+}
+
+impl Named {
+    pub fn add(&mut self, title: &[u8]) {
+        self.count += 1;
+        if self.ids.len() < 3 {
+            self.ids.push(quoted(sequences::id(title)));
+        }
+    }
+}
+
+impl fmt::Display for Named {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let more = if self.count > self.ids.len() as u64 { ", ..." } else { "" };
+        write!(f, "{} ({}{more})", counted_queries(self.count), self.ids.join(", "))
+    }
 }
 
 impl Tally {

@@ -47,7 +47,12 @@ fn dna_where_protein_is_needed_is_named() {
             "db.fa: this is protein, where tblastn needs DNA",
         ),
         (&mixed, PROTEIN, json!({}), "q.fa: \"d\" is DNA, where blastp needs protein"),
-        (DNA, DNA, json!({}), "both the queries and the database are DNA"),
+        (
+            PROTEIN,
+            DNA,
+            json!({ "program": "blastn" }),
+            "q.fa: this is protein, where blastn needs DNA",
+        ),
     ] {
         let (code, message) = refusal(queries, database, options);
         assert!(code == Code::UnsupportedFormat && message.starts_with(expected), "{message}");

@@ -4,6 +4,8 @@ mod file;
 pub mod letters;
 mod text;
 
+use std::ops::Range;
+
 use bytes::Bytes;
 pub use file::SequenceFile;
 use letters::code;
@@ -34,6 +36,8 @@ pub struct Records {
     pub titles: Strings,
     /// As the codes of [`letters`].
     pub sequences: Strings,
+    /// As written. None unless they are from FASTQ, and were asked for.
+    pub qualities: Strings,
     pub omitted: Omitted,
 }
 
@@ -70,9 +74,17 @@ impl Strings {
         &self.ends
     }
 
-    pub fn get(&self, index: usize) -> &[u8] {
+    fn range(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start as usize..self.ends[index] as usize]
+        start as usize..self.ends[index] as usize
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.range(index)]
+    }
+
+    pub fn shared(&self, index: usize) -> Bytes {
+        self.bytes.slice(self.range(index))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
@@ -104,7 +116,24 @@ impl Records {
     }
 
     pub fn memory(&self) -> usize {
-        self.titles.memory() + self.sequences.memory()
+        self.titles.memory() + self.sequences.memory() + self.qualities.memory()
+    }
+
+    /// What was omitted goes with a run's first record.
+    pub fn join<'r>(runs: impl IntoIterator<Item = (&'r Self, Range<usize>)>) -> Self {
+        let (mut built, mut omitted) = (<[StringsBuilder; 3]>::default(), Omitted::default());
+        for (records, range) in runs {
+            omitted.add(if range.start == 0 { records.omitted } else { Omitted::default() });
+            let fields = [&records.titles, &records.sequences, &records.qualities];
+            for (built, field) in built.iter_mut().zip(fields).filter(|(_, of)| of.len() > 0) {
+                for index in range.clone() {
+                    built.bytes.extend_from_slice(field.get(index));
+                    built.end_string();
+                }
+            }
+        }
+        let [titles, sequences, qualities] = built.map(StringsBuilder::finish);
+        Self { titles, sequences, qualities, omitted }
     }
 }
 

@@ -42,6 +42,7 @@ impl<'a> Iterator for Lines<'a> {
 struct Builder {
     titles: StringsBuilder,
     sequences: StringsBuilder,
+    qualities: Option<StringsBuilder>,
     omitted: Omitted,
 }
 
@@ -51,7 +52,12 @@ impl Text {
     }
 
     pub fn parse(&self) -> Result<Records> {
-        let mut builder = Builder::default();
+        self.parse_keeping(false)
+    }
+
+    pub fn parse_keeping(&self, qualities: bool) -> Result<Records> {
+        let mut builder =
+            Builder { qualities: qualities.then(Default::default), ..Default::default() };
         builder.sequences.bytes.reserve(self.bytes.len());
         let mut number = self.first_line - 1;
         let lines = Lines { rest: &self.bytes }.inspect(|_| number += 1);
@@ -60,8 +66,9 @@ impl Text {
             Format::Fastq => builder.read_fastq(lines),
         };
         parsed.map_err(|error| error.at(Place::Line(number)))?;
-        let Builder { titles, sequences, omitted } = builder;
-        Ok(Records { titles: titles.finish(), sequences: sequences.finish(), omitted })
+        let Builder { titles, sequences, qualities, omitted } = builder;
+        let qualities = qualities.unwrap_or_default().finish();
+        Ok(Records { titles: titles.finish(), sequences: sequences.finish(), qualities, omitted })
     }
 }
 
@@ -94,8 +101,21 @@ impl Builder {
             if !lines.next().ok_or_else(cut)?.starts_with(b"+") {
                 return Err(misshapen("+ was expected"));
             }
-            if lines.next().unwrap_or_default().trim_ascii().len() != letters.len() {
+            let qualities = lines.next().unwrap_or_default().trim_ascii();
+            if qualities.len() != letters.len() {
                 return Err(misshapen("the qualities are not as many as the bases"));
+            }
+            if let Some(kept) = &mut self.qualities
+                && !self.sequences.open_string().is_empty()
+            {
+                if !qualities.iter().all(u8::is_ascii_graphic) {
+                    return Err(misshapen("a quality is not a character from ! to ~"));
+                }
+                let is_base = |letter: u8| letter.is_ascii_alphabetic() || letter == b'*';
+                let of_bases =
+                    letters.iter().zip(qualities).filter(|(letter, _)| is_base(**letter));
+                kept.bytes.extend(of_bases.map(|(_, quality)| quality));
+                kept.end_string();
             }
             self.end(title);
         }

@@ -89,7 +89,11 @@ pub const ALL: &[Column] = &[
     column("btop", "BTOP", |row| Value::Made(row.traceback())),
     column("stitle", "subject title", |row| Value::Text(&row.hit.title)),
     column("salltitles", "subject titles", |row| Value::Text(&row.hit.title)),
-    column("sstrand", "subject strand", |_| Value::Text(b"N/A")),
+    column("sstrand", "subject strand", |row| match row.alignment.subject {
+        Span { is_translated: false, frame: 1, .. } => Value::Text(b"plus"),
+        Span { is_translated: false, frame: -1, .. } => Value::Text(b"minus"),
+        _ => Value::Text(b"N/A"),
+    }),
     column("qcovs", "% query coverage per subject", |row| row.percent_of_query((row.covered)())),
     column("qcovhsp", "% query coverage per hsp", |row| {
         row.percent_of_query(row.alignment.query.covered().len())

@@ -12,9 +12,11 @@ pub(super) enum Layout {
     Pairwise,
     Table,
     CommentedTable,
+    Sam,
+    Paf,
 }
 
-/// One of BLAST's formats: `0`, `6` or `7`, and for the tables any column names.
+/// `sam`, `paf`, or one of BLAST's formats: `0`, `6` or `7`, and for the tables any column names.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "NumberOrText", into = "String")]
 pub struct OutputFormat {
@@ -30,6 +32,21 @@ enum NumberOrText {
     Text(String),
 }
 
+impl OutputFormat {
+    /// Whether alignments must keep their letters.
+    pub(crate) fn shows_rows(&self) -> bool {
+        self.layout == Layout::Pairwise || self.columns.iter().any(Column::shows_letters)
+    }
+
+    pub(crate) fn shows_qualities(&self) -> bool {
+        self.layout == Layout::Sam
+    }
+
+    pub(crate) fn is_for_dna(&self) -> bool {
+        matches!(self.layout, Layout::Sam | Layout::Paf)
+    }
+}
+
 impl FromStr for OutputFormat {
     type Err = String;
 
@@ -39,16 +56,20 @@ impl FromStr for OutputFormat {
             Some("0") => Layout::Pairwise,
             Some("6") => Layout::Table,
             Some("7") => Layout::CommentedTable,
+            Some("sam") => Layout::Sam,
+            Some("paf") => Layout::Paf,
             _ => {
                 return Err(format!(
-                    "the output format is {}, but must start with 0, 6 or 7",
+                    "the output format is {}, but must start with 0, 6, 7, sam or paf",
                     quoted(text)
                 ));
             }
         };
         let mut names: Vec<_> = words.collect();
         match layout {
-            Layout::Pairwise if !names.is_empty() => return Err("format 0 has no columns".into()),
+            Layout::Pairwise | Layout::Sam | Layout::Paf if !names.is_empty() => {
+                return Err("only the formats 6 and 7 take columns".into());
+            }
             Layout::Table | Layout::CommentedTable if names.is_empty() => names.push("std"),
             _ => {}
         }

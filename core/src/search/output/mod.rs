@@ -1,9 +1,11 @@
-//! The stage that prints ranked hits in BLAST's formats.
+//! The stage that prints ranked hits in the chosen format.
 
 mod columns;
 mod format;
 pub mod numbers;
+pub mod paf;
 mod pairwise;
+pub mod sam;
 
 use std::{
     io::{self, Write},
@@ -14,11 +16,16 @@ use std::{
 use format::Layout;
 pub use format::OutputFormat;
 
-use super::{Program, database::Totals, protein::Scoring, ranking::Ranked};
+use super::{
+    Program,
+    database::{Database, Totals},
+    nucleotide, protein,
+    ranking::Ranked,
+};
 use crate::{
-    engine::{Kernel, Step},
+    engine::{Engine, Kernel, Step},
     error::Result,
-    io::Encoding,
+    io::{Encoding, Output},
 };
 
 /// What the formats say about the search as a whole.
@@ -28,32 +35,24 @@ pub struct Context {
     banner: String,
     database: String,
     totals: Totals,
-    scoring: Scoring,
-    adjusts_for_composition: bool,
+    scores: Scores,
+}
+
+#[derive(Clone)]
+pub enum Scores {
+    Dna(nucleotide::Scoring),
+    Proteins { scoring: Box<protein::Scoring>, adjusts_for_composition: bool },
 }
 
 impl Context {
-    pub fn new(
-        program: Program,
-        database: &str,
-        totals: Totals,
-        scoring: &Scoring,
-        adjusts_for_composition: bool,
-    ) -> Self {
+    pub fn new(program: Program, database: &str, totals: Totals, scores: Scores) -> Self {
         // Parsers take the program from the first word and the version from the second.
         let banner =
             format!("{} seqlark-{}", program.name().to_uppercase(), env!("CARGO_PKG_VERSION"));
         // A browser knows no folders, and the output is the same everywhere.
         let database =
             database.rsplit(['/', '\\']).next().unwrap_or(database).replace(char::is_control, " ");
-        Self {
-            program,
-            banner,
-            database,
-            totals,
-            scoring: scoring.clone(),
-            adjusts_for_composition,
-        }
+        Self { program, banner, database, totals, scores }
     }
 }
 
@@ -61,6 +60,7 @@ impl Context {
 pub struct Print {
     format: OutputFormat,
     context: Context,
+    query_file: String,
     encoding: Encoding,
 }
 
@@ -85,28 +85,33 @@ fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Vec<u8> {
 }
 
 impl Print {
-    pub fn new(format: OutputFormat, context: Context, encoding: Encoding) -> Self {
-        Self { format, context, encoding }
+    pub fn new(
+        format: OutputFormat,
+        context: Context,
+        query_file: &str,
+        encoding: Encoding,
+    ) -> Self {
+        Self { format, context, query_file: query_file.to_owned(), encoding }
     }
 
-    /// Whether alignments must keep their letters.
-    pub fn shows_rows(&self) -> bool {
-        self.format.layout == Layout::Pairwise
-            || self.format.columns.iter().any(|c| c.shows_letters())
-    }
-
-    pub fn header(&self) -> Vec<u8> {
-        written(|out| match self.format.layout {
-            Layout::Pairwise => pairwise::header(out, &self.context),
-            Layout::Table | Layout::CommentedTable => Ok(()),
-        })
+    pub async fn start(
+        &self,
+        engine: &Engine<'_>,
+        database: &mut Database,
+        output: &mut Output,
+    ) -> Result<()> {
+        match self.format.layout {
+            Layout::Pairwise => output.write(written(|out| pairwise::header(out, &self.context))),
+            Layout::Sam => sam::header(engine, database, output).await,
+            Layout::Table | Layout::CommentedTable | Layout::Paf => Ok(()),
+        }
     }
 
     pub fn footer(&self, queries: u64) -> Vec<u8> {
         written(|out| match self.format.layout {
             Layout::Pairwise => pairwise::footer(out, &self.context),
-            Layout::Table => Ok(()),
             Layout::CommentedTable => writeln!(out, "# BLAST processed {queries} queries"),
+            Layout::Table | Layout::Sam | Layout::Paf => Ok(()),
         })
     }
 
@@ -141,7 +146,16 @@ impl Kernel for Print {
     }
 
     fn compute(&self, (ranked, mut queries): Self::Block) -> Result<Step<Self>> {
-        let text = written(|out| queries.try_for_each(|query| self.query(out, &ranked, query)));
+        let (mut text, records) = (Vec::new(), &*ranked.queries);
+        match self.format.layout {
+            Layout::Sam => queries
+                .try_for_each(|query| sam::write(&mut text, records, query, &ranked.hits[query]))
+                .map_err(|error| error.in_file(&self.query_file))?,
+            Layout::Paf => {
+                queries.for_each(|q| paf::write(&mut text, records.titles.get(q), &ranked.hits[q]))
+            }
+            _ => text = written(|out| queries.try_for_each(|q| self.query(out, &ranked, q))),
+        }
         Ok(Step::Done(self.encoding.encode(text)))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::{Context, numbers};
+use super::{Context, Scores, numbers};
 use crate::{
     formats::number::grouped,
     search::{
         Program,
         alignment::{Alignment, Step},
-        protein::Statistics,
+        nucleotide, protein,
         ranking::Hit,
     },
 };
@@ -23,18 +23,23 @@ pub fn header(out: &mut Vec<u8>, context: &Context) -> io::Result<()> {
         out,
         "{banner}\n\n\n\
          Reference: This report is seqlark's. Its statistics are those of Altschul and\n\
-         others (1997) and Park and others (2012).\n\n\n\n\
+         others (1997) and, for proteins, Park and others (2012).\n\n\n\n\
          Database: {database}\n           {sequences} sequences; {letters} total letters\n\n\n\n"
     )
 }
 
 pub fn footer(out: &mut Vec<u8>, context: &Context) -> io::Result<()> {
-    let Context { database, totals, scoring, .. } = context;
+    let Context { database, totals, scores, .. } = context;
     writeln!(out, "  Database: {database}\n    Posted date:  Unknown")?;
     writeln!(out, "  Number of letters in database: {}", grouped(totals.letters))?;
     writeln!(out, "  Number of sequences in database:  {}\n\n\n", grouped(totals.sequences))?;
-    writeln!(out, "Matrix: {}", scoring.matrix.name())?;
-    writeln!(out, "Gap Penalties: Existence: {}, Extension: {}", scoring.open, scoring.extend)
+    let (matrix, open, extend) = match scores {
+        Scores::Dna(of) => {
+            (format!("blastn matrix {} {}", of.reward, of.penalty), of.open, of.extend)
+        }
+        Scores::Proteins { scoring, .. } => (scoring.matrix.name(), scoring.open, scoring.extend),
+    };
+    writeln!(out, "Matrix: {matrix}\nGap Penalties: Existence: {open}, Extension: {extend}")
 }
 
 pub fn query(
@@ -58,7 +63,37 @@ pub fn query(
             rows(out, alignment)?;
         }
     }
-    let (plain, gapped) = (context.scoring.ungapped, context.scoring.gapped);
+    let space = match &context.scores {
+        Scores::Dna(scoring) => dna_statistics(out, context, scoring, length)?,
+        Scores::Proteins { scoring, .. } => protein_statistics(out, context, scoring, length)?,
+    };
+    writeln!(out, "Effective search space used: {space:.0}\n\n")
+}
+
+/// Gives the search space.
+fn dna_statistics(
+    out: &mut Vec<u8>,
+    context: &Context,
+    scoring: &nucleotide::Scoring,
+    length: usize,
+) -> io::Result<f64> {
+    let (lambda, k, alpha) =
+        (scoring.parameters.lambda, scoring.parameters.k, scoring.parameters.alpha);
+    writeln!(
+        out,
+        "\nGapped\nLambda      K        H\n{lambda:8.3} {k:8.3} {:8.3} \n",
+        lambda / alpha
+    )?;
+    Ok(nucleotide::Statistics::new(scoring, length, &context.totals).search_space)
+}
+
+fn protein_statistics(
+    out: &mut Vec<u8>,
+    context: &Context,
+    scoring: &protein::Scoring,
+    length: usize,
+) -> io::Result<f64> {
+    let (plain, gapped) = (scoring.ungapped, scoring.gapped);
     // The relative entropy is lambda over a.
     let line =
         |lambda: f64, k: f64, a: f64| format!("{lambda:8.3} {k:8.4} {:8.3} {a:8.3}", lambda / a);
@@ -68,12 +103,12 @@ pub fn query(
     let (alpha, sigma) = (gapped.alpha, gapped.sigma);
     writeln!(out, "{} {alpha:8.1} {sigma:8.1} \n", line(gapped.lambda, gapped.k, gapped.a))?;
     let [per_query_residue, per_subject_residue] = context.program.letters_per_residue();
-    let statistics = Statistics {
-        scoring: &context.scoring,
+    let statistics = protein::Statistics {
+        scoring,
         query_length: length / per_query_residue,
         database_letters: (context.totals.letters / per_subject_residue as u64).max(1) as f64,
     };
-    writeln!(out, "Effective search space used: {:.0}\n\n", statistics.search_space())
+    Ok(statistics.search_space())
 }
 
 fn summary(out: &mut Vec<u8>, hits: &[Hit]) -> io::Result<()> {
@@ -97,14 +132,19 @@ fn summary(out: &mut Vec<u8>, hits: &[Hit]) -> io::Result<()> {
 
 fn scores(out: &mut Vec<u8>, context: &Context, alignment: &Alignment) -> io::Result<()> {
     let (bits, evalue) = (numbers::bits(alignment.bits), numbers::short_evalue(alignment.evalue));
-    let method =
-        if context.adjusts_for_composition { ", Method: Composition-based stats." } else { "" };
+    let is_adjusted =
+        matches!(context.scores, Scores::Proteins { adjusts_for_composition: true, .. });
+    let method = if is_adjusted { ", Method: Composition-based stats." } else { "" };
     writeln!(out, " Score = {bits} bits ({}),  Expect = {evalue}{method}", alignment.score)?;
     let columns = alignment.path.columns();
     let share = |part: usize| format!("{part}/{columns} ({}%)", numbers::percent(part, columns));
     let [identities, positives] =
         [alignment.identities, alignment.positives].map(|n| share(n as usize));
     let gaps = share(columns - alignment.path.count(Step::Both));
+    if context.program == Program::Blastn {
+        let strand = if alignment.subject.frame < 0 { "Minus" } else { "Plus" };
+        return writeln!(out, " Identities = {identities}, Gaps = {gaps}\n Strand=Plus/{strand}\n");
+    }
     writeln!(out, " Identities = {identities}, Positives = {positives}, Gaps = {gaps}")?;
     if context.program != Program::Blastp {
         writeln!(out, " Frame = {:+}", alignment.query.frame + alignment.subject.frame)?;

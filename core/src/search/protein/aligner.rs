@@ -14,12 +14,15 @@ use super::{
     kernel::{
         diagonals,
         extension::{Corner, Extension, Limits},
-        profile::{MARGIN, MOST_IN_16_BITS, Profile, Scores, ceiling},
+        profile::{MARGIN, Profile, ceiling},
         striped::{Best, Striped},
     },
     proteins::Proteins,
 };
-use crate::search::alignment::{Alignment, Path, Step};
+use crate::search::{
+    alignment::{Alignment, Path, Step},
+    vectors::{MOST_IN_16_BITS, Scores},
+};
 
 /// A gapless and a gapped extension end where they have fallen this far, as in BLAST.
 const GAPLESS_DROP_BITS: f64 = 7.0;

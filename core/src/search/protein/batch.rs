@@ -116,7 +116,7 @@ impl Prepare {
         let translation = self.settings.query_translation.as_ref();
         let alphabet = if translation.is_some() { Alphabet::Nucleotide } else { Alphabet::Protein };
         if let Some(record) = records.sequences.iter().position(|s| alphabet.rules_out(s)) {
-            return Err(wrong_alphabet(&name(record), self.settings.program, alphabet));
+            return Err(wrong_alphabet(&name(record), &self.settings.program.name(), alphabet));
         }
         let proteins = match translation {
             Some(translation) => {

@@ -49,8 +49,8 @@ const MEANINGS: [(u8, u8); 15] = [
     (b'R', 0b1100), (b'H', 0b0111), (b'B', 0b1011), (b'D', 0b1101), (b'V', 0b1110),
 ];
 
+#[derive(Clone)]
 pub struct GeneticCode {
-    number: u8,
     /// By the sets of bases at a codon's three places.
     amino_acids: Box<[u8; 4096]>,
     /// A letter's set of bases, on the plus and on the minus strand.
@@ -86,15 +86,7 @@ impl GeneticCode {
         MEANINGS.iter().for_each(|&(letter, set)| plus[usize::from(code(letter))] = set);
         // A base's complement is two places on.
         let minus = plus.map(|set| (set << 2 | set >> 2) & 0b1111);
-        Ok(Self {
-            number,
-            amino_acids: Box::new(std::array::from_fn(amino_acid)),
-            sets: [plus, minus],
-        })
-    }
-
-    pub fn is_standard(&self) -> bool {
-        self.number == 1
+        Ok(Self { amino_acids: Box::new(std::array::from_fn(amino_acid)), sets: [plus, minus] })
     }
 
     /// The amino acid at a place of a frame, which is 1 to 3 or -1 to -3.

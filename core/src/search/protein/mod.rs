@@ -41,7 +41,11 @@ use score::Score;
 pub use scoring::{Matrix, Scoring};
 pub use statistics::Statistics;
 
-use super::{EvalueLimit, Pace, Program, Selection, database::Database, ranking::Found};
+use super::{
+    EvalueLimit, Pace, Program, Selection,
+    database::Database,
+    ranking::{Found, Ranked, Ranking},
+};
 use crate::{
     engine::{Blocks, Engine, Outlet, Stage},
     error::Result,
@@ -99,14 +103,14 @@ impl Method {
     }
 }
 
-/// Passes on the hits of each batch of queries, in the order of the database.
+/// Passes on each batch of queries with its hits.
 pub async fn search(
     engine: &Engine<'_>,
     settings: Settings,
     queries: &mut SequenceFile,
     database: &mut Database,
     pace: &Pace,
-    consume: impl AsyncFnMut(Found) -> Result<()>,
+    mut consume: impl AsyncFnMut(Ranked) -> Result<()>,
 ) -> Result<()> {
     let settings = &Arc::new(settings);
     let candidates = Blocks::new(async |outlet| {
@@ -136,7 +140,14 @@ pub async fn search(
         Ok(())
     });
     let block_bytes = accumulator::most_bytes(engine) / 2;
-    engine.run(Score { settings: Arc::clone(settings), block_bytes }, candidates, consume).await
+    let mut ranking = Ranking::new(settings.selection);
+    let rank = async |Found { queries, hits, records_done }| {
+        ranking.add(hits, records_done);
+        let advice = "Lower --max-target-seqs or --evalue";
+        engine.check_resident(ranking.memory(), "the hits of a batch of queries", advice)?;
+        if records_done == u64::MAX { consume(ranking.finish(queries)).await } else { Ok(()) }
+    };
+    engine.run(Score { settings: Arc::clone(settings), block_bytes }, candidates, rank).await
 }
 
 /// Takes each batch of queries through the whole database.

@@ -125,7 +125,12 @@ impl Proteins {
     pub fn span(&self, index: usize, letters: Range<usize>) -> Span {
         let Origin { frame, offset, .. } = self.origin(index);
         let letters = offset + letters.start as u32..offset + letters.end as u32;
-        Span { letters, frame, record_length: self.record_length(index) as u32 }
+        Span {
+            letters,
+            frame,
+            is_translated: frame != 0,
+            record_length: self.record_length(index) as u32,
+        }
     }
 }
 

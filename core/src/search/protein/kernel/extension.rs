@@ -10,12 +10,13 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    profile::{MARGIN, Profile, Scores},
+    profile::{MARGIN, Profile},
     striped::Best,
 };
 use crate::search::{
     alignment::{Path, Step},
     protein::scoring::Scoring,
+    vectors::Scores,
 };
 
 const DEAD: i32 = -16_000;

@@ -23,10 +23,10 @@ use std::{cell::Cell, cmp::Reverse, collections::BinaryHeap};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::profile::{Scores, look_up};
+use super::profile::look_up;
 use crate::{
     formats::sequences::letters::{CODES, PADDING},
-    search::protein::scoring::Scoring,
+    search::{protein::scoring::Scoring, vectors::Scores},
 };
 
 /// The subject letters that one pass down the query takes.

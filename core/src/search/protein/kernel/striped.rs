@@ -9,10 +9,10 @@ use std::mem::swap;
 
 use fearless_simd::prelude::*;
 
-use super::profile::{MARGIN, Scores, score_rows};
+use super::profile::{MARGIN, score_rows};
 use crate::{
     formats::sequences::letters::{CODES, PADDING},
-    search::protein::scoring::Scoring,
+    search::{protein::scoring::Scoring, vectors::Scores},
 };
 
 /// The best score, and the first cell that has it: by subject, and then by query.

@@ -8,7 +8,7 @@ use super::{
     extension::{Corner, Extension, Limits},
     gapless::{self, Thresholds},
     lanes::{self, Lanes},
-    profile::{MOST_IN_16_BITS, Profile, Scores, ceiling},
+    profile::{Profile, ceiling},
     reference,
     simulate::{family, random, relative},
     striped::{Best, Striped},
@@ -20,6 +20,7 @@ use crate::{
         Matrix,
         alignment::{Path, Step},
         protein::scoring::Scoring,
+        vectors::{MOST_IN_16_BITS, Scores},
     },
 };
 

@@ -1,0 +1,73 @@
+//! The `align` command.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Analysis, Outputs, RunOptions};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    search::{AlignFormat, align},
+};
+
+/// The options of `align`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Align {
+    /// FASTA or FASTQ, plain or gzip; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub queries: String,
+
+    /// FASTA, plain or gzip, or a file from `seqlark index`
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub reference: String,
+
+    /// What to write; by default what the output's name ends in, or else sam
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub format: Option<AlignFormat>,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Align {
+    fn format(&self) -> AlignFormat {
+        let name = self.run.output.as_deref().unwrap_or_default().to_lowercase();
+        self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit_once('.') {
+            Some((_, "paf")) => AlignFormat::Paf,
+            Some((_, "fa" | "fasta" | "fna")) => AlignFormat::Fasta,
+            Some((_, "vcf")) => AlignFormat::Vcf,
+            _ => AlignFormat::Sam,
+        })
+    }
+}
+
+impl Analysis for Align {
+    const NAME: &'static str = "align";
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        match (&self.queries[..], &self.reference[..]) {
+            ("", _) => Err(Error::usage("no queries are given")),
+            (_, "") => Err(Error::usage("no reference is given")),
+            ("-", "-") => Err(Error::usage("only one input can be standard input")),
+            _ => Ok(()),
+        }
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let job = align::Job {
+            queries: &self.queries,
+            reference: &self.reference,
+            format: self.format(),
+        };
+        align::run(engine, job, &mut outputs.main, outputs.plot.as_mut()).await
+    }
+}

@@ -1,0 +1,176 @@
+//! Turns a chain into alignments of any length.
+//!
+//! The middles of long exact matches are taken as they are. Between them, dynamic programming fills
+//! a corridor that follows the chain, and that is as wide as its jumps in diagonal need. The ends
+//! are extended in a band that follows the best cells.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+
+use super::{
+    chaining::{Chain, overlap},
+    kernel::sweep::{Direction, Sweeper},
+    pair::{Pair, Point, advanced, diagonal},
+    trace::{self, Piece, Trace},
+};
+use crate::search::alignment::{Path, Step};
+
+/// The room that a corridor leaves around the chain, and the ends of an exact match that stay open.
+const MARGIN: usize = 16;
+/// The most room that is added where segments are far apart.
+const MOST_SLACK: usize = 128;
+/// Between two segments, a corridor with more cells narrows to a jump half of the way along.
+const MOST_CELLS: u64 = 1 << 25;
+/// How far back from a chain's ends the extensions start, since a segment's ends are uncertain.
+const REDONE: usize = 64;
+/// An extension ends when it has fallen this far below its best, as BLAST's does.
+const DROP_BITS: f64 = 100.0;
+
+pub struct Aligner {
+    sweeper: Sweeper,
+    corridor: Vec<Range<usize>>,
+}
+
+impl Aligner {
+    pub fn new(level: Level) -> Self {
+        Self { sweeper: Sweeper::new(level), corridor: Vec::new() }
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.sweeper.cells_done
+    }
+
+    /// The local alignments along a chain that score at least `least` before they are extended, or
+    /// else the best one.
+    pub fn align(&mut self, pair: &Pair<'_>, chain: &Chain, least: i32) -> Vec<Trace> {
+        let mut pieces = self.follow(pair, chain).pieces(pair);
+        if pair.scoring.long_gap.is_some() {
+            pieces = trace::bridged(pair, &pieces).pieces(pair);
+        }
+        let score = |stretch: &Range<usize>| pieces[stretch.clone()].iter().map(|p| p.score).sum();
+        let mut stretches = trace::local_stretches(&pieces);
+        let least = stretches.iter().map(score).max().unwrap_or(0).min(least);
+        stretches.retain(|stretch| score(stretch) >= least);
+        stretches.into_iter().map(|stretch| self.extend(pair, &pieces[stretch])).collect()
+    }
+
+    /// The alignment that ends at a point with this score, which no alignment of the pair exceeds.
+    pub fn optimum(&mut self, pair: &Pair<'_>, end: Point, score: i32) -> Trace {
+        let mut drop = pair.scoring.of_bits(DROP_BITS);
+        loop {
+            let (path, reached) = self.sweeper.extend(pair, end, Direction::Backward, drop);
+            if reached >= score || drop >= score {
+                let start = [0, 1].map(|side| end[side] - path.lengths()[side]);
+                let mut trace = Trace { start, path, score: reached };
+                trace.shift_gaps_left(pair);
+                return trace;
+            }
+            drop = drop.saturating_mul(4);
+        }
+    }
+
+    /// From the start of the chain's first segment to the end of its last. The score is left out.
+    fn follow(&mut self, pair: &Pair<'_>, chain: &Chain) -> Trace {
+        let (segments, mut path) = (&chain.segments, Path::default());
+        let mut waypoints = Vec::new();
+        for (place, segment) in segments.iter().enumerate() {
+            // Where two overlap, the path may change from one to the other anywhere.
+            let skipped = place.checked_sub(1).map_or(0, |last| overlap(&segments[last], segment));
+            let shared = segments.get(place + 1).map_or(0, |next| overlap(segment, next));
+            let start = advanced(segment.start, skipped);
+            let length = (segment.length - skipped).saturating_sub(shared.min(MOST_SLACK));
+            waypoints.push(start);
+            let mut done = 0;
+            for offset in pair.differences(start, length).chain([length]) {
+                if offset >= done + 3 * MARGIN {
+                    waypoints.push(advanced(start, done + MARGIN));
+                    self.fill(pair, &waypoints, &mut path);
+                    path.push(Step::Both, offset - done - 2 * MARGIN);
+                    waypoints = vec![advanced(start, offset - MARGIN)];
+                }
+                done = offset + 1;
+            }
+            waypoints.push(advanced(start, length));
+        }
+        self.fill(pair, &waypoints, &mut path);
+        Trace { start: segments[0].start, path, score: 0 }
+    }
+
+    /// Appends the best path from the first waypoint to the last.
+    fn fill(&mut self, pair: &Pair<'_>, waypoints: &[Point], path: &mut Path) {
+        let (from, to) = (waypoints[0], waypoints[waypoints.len() - 1]);
+        let size = [to[0] - from[0], to[1] - from[1]];
+        if size[0] == size[1] && needs_no_gaps(pair, from, size[0]) {
+            return path.push(Step::Both, size[0]);
+        }
+        self.corridor.clear();
+        self.corridor.resize(size[0] + 1, Range { start: usize::MAX, end: 0 });
+        for leg in waypoints.windows(2) {
+            let [a, b] = [leg[0], leg[1]].map(|point| [point[0] - from[0], point[1] - from[1]]);
+            let (stretch, shift) =
+                ((b[0] - a[0]).min(b[1] - a[1]), diagonal(a).abs_diff(diagonal(b)));
+            if stretch as u64 * shift as u64 <= MOST_CELLS {
+                self.open(a, b, size[1]);
+                continue;
+            }
+            let turns = [a, advanced(a, stretch / 2), b.map(|at| at - stretch.div_ceil(2)), b];
+            turns.windows(2).for_each(|leg| self.open(leg[0], leg[1], size[1]));
+        }
+        path.append(&self.sweeper.fill(pair, from, &self.corridor));
+    }
+
+    /// Adds the cells around one leg to the corridor.
+    fn open(&mut self, from: Point, to: Point, last_column: usize) {
+        let stretch = (to[0] - from[0]).min(to[1] - from[1]);
+        let slack = (MARGIN + (stretch / 8).min(MOST_SLACK)) as isize;
+        let (low, high) = (diagonal(from).min(diagonal(to)), diagonal(from).max(diagonal(to)));
+        let (left, right) =
+            (from[1].saturating_sub(2 * MARGIN), last_column.min(to[1] + 2 * MARGIN));
+        for row in from[0].saturating_sub(2 * MARGIN)..self.corridor.len().min(to[0] + 2 * MARGIN) {
+            let column = |diagonal: isize| row.saturating_add_signed(diagonal).clamp(left, right);
+            let open = &mut self.corridor[row];
+            *open = open.start.min(column(low - slack))..open.end.max(column(high + slack) + 1);
+        }
+    }
+
+    fn extend(&mut self, pair: &Pair<'_>, pieces: &[Piece]) -> Trace {
+        let half = pieces.iter().map(|piece| piece.length).sum::<usize>() / 2;
+        let redone = |pieces: &mut dyn Iterator<Item = &Piece>| {
+            let (mut whole, mut columns) = (0, 0);
+            for (count, piece) in pieces.enumerate() {
+                whole = if piece.score > 0 { count } else { whole };
+                columns += piece.length;
+                // An extension might not find its way across a long gap again.
+                if columns >= REDONE.min(half) || piece.step != Step::Both && piece.length > MARGIN
+                {
+                    break;
+                }
+            }
+            whole
+        };
+        let first = redone(&mut pieces.iter());
+        let last = (pieces.len() - 1 - redone(&mut pieces.iter().rev())).max(first);
+        let core = Trace::of(&pieces[first..=last]);
+        let drop = pair.scoring.of_bits(DROP_BITS);
+        let (mut path, _) = self.sweeper.extend(pair, core.start, Direction::Backward, drop);
+        let start = [0, 1].map(|side| core.start[side] - path.lengths()[side]);
+        path.append(&core.path);
+        path.append(&self.sweeper.extend(pair, pieces[last].end(), Direction::Forward, drop).0);
+        let mut trace = Trace { start, path, score: 0 };
+        trace.shift_gaps_left(pair);
+        trace.score = trace.pieces(pair).iter().map(|piece| piece.score).sum();
+        trace
+    }
+}
+
+/// Any other path has two gaps, which cost more than these columns lose.
+fn needs_no_gaps(pair: &Pair<'_>, start: Point, length: usize) -> bool {
+    let scoring = pair.scoring;
+    let mut losses = pair.differences(start, length).scan(0, |loss, offset| {
+        let [query, subject] = pair.sets(advanced(start, offset));
+        *loss += scoring.hit(query).max(0) - scoring.score(query, subject);
+        Some(*loss)
+    });
+    losses.all(|loss| loss <= 2 * scoring.gap(1))
+}

@@ -1,0 +1,208 @@
+//! Phases 4 and 5: the stage that extends chains into alignments, and keeps the significant ones.
+
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range, sync::Arc};
+
+use fearless_simd::Level;
+
+use super::{
+    Settings,
+    aligner::Aligner,
+    chaining::Chain,
+    kernel::tiles::{self, DIAGONALS, Scored, Tile},
+    outline::{Candidate, Outlined, promising},
+    pair::{Pair, Segment, diagonal},
+    trace::Trace,
+};
+use crate::{
+    engine::{Kernel, Step},
+    error::Result,
+    search::{alignment, ranking::Hit},
+};
+
+/// An alignment that comes this near to its tile's edge may have a better way outside it.
+const EDGE: isize = 3;
+
+pub struct Extend(pub Arc<Settings>);
+
+pub struct Extended {
+    pub hits: Vec<Hit>,
+    pub records_done: u64,
+    pub chains: u64,
+    pub tile_cells: u64,
+    pub band_cells: u64,
+}
+
+/// A pair's alignments so far. As in BLAST, what lies within both ranges of one is not tried.
+#[derive(Default)]
+struct Alignments {
+    traces: Vec<Trace>,
+    ranges: Vec<[Range<usize>; 2]>,
+    /// Those that reach into each stretch of the subject, once there are many.
+    by_stretch: BTreeMap<usize, Vec<usize>>,
+}
+
+impl Alignments {
+    const FEW: usize = 8;
+    const STRETCH: usize = 2048;
+
+    fn add(&mut self, trace: Trace) {
+        let ranges = trace.ranges();
+        if self.ranges.len() >= Self::FEW {
+            for stretch in ranges[1].start / Self::STRETCH..=ranges[1].end / Self::STRETCH {
+                self.by_stretch.entry(stretch).or_default().push(self.ranges.len());
+            }
+        }
+        self.ranges.push(ranges);
+        self.traces.push(trace);
+    }
+
+    /// Those whose subject range may hold a position.
+    fn around(&self, position: usize) -> impl Iterator<Item = usize> {
+        let later = self.by_stretch.get(&(position / Self::STRETCH)).into_iter().flatten();
+        (0..self.ranges.len().min(Self::FEW)).chain(later.copied())
+    }
+
+    /// A segment's ends are uncertain, so they may stick out a little.
+    fn cover(&self, segment: &Segment) -> bool {
+        let stray = (segment.length / 4).min(16);
+        let (start, end) = (segment.start.map(|at| at + stray), segment.end().map(|at| at - stray));
+        self.around(start[1])
+            .any(|place| self.encloses(place, [start[0]..end[0], start[1]..end[1]]))
+    }
+
+    fn encloses(&self, place: usize, inner: [Range<usize>; 2]) -> bool {
+        let mut sides = self.ranges[place].iter().zip(inner);
+        sides.all(|(outer, inner)| outer.start <= inner.start && inner.end <= outer.end)
+    }
+
+    /// The significant ones that lie within no better one.
+    fn distinct(self, cutoff: i32) -> Vec<Trace> {
+        let mut traces = self.traces;
+        traces.retain(|trace| trace.score >= cutoff);
+        if traces.len() < 2 {
+            return traces;
+        }
+        traces.sort_by_key(|trace| Reverse(trace.score));
+        let mut kept = Self::default();
+        for trace in traces {
+            if !kept.around(trace.start[1]).any(|better| kept.encloses(better, trace.ranges())) {
+                kept.add(trace);
+            }
+        }
+        kept.traces
+    }
+}
+
+impl Extend {
+    fn align(&self, block: Outlined, mut scored: Vec<Scored>) -> Extended {
+        let (settings, meeting) = (&*self.0, &*block.meeting);
+        let (mut aligner, mut hits) = (Aligner::new(Level::new()), Vec::new());
+        for candidate in &block.pairs {
+            let query = &meeting.queries.strands[candidate.query];
+            let pair = meeting.pair(&settings.scoring, candidate.query, candidate.subject);
+            let traces =
+                traces(&mut aligner, &pair, query.cutoff, candidate, &block.tiles, &mut scored);
+            let alignments = traces.iter().map(|trace| alignment::Alignment {
+                bits: query.statistics.bits(trace.score),
+                evalue: query.statistics.evalue(trace.score),
+                ..trace.alignment(&pair, query.is_minus, settings.keeps_rows)
+            });
+            let mut alignments = alignments.collect();
+            settings.selection.select(&mut alignments);
+            if !alignments.is_empty() {
+                hits.push(Hit {
+                    query: query.record,
+                    subject: meeting.subjects.first_record + candidate.subject as u64,
+                    title: meeting.subjects.titles[candidate.subject][..].into(),
+                    alignments,
+                });
+            }
+        }
+        Extended {
+            hits,
+            records_done: block.records_done,
+            chains: block.pairs.iter().map(|pair| pair.chains.len() as u64).sum(),
+            tile_cells: block.tiles.iter().map(|t| u64::from(t.rows) * DIAGONALS as u64).sum(),
+            band_cells: aligner.cells(),
+        }
+    }
+}
+
+fn traces(
+    aligner: &mut Aligner,
+    pair: &Pair<'_>,
+    cutoff: i32,
+    candidate: &Candidate,
+    tiles: &[Tile],
+    scored: &mut [Scored],
+) -> Vec<Trace> {
+    let (mut found, mut strong) = (Alignments::default(), Vec::new());
+    candidate
+        .optimum
+        .into_iter()
+        .for_each(|(end, score)| found.add(aligner.optimum(pair, end, score)));
+    let mut align = |found: &mut Alignments, chain: &Chain| {
+        aligner
+            .align(pair, chain, promising(cutoff))
+            .into_iter()
+            .for_each(|trace| found.add(trace));
+    };
+    for (chain, tile) in &candidate.chains {
+        if tile.is_some_and(|tile| scored[tile].score < promising(cutoff))
+            || chain.segments.iter().all(|segment| found.cover(segment))
+        {
+            continue;
+        }
+        match tile
+            .and_then(|tile| final_trace(pair, &tiles[tile], std::mem::take(&mut scored[tile])))
+        {
+            Some(trace) => found.add(trace),
+            None => align(&mut found, chain),
+        }
+        let is_left =
+            |segment: &&Segment| segment.score >= promising(cutoff) && !found.cover(segment);
+        strong.extend(chain.segments.iter().filter(is_left));
+    }
+    // A tile gives one alignment, and a chain may have taken in a segment that its alignments leave out.
+    for segment in strong {
+        if !found.cover(segment) {
+            align(&mut found, &Chain::of(*segment));
+        }
+    }
+    found.distinct(cutoff)
+}
+
+/// A tile's alignment, unless it may be cramped by the band or has bases that the tile scores wrongly.
+fn final_trace(
+    pair: &Pair<'_>,
+    tile: &Tile,
+    Scored { score, start, path }: Scored,
+) -> Option<Trace> {
+    let is_inside = |(_, _, before): (_, _, [usize; 2])| {
+        (EDGE..DIAGONALS as isize - EDGE).contains(&(diagonal(start) + diagonal(before)))
+    };
+    if path.columns() == 0 || !path.runs().all(is_inside) {
+        return None;
+    }
+    let sequences = [pair.query, pair.subject];
+    let start = [0, 1].map(|side| tile.origin[side] as usize + start[side] - sequences[side].start);
+    let trace = Trace { start, path, score };
+    let ranges = [0..pair.query.letters.len(), trace.ranges()[1].clone()];
+    sequences.iter().zip(ranges).all(|(sequence, range)| sequence.is_known(range)).then_some(trace)
+}
+
+impl Kernel for Extend {
+    type Block = Outlined;
+    type Output = Extended;
+    const NAME: &'static str = "align";
+
+    fn block_bytes(&self) -> usize {
+        2 << 20
+    }
+
+    fn compute(&self, block: Outlined) -> Result<Step<Self>> {
+        let scored =
+            tiles::score(Level::new(), &self.0.scoring, block.meeting.sides(), &block.tiles);
+        Ok(Step::Done(self.align(block, scored)))
+    }
+}

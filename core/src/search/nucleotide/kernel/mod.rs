@@ -1,0 +1,10 @@
+//! The dynamic programming of nucleotide search. Every form of a kernel gives the same integers.
+
+pub mod peaks;
+#[cfg(test)]
+pub mod reference;
+pub mod simulate;
+pub mod sweep;
+#[cfg(test)]
+mod tests;
+pub mod tiles;

@@ -1,0 +1,196 @@
+//! Nucleotide search, in the five phases of PZLAST (Ishikawa and others 2022).
+//!
+//! ```text
+//! table -> look-ups -> seed filter -> accumulator -> chains -> extension -> score filter
+//! ```
+//!
+//! The minus strand of a query is one more sequence, so no phase knows of strands.
+
+pub(super) mod aligner;
+mod anchors;
+pub(super) mod bases;
+pub(super) mod chaining;
+mod dust;
+mod exhaustive;
+mod extension;
+pub(super) mod kernel;
+mod outline;
+pub(super) mod packed;
+pub(super) mod pair;
+mod pass;
+pub(super) mod queries;
+mod scoring;
+pub(super) mod seeds;
+mod statistics;
+pub(super) mod subjects;
+pub(super) mod trace;
+
+use std::sync::Arc;
+
+use anchors::Anchor;
+use extension::Extended;
+use packed::Packed;
+use pair::Pair;
+use pass::{Pass, Passes, Resident};
+use queries::{Batch, Prepare, Queries};
+pub use scoring::Scoring;
+pub use seeds::shape::{Seeding, WEIGHTS};
+pub use statistics::Statistics;
+use subjects::Subjects;
+
+use super::{
+    EvalueLimit, Mode, Pace, Selection, Strand,
+    database::{Database, Totals},
+    ranking::{Ranked, Ranking},
+    tally::Named,
+};
+use crate::{
+    engine::{Blocks, Engine, Flow, Stage},
+    error::{Code, Result},
+    formats::sequences::SequenceFile,
+};
+
+const TEXT_BYTES: usize = 1 << 18;
+
+/// A batch is about as large as the database within these bounds, so that the database is gone
+/// through seldom, or else is the side with the table.
+const BATCH_POSITIONS: [usize; 2] = [1 << 21, 1 << 25];
+
+/// All that a pair's result depends on, beside its sequences.
+pub struct Settings {
+    pub scoring: Scoring,
+    pub seeding: Seeding,
+    pub evalue: EvalueLimit,
+    pub database: Totals,
+    pub selection: Selection,
+    pub strand: Strand,
+    pub dust: bool,
+    pub keeps_rows: bool,
+    pub keeps_qualities: bool,
+}
+
+/// Some queries with a part of the database.
+pub(super) struct Meeting {
+    queries: Arc<Queries>,
+    subjects: Arc<Subjects>,
+    /// What the exact mode has found.
+    peaks: Vec<Anchor>,
+}
+
+impl Meeting {
+    fn sides(&self) -> [&Packed; 2] {
+        [&self.queries.packed, &self.subjects.packed]
+    }
+
+    fn pair<'a>(&'a self, scoring: &'a Scoring, query: usize, subject: usize) -> Pair<'a> {
+        Pair { query: self.sides()[0].get(query), subject: self.sides()[1].get(subject), scoring }
+    }
+}
+
+/// Passes on each batch of queries with its hits.
+pub async fn search(
+    engine: &Engine<'_>,
+    settings: Settings,
+    queries: &mut SequenceFile,
+    database: &mut Database,
+    pace: &Pace,
+    mut consume: impl AsyncFnMut(Ranked) -> Result<()>,
+) -> Result<()> {
+    let settings = Arc::new(settings);
+    let (dust, keeps_qualities) = (settings.dust, settings.keeps_qualities);
+    let prepare = Prepare { file: queries.name().into(), dust, keeps_qualities };
+    // Two strands' words take about 50 bytes a position, and may fill a quarter of the budget.
+    let [least, most] = BATCH_POSITIONS;
+    let wanted = (2 * database.totals.letters).clamp(least as u64, most as u64) as usize;
+    let most = engine.scaled(wanted).min(engine.block_budget() / 6).max(1);
+    let flow = Flow::new("hitBytes", 4 * engine.block_budget() as u64, 1..=most);
+    let texts = Blocks::new(async |outlet| {
+        let mut from = queries.fraction_read();
+        while let Some(text) =
+            queries.next(engine, engine.scaled(TEXT_BYTES).min(flow.size())).await?
+        {
+            let to = queries.fraction_read();
+            outlet.send((text, from.zip(to).map(Into::into))).await;
+            from = to;
+        }
+        Ok(())
+    });
+    let mut prepared = Stage::new(engine, prepare, texts);
+    let mut passes = Passes::new(engine, Arc::clone(&settings));
+    let mut unseeded = Named::default();
+    loop {
+        let (mut pieces, mut room) = (Vec::new(), 0);
+        while room < flow.size()
+            && let Some(piece) = prepared.next().await?
+        {
+            room += piece.room();
+            pieces.push(piece);
+        }
+        if pieces.is_empty() {
+            break;
+        }
+        let mut waiting = vec![Batch::join(pieces)];
+        while let Some(batch) = waiting.pop() {
+            let resident = Resident::default();
+            let result =
+                search_batch(engine, &settings, &mut passes, &batch, database, pace, &resident)
+                    .await;
+            flow.observe(engine, batch.room(), resident.peak.get());
+            match result {
+                Ok((ranked, records)) => {
+                    records
+                        .into_iter()
+                        .for_each(|record| unseeded.add(batch.records.titles.get(record)));
+                    consume(ranked).await?;
+                }
+                // Nothing of it is written yet, so its halves can take its place.
+                Err(error) if error.code() == Code::Memory && batch.records.len() > 1 => {
+                    waiting.extend(batch.halves().into_iter().rev());
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    engine.report().results.insert("unseededQueries", unseeded.count.into());
+    if unseeded.count > 0 && settings.seeding.mode != Mode::Exact {
+        engine.warn(format!(
+            "no seed fits in {unseeded}: too short, ambiguous or low in complexity. --dust no or --mode exact would search them"
+        ));
+    }
+    Ok(())
+}
+
+/// Also gives the records that have no seeds.
+async fn search_batch(
+    engine: &Engine<'_>,
+    settings: &Settings,
+    passes: &mut Passes<'_>,
+    batch: &Batch,
+    database: &mut Database,
+    pace: &Pace,
+    resident: &Resident,
+) -> Result<(Ranked, Vec<usize>)> {
+    let (mut ranking, mut unseeded) = (Ranking::new(settings.selection), Vec::new());
+    let classes = batch.classes(settings);
+    let count = classes.len() as f64;
+    for (done, (shape, strands)) in classes.into_iter().enumerate() {
+        let (queries, sites) = batch.lay_out(shape, strands);
+        unseeded.extend(queries.unseeded(&sites));
+        let reach = |within: f64| {
+            let share = (done as f64 + within) / count;
+            pace.reach(engine, batch.progress.map(|[from, to]| from + (to - from) * share));
+        };
+        let rank = async |Extended { hits, records_done, chains, tile_cells, band_cells }| {
+            let counts = [("chains", chains), ("tileCells", tile_cells), ("bandCells", band_cells)];
+            counts.into_iter().for_each(|(name, count)| engine.report().count(name, count));
+            ranking.add(hits, records_done);
+            resident.hits.set(ranking.memory());
+            resident.check(engine)
+        };
+        let pass = Pass { queries: Arc::new(queries), resident, reach: &reach };
+        passes.run(pass, sites, database, rank).await?;
+        ranking.add(Vec::new(), u64::MAX);
+    }
+    unseeded.sort_unstable();
+    Ok((ranking.finish(Arc::clone(&batch.records)), unseeded))
+}

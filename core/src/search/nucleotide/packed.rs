@@ -1,0 +1,125 @@
+//! Sequences in two bits a base, laid along one axis, so that XOR compares 64 bases at once.
+//!
+//! Each sequence starts a word. The positions around it are unknown bases, so that a comparison
+//! which reaches [`PADDING`] past its ends sees nothing of its neighbours.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use crate::formats::sequences::letters::code;
+
+pub const PADDING: usize = 40;
+
+/// Of 64 positions: those with C or T, those with G or T, and those with no single base.
+pub type Planes = [u64; 3];
+pub const UNKNOWN: usize = 2;
+const NOTHING: Planes = [0, 0, !0];
+
+/// Under 2^32 positions in all.
+pub struct Packed {
+    pub words: Vec<Planes>,
+    /// For each word, the last sequence that starts at or before it.
+    owners: Vec<u32>,
+    starts: Vec<u32>,
+    letters: Vec<Bytes>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Sequence<'a> {
+    pub packed: &'a Packed,
+    /// The position of its first letter.
+    pub start: usize,
+    pub letters: &'a [u8],
+}
+
+/// The positions that a sequence takes up.
+pub fn room_for(length: usize) -> usize {
+    (length + PADDING).next_multiple_of(64)
+}
+
+impl Packed {
+    pub fn new(letters: Vec<Bytes>) -> Self {
+        let room: usize = letters.iter().map(|sequence| room_for(sequence.len())).sum();
+        let (mut words, mut owners) = (Vec::with_capacity(room / 64 + 5), vec![0; 2]);
+        let (mut starts, level) = (Vec::with_capacity(letters.len()), Level::new());
+        words.resize(2, NOTHING);
+        for (owner, sequence) in (0..).zip(&letters) {
+            let end = words.len() + room_for(sequence.len()) / 64;
+            starts.push(64 * words.len() as u32);
+            dispatch!(level, simd => pack(simd, sequence, &mut words));
+            words.resize(end, NOTHING);
+            owners.resize(end, owner);
+        }
+        words.extend([NOTHING; 3]);
+        owners.resize(words.len(), letters.len().saturating_sub(1) as u32);
+        Self { words, owners, starts, letters }
+    }
+
+    /// The number of sequences.
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn positions(&self) -> usize {
+        64 * self.words.len()
+    }
+
+    /// With the letters, which may be shared.
+    pub fn memory(&self) -> u64 {
+        (64 + 28) * self.words.len() as u64 + 36 * self.len() as u64
+    }
+
+    pub fn get(&self, index: usize) -> Sequence<'_> {
+        Sequence { packed: self, start: self.starts[index] as usize, letters: &self.letters[index] }
+    }
+
+    /// The sequence at or before a position, and the position within it.
+    pub fn locate(&self, position: u32) -> (u32, u32) {
+        let owner = self.owners[position as usize / 64];
+        (owner, position.saturating_sub(self.starts[owner as usize]))
+    }
+
+    /// The 64 positions from this one on.
+    #[inline(always)]
+    pub fn window(&self, position: usize) -> Planes {
+        let (words, shift) = (&self.words[position / 64..position / 64 + 2], position % 64);
+        std::array::from_fn(|plane| {
+            ((u128::from(words[1][plane]) << 64 | u128::from(words[0][plane])) >> shift) as u64
+        })
+    }
+}
+
+impl Sequence<'_> {
+    /// Whether all these letters are single bases.
+    pub fn is_known(&self, Range { start, end }: Range<usize>) -> bool {
+        let unknown = |at: usize| self.packed.window(self.start + at)[UNKNOWN];
+        (start..end).step_by(64).all(|at| unknown(at) << (at + 64).saturating_sub(end) == 0)
+    }
+}
+
+/// The places where two windows do not have the same single base.
+#[inline(always)]
+pub fn differences(a: Planes, b: Planes) -> u64 {
+    (a[0] ^ b[0]) | (a[1] ^ b[1]) | a[UNKNOWN] | b[UNKNOWN]
+}
+
+#[inline(always)]
+fn pack<S: Simd>(simd: S, letters: &[u8], words: &mut Vec<Planes>) {
+    let (whole, rest) = letters.as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for letters in whole.iter().chain([&last]) {
+        let (mut low, mut high, mut known) = (0, 0, 0);
+        for shift in (0..64).step_by(S::u8s::LEN) {
+            let letters = S::u8s::from_slice(simd, &letters[shift..shift + S::u8s::LEN]);
+            let (c, g) = (letters.simd_eq(code(b'C')), letters.simd_eq(code(b'G')));
+            let t = letters.simd_eq(code(b'T')) | letters.simd_eq(code(b'U'));
+            low |= (c | t).to_bitmask() << shift;
+            high |= (g | t).to_bitmask() << shift;
+            known |= (letters.simd_eq(code(b'A')) | c | g | t).to_bitmask() << shift;
+        }
+        words.push([low, high, !known]);
+    }
+}

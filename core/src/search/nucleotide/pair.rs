@@ -1,0 +1,113 @@
+//! A strand of a query beside a subject, compared along diagonals.
+
+use super::{
+    bases,
+    packed::{Sequence, differences},
+    scoring::Scoring,
+};
+
+/// A place between letters: how many of the query and of the subject lie before it.
+pub type Point = [usize; 2];
+
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub query: Sequence<'a>,
+    pub subject: Sequence<'a>,
+    pub scoring: &'a Scoring,
+}
+
+/// An alignment without gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Segment {
+    pub start: Point,
+    pub length: usize,
+    pub score: i32,
+}
+
+pub fn advanced([query, subject]: Point, length: usize) -> Point {
+    [query + length, subject + length]
+}
+
+pub fn diagonal([query, subject]: Point) -> isize {
+    subject as isize - query as isize
+}
+
+impl Segment {
+    pub fn end(&self) -> Point {
+        advanced(self.start, self.length)
+    }
+}
+
+impl Pair<'_> {
+    /// Of 64 columns, which start `back` before the point.
+    #[inline(always)]
+    pub fn window(&self, [query, subject]: Point, back: usize) -> u64 {
+        let ours = self.query.packed.window(self.query.start + query - back);
+        differences(ours, self.subject.packed.window(self.subject.start + subject - back))
+    }
+
+    /// The offsets of the columns that do not hold the same single base.
+    pub fn differences(&self, start: Point, length: usize) -> impl Iterator<Item = usize> {
+        let (mut next, mut bits) = (0, 0u64);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                if next >= length {
+                    return None;
+                }
+                bits = self.window(advanced(start, next), 0)
+                    & !0 >> (next + 64).saturating_sub(length);
+                next += 64;
+            }
+            let offset = next - 64 + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(offset)
+        })
+    }
+
+    /// The sets of bases in the column after a point.
+    pub fn sets(&self, [query, subject]: Point) -> [u8; 2] {
+        [self.query.letters[query], self.subject.letters[subject]].map(bases::set)
+    }
+
+    pub fn score(&self, point: Point) -> i32 {
+        let [query, subject] = self.sets(point);
+        self.scoring.score(query, subject)
+    }
+
+    /// These columns, and those on each side that raise their score before it falls by ten matches.
+    /// Unknown bases count as mismatches.
+    pub fn segment(&self, start: Point, length: usize) -> Segment {
+        let Scoring { reward, penalty, .. } = *self.scoring;
+        let (before, gained_before) = self.extent::<true>(start);
+        let (after, gained_after) = self.extent::<false>(advanced(start, length));
+        let mismatches = self.differences(start, length).count() as i32;
+        let inner = (length as i32 - mismatches) * reward + mismatches * penalty;
+        Segment {
+            start: start.map(|place| place - before),
+            length: before + length + after,
+            score: gained_before + inner + gained_after,
+        }
+    }
+
+    /// The padding ends it within the sequences.
+    fn extent<const BACKWARD: bool>(&self, from: Point) -> (usize, i32) {
+        let Scoring { reward, penalty, .. } = *self.scoring;
+        let (mut best, mut score, mut counted) = ((0, 0), 0, 0);
+        for base in (0..).step_by(64) {
+            let mut bits = match BACKWARD {
+                true => self.window(from, base + 64).reverse_bits(),
+                false => self.window(advanced(from, base), 0),
+            };
+            while bits != 0 {
+                let mismatch = base + bits.trailing_zeros() as usize;
+                score += (mismatch - counted) as i32 * reward;
+                best = if score > best.1 { (mismatch, score) } else { best };
+                (score, counted, bits) = (score + penalty, mismatch + 1, bits & (bits - 1));
+                if score < best.1 - 10 * reward {
+                    return best;
+                }
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,250 @@
+//! Takes the queries of one shape of seed through the whole database.
+
+use std::{cell::Cell, sync::Arc};
+
+use super::{
+    Meeting, Settings,
+    anchors::Anchor,
+    exhaustive,
+    extension::{Extend, Extended},
+    outline::{self, Outline},
+    queries::Queries,
+    seeds::{
+        self, Anchored, LookUp,
+        join::Join,
+        sites::Sites,
+        table::{BYTES_PER_WORD, Table},
+    },
+    subjects::{self, Subjects},
+};
+use crate::{
+    engine::{Accumulator, Blocks, Engine, Flow, Outlet, Stage},
+    error::Result,
+    search::{Mode, database::Database},
+};
+
+/// The seeds that a batch of look-ups should return, and the most positions that it may take.
+const SEEDS_A_BATCH: usize = 1 << 22;
+const MOST_POSITIONS: usize = 1 << 22;
+const PART_POSITIONS: usize = 1 << 24;
+const BLOCK_ANCHORS: usize = 4096;
+
+/// What lasts from pass to pass.
+pub struct Passes<'a> {
+    engine: &'a Engine<'a>,
+    settings: Arc<Settings>,
+    flow: Flow,
+    /// The database and its table, if it is the smaller side.
+    tabled: Option<(Arc<Subjects>, Arc<Table>)>,
+}
+
+/// The memory that one batch of queries holds.
+#[derive(Default)]
+pub struct Resident {
+    pub tables: Cell<u64>,
+    pub anchors: Cell<u64>,
+    pub hits: Cell<u64>,
+    /// The most that the last two have been together.
+    pub peak: Cell<u64>,
+}
+
+impl Resident {
+    pub fn check(&self, engine: &Engine<'_>) -> Result<()> {
+        let found = self.anchors.get() + self.hits.get();
+        self.peak.set(self.peak.get().max(found));
+        let advice = "Split it, lower --evalue or --max-hsps, leave --dust on";
+        engine.check_resident(self.tables.get() + found, "the seeds and hits of one query", advice)
+    }
+}
+
+/// One pass's inputs, and where it says how far it has come.
+pub struct Pass<'p> {
+    pub queries: Arc<Queries>,
+    pub resident: &'p Resident,
+    pub reach: &'p dyn Fn(f64),
+}
+
+/// The side that has the table.
+enum Tabled {
+    Queries(Arc<Table>),
+    Database(Arc<Subjects>, Arc<Table>, Sites),
+}
+
+impl<'a> Passes<'a> {
+    pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>) -> Self {
+        let most = engine.scaled(MOST_POSITIONS).max(64);
+        let flow = Flow::new("seeds", engine.scaled(SEEDS_A_BATCH) as u64, 16..=most);
+        Self { engine, settings, flow, tabled: None }
+    }
+
+    pub async fn run(
+        &mut self,
+        pass: Pass<'_>,
+        sites: Sites,
+        database: &mut Database,
+        consume: impl AsyncFnMut(Extended) -> Result<()>,
+    ) -> Result<()> {
+        let tabled = self.table(&pass, sites, database).await?;
+        let (engine, this, pass) = (self.engine, &*self, &pass);
+        let anchored =
+            Blocks::new(async |outlet| this.anchor(pass, tabled, database, outlet).await);
+        let outlined = Blocks::new(async |outlet| {
+            let send = async |outlined| {
+                outlet.send(outlined).await;
+                Ok(())
+            };
+            Stage::new(engine, Outline(Arc::clone(&this.settings)), anchored).for_each(send).await
+        });
+        Stage::new(engine, Extend(Arc::clone(&self.settings)), outlined).for_each(consume).await
+    }
+
+    /// The side with fewer words gets the table, so a few queries never pay for indexing a genome.
+    async fn table(
+        &mut self,
+        pass: &Pass<'_>,
+        sites: Sites,
+        database: &mut Database,
+    ) -> Result<Tabled> {
+        let (engine, shape, totals) = (self.engine, sites.shape, database.totals);
+        let ours = sites.count(0..sites.packed.positions()) as u64;
+        let database_bytes = 2 * (totals.letters + 128 * totals.sequences);
+        let cost = totals.letters / shape.strides[1] as u64 * BYTES_PER_WORD + database_bytes;
+        let hold = |table: u64| {
+            pass.resident.tables.set(pass.queries.packed.memory() + table);
+            pass.resident.check(engine)
+        };
+        self.tabled.take_if(|(_, table)| table.sites.shape != shape);
+        if self.tabled.is_none() && cost <= ours * BYTES_PER_WORD && database_bytes < 1 << 32 {
+            hold(cost)?;
+            let whole = subjects::whole(engine, database).await?;
+            let theirs = Sites::new(Arc::clone(&whole.packed), shape, shape.strides[1], []);
+            self.tabled = Some((Arc::new(whole), Arc::new(Table::build(engine, theirs).await?)));
+        }
+        if let Some((whole, table)) = &self.tabled {
+            hold(table.memory() + whole.packed.memory())?;
+            return Ok(Tabled::Database(Arc::clone(whole), Arc::clone(table), sites));
+        }
+        hold(ours * BYTES_PER_WORD)?;
+        let table = Table::build(engine, sites).await?;
+        hold(table.memory())?;
+        Ok(Tabled::Queries(Arc::new(table)))
+    }
+
+    /// Phases 2 and 3, and the accumulation after them.
+    async fn anchor(
+        &self,
+        pass: &Pass<'_>,
+        tabled: Tabled,
+        database: &mut Database,
+        outlet: Outlet<outline::Block>,
+    ) -> Result<()> {
+        let engine = self.engine;
+        let mut accumulator = Accumulator::<Anchor>::new(engine.scaled(BLOCK_ANCHORS));
+        let gather = async |Anchored { block, anchors, counts }| {
+            let seeds::Block { meeting, join, positions } = block;
+            self.flow.observe(engine, positions.len(), counts[0]);
+            let names = ["seeds", "seedsPastFlanks", "seedsPastGaplessTest"];
+            names
+                .into_iter()
+                .zip(counts)
+                .for_each(|(name, count)| engine.report().count(name, count));
+            let tolerated = engine.block_budget() as u64;
+            if positions.start == 0 {
+                accumulator.add(meeting.peaks.clone(), tolerated);
+            }
+            accumulator.add(anchors, tolerated);
+            pass.resident.anchors.set(accumulator.memory());
+            pass.resident.check(engine)?;
+            let (scanned, [from, to]) = (&join.scanned.packed, meeting.subjects.progress);
+            if self.settings.seeding.mode != Mode::Exact {
+                (pass.reach)(
+                    from + (to - from) * positions.end as f64 / scanned.positions() as f64,
+                );
+            }
+            let is_last = positions.end == scanned.positions();
+            if !is_last && !accumulator.is_full() {
+                return Ok(());
+            }
+            let open = if is_last { u32::MAX } else { scanned.locate(positions.end as u32).0 };
+            let scanned_of =
+                |anchor: &Anchor| if join.scans_queries { anchor.query } else { anchor.subject };
+            let mut blocks =
+                accumulator.release(|anchor| scanned_of(anchor) < open).into_iter().peekable();
+            while let Some(anchors) = blocks.next() {
+                engine.report().count("anchors", anchors.len() as u64);
+                let end = meeting.subjects.first_record + meeting.subjects.titles.len() as u64;
+                let records_done = if is_last && blocks.peek().is_none() { end } else { 0 };
+                outlet
+                    .send(outline::Block { meeting: Arc::clone(&meeting), anchors, records_done })
+                    .await;
+            }
+            Ok(())
+        };
+        let blocks = Blocks::new(async |outlet| self.plan(pass, tabled, database, outlet).await);
+        let look_up = LookUp { most_seeds: engine.block_budget().min(64 << 20) / 16 };
+        Stage::new(engine, look_up, blocks).for_each(gather).await
+    }
+
+    async fn plan(
+        &self,
+        pass: &Pass<'_>,
+        tabled: Tabled,
+        database: &mut Database,
+        outlet: Outlet<seeds::Block>,
+    ) -> Result<()> {
+        let (least_gains, mut is_first) = (pass.queries.least_gains(), true);
+        let mut scan = async |subjects, table: &Arc<Table>, scanned: Sites, scans_queries| {
+            let (meeting, all) = (self.meet(pass, subjects).await?, scanned.packed.positions());
+            if std::mem::take(&mut is_first) {
+                self.flow.expect(table.density() * scanned.count(0..all) as f64 / all as f64);
+            }
+            let (table, least_gains) = (Arc::clone(table), Arc::clone(&least_gains));
+            let join =
+                Arc::new(Join { table, scanned: Arc::new(scanned), scans_queries, least_gains });
+            let mut start = 0;
+            while start < all {
+                // What is left is divided evenly, so that the last batch is no scrap.
+                let end = start + (all - start) / ((all - start) / self.flow.size()).max(1);
+                let (meeting, join) = (Arc::clone(&meeting), Arc::clone(&join));
+                outlet.send(seeds::Block { meeting, join, positions: start..end }).await;
+                start = end;
+            }
+            Ok(())
+        };
+        match tabled {
+            Tabled::Database(whole, table, sites) => scan(whole, &table, sites, true).await,
+            Tabled::Queries(table) => {
+                let (engine, shape) = (self.engine, table.sites.shape);
+                let scan_part = async |part: Subjects| {
+                    let sites = Sites::new(Arc::clone(&part.packed), shape, shape.strides[1], []);
+                    scan(Arc::new(part), &table, sites, false).await
+                };
+                let positions = engine.scaled(PART_POSITIONS).min(engine.block_budget() / 2);
+                subjects::for_each(engine, database, positions, scan_part).await
+            }
+        }
+    }
+
+    async fn meet(&self, pass: &Pass<'_>, subjects: Arc<Subjects>) -> Result<Arc<Meeting>> {
+        let (queries, [from, to]) = (&pass.queries, subjects.progress);
+        let meeting = |peaks| {
+            Arc::new(Meeting {
+                queries: Arc::clone(queries),
+                subjects: Arc::clone(&subjects),
+                peaks,
+            })
+        };
+        let mut peaks = Vec::new();
+        if self.settings.seeding.mode == Mode::Exact {
+            let gather = async |(more, done): (Vec<Anchor>, f64)| {
+                peaks.extend(more);
+                (pass.reach)(from + (to - from) * done);
+                pass.resident.anchors.set(2 * size_of_val(&peaks[..]) as u64);
+                pass.resident.check(self.engine)
+            };
+            exhaustive::for_each(self.engine, self.settings.scoring, &meeting(Vec::new()), gather)
+                .await?;
+        }
+        Ok(meeting(peaks))
+    }
+}

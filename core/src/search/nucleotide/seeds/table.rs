@@ -1,0 +1,173 @@
+//! Phase 1: a hash table of one side's seeds.
+//!
+//! It is cut into shards that fit the cache. Words are dealt to the shards first, both to build it
+//! and to look them up, so that neither waits on memory for each word.
+
+use std::{mem, ops::Range, sync::Arc};
+
+use fearless_simd::{Level, dispatch};
+
+use super::sites::{Sites, Word};
+use crate::{
+    engine::{Blocks, Engine, Kernel, Stage, Step},
+    error::Result,
+};
+
+/// The most that building takes for each word.
+pub const BYTES_PER_WORD: u64 = 24;
+
+/// Flanks are compared this many at a time, so a shard has as many to spare.
+pub const LANES: usize = 8;
+
+const BLOCK_POSITIONS: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The top bits of a hash that choose its shard, and those that choose its bucket in all.
+    pub shard_bits: u32,
+    pub bucket_bits: u32,
+}
+
+pub struct Shard {
+    /// Where each bucket's entries start, and where the last ends. Their positions ascend.
+    pub starts: Vec<u32>,
+    pub flanks: Vec<u32>,
+    pub positions: Vec<u32>,
+}
+
+pub struct Table {
+    pub sites: Arc<Sites>,
+    pub layout: Layout,
+    pub shards: Vec<Shard>,
+    pub words: usize,
+}
+
+impl Layout {
+    /// A small table is sparse, so that most look-ups end at once.
+    fn new(words: usize, weight: u32) -> Self {
+        let size = words.max(1).next_power_of_two().ilog2();
+        let bucket_bits = (size + 6).min(17).max(size.saturating_sub(1)).min(2 * weight + 1);
+        Self { shard_bits: size.saturating_sub(16).min(8), bucket_bits }
+    }
+
+    /// Within its shard.
+    #[inline(always)]
+    pub fn bucket(self, hash: u32) -> usize {
+        (hash << self.shard_bits >> (32 - self.bucket_bits + self.shard_bits)) as usize
+    }
+
+    #[inline(always)]
+    fn shard(self, hash: u32) -> usize {
+        (u64::from(hash) >> (32 - self.shard_bits)) as usize
+    }
+
+    /// Replaces what `shards` hold with the words at these positions.
+    pub fn deal(self, sites: &Sites, positions: Range<usize>, shards: &mut Vec<Vec<Word>>) {
+        let share = sites.count(positions.clone()) >> self.shard_bits;
+        shards.resize_with(1 << self.shard_bits, || Vec::with_capacity(share + share / 8 + 16));
+        shards.iter_mut().for_each(Vec::clear);
+        let shards = &mut shards[..];
+        dispatch!(Level::new(), _simd => {
+            sites.for_each(positions, #[inline(always)] |word| shards[self.shard(word.hash)].push(word))
+        });
+    }
+}
+
+impl Table {
+    pub async fn build(engine: &Engine<'_>, sites: Sites) -> Result<Self> {
+        let (all, sites) = (sites.packed.positions(), Arc::new(sites));
+        let words = sites.count(0..all);
+        let layout = Layout::new(words, sites.shape.care.count_ones());
+        let ranges = Blocks::new(async |outlet| {
+            for start in (0..all).step_by(BLOCK_POSITIONS) {
+                outlet.send(start..all.min(start + BLOCK_POSITIONS)).await;
+            }
+            Ok(())
+        });
+        let mut dealt = vec![Vec::new(); 1 << layout.shard_bits];
+        let gather = async |block: Vec<Vec<Word>>| {
+            dealt.iter_mut().zip(block).for_each(|(shard, words)| shard.push(words));
+            Ok(())
+        };
+        Stage::new(engine, Deal(Arc::clone(&sites), layout), ranges).for_each(gather).await?;
+        let unsorted = Blocks::new(async |outlet| {
+            for shard in &mut dealt {
+                outlet.send(mem::take(shard)).await;
+            }
+            Ok(())
+        });
+        let mut shards = Vec::new();
+        let keep = async |shard| {
+            shards.push(shard);
+            Ok(())
+        };
+        Stage::new(engine, layout, unsorted).for_each(keep).await?;
+        engine.report().count("tabledWords", words as u64);
+        Ok(Self { sites, layout, shards, words })
+    }
+
+    pub fn memory(&self) -> u64 {
+        8 * self.words as u64 + (4 << self.layout.bucket_bits)
+    }
+
+    /// The entries that a random word would return.
+    pub fn density(&self) -> f64 {
+        let share = |bits: u32| self.words as f64 / (1u64 << bits) as f64;
+        share(self.layout.bucket_bits).max(share(2 * self.sites.shape.care.count_ones()))
+    }
+
+    /// The positions in a word's bucket, where other words may be too.
+    pub fn positions(&self, word: Word) -> &[u32] {
+        let (shard, bucket) = (self.layout.shard(word.hash), self.layout.bucket(word.hash));
+        let Shard { starts, positions, .. } = &self.shards[shard];
+        &positions[starts[bucket] as usize..starts[bucket + 1] as usize]
+    }
+}
+
+struct Deal(Arc<Sites>, Layout);
+
+impl Kernel for Deal {
+    type Block = Range<usize>;
+    type Output = Vec<Vec<Word>>;
+    const NAME: &'static str = "table";
+
+    /// The words are counted as resident.
+    fn block_bytes(&self) -> usize {
+        0
+    }
+
+    fn compute(&self, positions: Range<usize>) -> Result<Step<Self>> {
+        let mut shards = Vec::new();
+        self.1.deal(&self.0, positions, &mut shards);
+        Ok(Step::Done(shards))
+    }
+}
+
+/// Sorts a shard's words into its buckets.
+impl Kernel for Layout {
+    type Block = Vec<Vec<Word>>;
+    type Output = Shard;
+    const NAME: &'static str = "table";
+
+    fn block_bytes(&self) -> usize {
+        0
+    }
+
+    fn compute(&self, words: Self::Block) -> Result<Step<Self>> {
+        let mut starts = vec![0; (1 << (self.bucket_bits - self.shard_bits)) + 1];
+        words.iter().flatten().for_each(|word| starts[self.bucket(word.hash)] += 1);
+        let mut count = 0;
+        for start in &mut starts {
+            count += *start;
+            *start = count;
+        }
+        let (mut flanks, mut positions) =
+            (vec![0; count as usize + LANES], vec![0; count as usize]);
+        words.iter().flatten().rev().for_each(|word| {
+            let start = &mut starts[self.bucket(word.hash)];
+            *start -= 1;
+            (flanks[*start as usize], positions[*start as usize]) = (word.flanks, word.position);
+        });
+        Ok(Step::Done(Shard { starts, flanks, positions }))
+    }
+}

@@ -1,0 +1,66 @@
+//! The database in packed parts of whole records.
+
+use std::{mem, sync::Arc};
+
+use bytes::Bytes;
+
+use super::packed::{Packed, room_for};
+use crate::{
+    engine::Engine,
+    error::Result,
+    search::database::{Database, Part},
+};
+
+pub struct Subjects {
+    pub packed: Arc<Packed>,
+    pub titles: Vec<Bytes>,
+    /// The place in the database of the first.
+    pub first_record: u64,
+    /// The shares of the database before them and after them.
+    pub progress: [f64; 2],
+}
+
+impl Subjects {
+    fn new(parts: Vec<Part>) -> Self {
+        let records = || parts.iter().flat_map(|p| (0..p.records.len()).map(|r| (&p.records, r)));
+        let letters = records().map(|(records, place)| records.sequences.shared(place));
+        Self {
+            packed: Arc::new(Packed::new(letters.collect())),
+            titles: records().map(|(records, place)| records.titles.shared(place)).collect(),
+            first_record: parts[0].first,
+            progress: [parts[0].progress[0], parts[parts.len() - 1].progress[1]],
+        }
+    }
+}
+
+/// Each part but the last has at least this many positions.
+pub async fn for_each(
+    engine: &Engine<'_>,
+    database: &mut Database,
+    positions: usize,
+    mut consume: impl AsyncFnMut(Subjects) -> Result<()>,
+) -> Result<()> {
+    let (mut parts, mut room) = (Vec::new(), 0);
+    let gather = async |part: Part| {
+        room += part.records.sequences.iter().map(|letters| room_for(letters.len())).sum::<usize>();
+        parts.push(part);
+        if room >= positions {
+            room = 0;
+            consume(Subjects::new(mem::take(&mut parts))).await?;
+        }
+        Ok(())
+    };
+    database.for_each(engine, gather).await?;
+    if parts.is_empty() { Ok(()) } else { consume(Subjects::new(parts)).await }
+}
+
+/// For a database whose positions fit 32 bits.
+pub async fn whole(engine: &Engine<'_>, database: &mut Database) -> Result<Subjects> {
+    let mut parts = Vec::new();
+    let gather = async |part| {
+        parts.push(part);
+        Ok(())
+    };
+    database.for_each(engine, gather).await?;
+    Ok(Subjects::new(parts))
+}

@@ -1,0 +1,177 @@
+//! SAM. A query's best alignment is its primary one. One that mostly covers other letters is
+//! supplementary, and the rest are secondary.
+
+use std::{collections::HashSet, ops::Range};
+
+use super::numbers;
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result, quoted},
+    formats::{
+        number::push_integer,
+        sequences::{Records, id},
+    },
+    io::Output,
+    search::{
+        alignment::{Alignment, Step},
+        database::{Database, Part},
+        nucleotide::bases,
+        ranking::Hit,
+    },
+};
+
+const UNMAPPED: u64 = 4;
+const REVERSE: u64 = 16;
+const SECONDARY: u64 = 256;
+const SUPPLEMENTARY: u64 = 2048;
+
+const LONGEST_NAME: usize = 254;
+
+/// SAM and VCF refer to sequences by their IDs alone.
+#[derive(Default)]
+pub struct DistinctIds {
+    seen: HashSet<Box<[u8]>>,
+    bytes: u64,
+}
+
+impl DistinctIds {
+    pub fn add(&mut self, engine: &Engine<'_>, id: &[u8], format: &str) -> Result<()> {
+        if !self.seen.insert(id.into()) {
+            let cause = format!("two sequences have the ID {}, which {format} forbids", quoted(id));
+            return Err(
+                Error::new(Code::UnsupportedFormat, cause).remedy("Rename one, or write PAF")
+            );
+        }
+        self.bytes += id.len() as u64 + 48;
+        engine.check_resident(self.bytes, "the IDs of the header", "Write PAF")
+    }
+}
+
+pub async fn header(
+    engine: &Engine<'_>,
+    database: &mut Database,
+    output: &mut Output,
+) -> Result<()> {
+    let (mut ids, file) = (DistinctIds::default(), database.name.clone());
+    output.write(b"@HD\tVN:1.6\tSO:unsorted\tGO:query\n".into())?;
+    let list = async |Part { records, .. }| {
+        let mut lines = Vec::new();
+        for (title, letters) in records.titles.iter().zip(records.sequences.iter()) {
+            ids.add(engine, id(title), "SAM").map_err(|error| error.in_file(&file))?;
+            lines.extend(
+                [b"@SQ\tSN:", id(title), format!("\tLN:{}\n", letters.len()).as_bytes()].concat(),
+            );
+        }
+        output.write(lines)
+    };
+    database.for_each(engine, list).await?;
+    output.write(format!("@PG\tID:seqlark\tPN:seqlark\tVN:{}\n", env!("CARGO_PKG_VERSION")).into())
+}
+
+/// Whether each alignment, in order, mostly covers letters that no better one of this kind does.
+pub(super) fn stand_alone(hits: &[Hit]) -> impl Iterator<Item = (&Hit, &Alignment, bool)> {
+    let mut all: Vec<_> =
+        hits.iter().flat_map(|hit| hit.alignments.iter().map(move |a| (hit, a))).collect();
+    all.sort_by_key(|(_, alignment)| std::cmp::Reverse(alignment.score));
+    // None lies within another, so their starts and their ends ascend together.
+    let mut taken: Vec<Range<u32>> = Vec::new();
+    all.into_iter().map(move |(hit, alignment)| {
+        let ours = alignment.query.covered();
+        let first = taken.partition_point(|theirs| theirs.end <= ours.start);
+        let near = taken[first..].iter().take_while(|theirs| theirs.start < ours.end);
+        let mut shared =
+            near.map(|t| ((t.start.max(ours.start)..t.end.min(ours.end)).len(), t.len()));
+        let is_alone = shared.all(|(shared, theirs)| 2 * shared < ours.len().min(theirs));
+        if is_alone {
+            taken.insert(taken.partition_point(|theirs| theirs.start < ours.start), ours);
+        }
+        (hit, alignment, is_alone)
+    })
+}
+
+/// Along the subject's plus strand.
+pub(super) fn push_cigar(out: &mut Vec<u8>, alignment: &Alignment) {
+    let reversed = (alignment.subject.frame < 0).then(|| alignment.path.reversed());
+    for (step, length, _) in reversed.as_ref().unwrap_or(&alignment.path).runs() {
+        push_integer(out, length as u64);
+        out.push(match step {
+            Step::Both => b'M',
+            Step::Query => b'I',
+            Step::Subject => b'D',
+        });
+    }
+}
+
+/// The edit distance, the score and the E-value.
+pub(super) fn push_tags(out: &mut Vec<u8>, alignment: &Alignment) {
+    let distance = alignment.path.columns() - alignment.identities as usize;
+    let (score, evalue) = (alignment.score, numbers::evalue(alignment.evalue));
+    out.extend(format!("\tNM:i:{distance}\tAS:i:{score}\tZE:f:{evalue}").bytes());
+}
+
+/// All the records of one query, or one that says that it has none.
+pub fn write(out: &mut Vec<u8>, records: &Records, query: usize, hits: &[Hit]) -> Result<()> {
+    let (name, length) = (id(records.titles.get(query)), records.sequences.get(query).len());
+    if name.len() > LONGEST_NAME || name.starts_with(b"@") {
+        let cause = format!(
+            "SAM forbids the ID {}: it is over {LONGEST_NAME} bytes, or starts with @",
+            quoted(name)
+        );
+        return Err(Error::new(Code::UnsupportedFormat, cause).remedy("Rename it, or write PAF"));
+    }
+    if hits.is_empty() {
+        out.extend([name, format!("\t{UNMAPPED}\t*\t0\t0\t*").as_bytes()].concat());
+        push_bases(out, records, query, 0..length, false);
+        out.push(b'\n');
+    }
+    for (place, (hit, alignment, is_alone)) in stand_alone(hits).enumerate() {
+        let (is_reverse, covered) = (alignment.subject.frame < 0, alignment.query.covered());
+        let covered = covered.start as usize..covered.end as usize;
+        let (flag, clip, shown) = match (place, is_alone) {
+            (0, _) => (0, b'S', 0..length),
+            (_, true) => (SUPPLEMENTARY, b'H', covered.clone()),
+            (_, false) => (SECONDARY, b'S', 0..0),
+        };
+        let flag = flag | if is_reverse { REVERSE } else { 0 };
+        let position = alignment.subject.covered().start + 1;
+        out.extend([name, format!("\t{flag}\t").as_bytes(), id(&hit.title)].concat());
+        out.extend(format!("\t{position}\t255\t").bytes());
+        let clips = [covered.start, length - covered.end];
+        let push_clip = |out: &mut Vec<u8>, is_last: bool| {
+            if let clipped @ 1.. = clips[usize::from(is_last != is_reverse)] {
+                push_integer(out, clipped as u64);
+                out.push(clip);
+            }
+        };
+        push_clip(out, false);
+        push_cigar(out, alignment);
+        push_clip(out, true);
+        push_bases(out, records, query, shown, is_reverse);
+        push_tags(out, alignment);
+        out.push(b'\n');
+    }
+    Ok(())
+}
+
+/// The fields from the mate's to the qualities.
+fn push_bases(
+    out: &mut Vec<u8>,
+    records: &Records,
+    query: usize,
+    shown: Range<usize>,
+    is_reverse: bool,
+) {
+    out.extend(b"\t*\t0\t0\t");
+    let codes = &records.sequences.get(query)[shown.clone()];
+    match (codes.is_empty(), is_reverse) {
+        (true, _) => out.push(b'*'),
+        (_, true) => out.extend(bases::reverse_complement(codes).map(bases::letter)),
+        (_, false) => out.extend(codes.iter().map(|&code| bases::letter(code))),
+    }
+    out.push(b'\t');
+    match (codes.is_empty() || records.qualities.len() == 0, is_reverse) {
+        (true, _) => out.push(b'*'),
+        (_, true) => out.extend(records.qualities.get(query)[shown].iter().rev()),
+        (_, false) => out.extend(&records.qualities.get(query)[shown]),
+    }
+}
