@@ -2,6 +2,9 @@
 //!
 //! Every kernel fits WebGPU's baseline limits, which this crate's tests check without a GPU.
 
+pub mod dna_look_up;
+pub mod dna_seed_filter;
+pub mod dna_tiles;
 pub mod ld_candidates;
 pub mod protein_gapless;
 pub mod protein_smith_waterman;
@@ -17,5 +20,11 @@ pub struct Shader {
 }
 
 /// Every kernel.
-pub const ALL: &[Shader] =
-    &[ld_candidates::SHADER, protein_gapless::SHADER, protein_smith_waterman::SHADER];
+pub const ALL: &[Shader] = &[
+    dna_look_up::SHADER,
+    dna_seed_filter::SHADER,
+    dna_tiles::SHADER,
+    ld_candidates::SHADER,
+    protein_gapless::SHADER,
+    protein_smith_waterman::SHADER,
+];

@@ -7,7 +7,8 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 use seqlark_shaders::{
-    ALL, Shader, ld_candidates, protein_gapless, protein_smith_waterman, protein_strips,
+    ALL, Shader, dna_look_up, dna_seed_filter, dna_tiles, ld_candidates, protein_gapless,
+    protein_smith_waterman, protein_strips,
 };
 
 fn parse(shader: &Shader) -> Module {
@@ -99,4 +100,52 @@ fn protein_smith_waterman_agrees_with_its_host() {
     let module = parse(&SHADER);
     assert_strips_agree_with_the_host(&module, EDGE_BYTES);
     assert_eq!(constant(&module, "DROP_BITS"), DROP_BITS);
+}
+
+#[test]
+fn dna_look_up_agrees_with_its_host() {
+    use dna_look_up::*;
+    let module = parse(&SHADER);
+    assert_eq!(
+        ["GROUP", "ROUND_ENTRIES", "FLANK"].map(|name| constant(&module, name)),
+        [GROUP, ROUND_ENTRIES, FLANK]
+    );
+    assert_eq!(
+        layout(&module, "Params"),
+        rust_layout!(Params: start, end, care, span, low_multiplier, high_multiplier, bucket_shift,
+            first_bucket, buckets, flank_mismatches, round, room)
+    );
+    assert_eq!(
+        layout(&module, "Counts"),
+        rust_layout!(Counts: returned_low, returned_high, flanked, overflows, longest_bucket)
+    );
+}
+
+#[test]
+fn dna_seed_filter_agrees_with_its_host() {
+    use dna_seed_filter::*;
+    let module = parse(&SHADER);
+    assert_eq!(["GROUP", "LEAD"].map(|name| constant(&module, name)), [GROUP, LEAD]);
+    assert_eq!(
+        layout(&module, "Params"),
+        rust_layout!(Params: count, care, span, scans_queries, room)
+    );
+}
+
+#[test]
+fn dna_tiles_agrees_with_its_host() {
+    use dna_tiles::*;
+    let module = parse(&SHADER);
+    let constants = ["GROUP", "DIAGONALS", "STEP_WORDS", "QUERY", "SUBJECT"]
+        .map(|name| constant(&module, name));
+    assert_eq!(constants, [GROUP, DIAGONALS, STEP_WORDS, QUERY, SUBJECT]);
+    assert_eq!(
+        layout(&module, "Params"),
+        rust_layout!(Params: count, reward, penalty, gap_first, gap_extend)
+    );
+    assert_eq!(layout(&module, "Tile"), rust_layout!(Tile: query, subject, rows, traced_from));
+    assert_eq!(
+        layout(&module, "Scored"),
+        rust_layout!(Scored: score, first_row, first_diagonal, columns, steps)
+    );
 }

@@ -36,5 +36,6 @@ pub async fn benchmark(adapter: Option<&Adapter>) -> Result<Vec<Measurement>> {
     };
     let mut measurements = vec![ld::benchmark(gpu.as_ref()).await?];
     measurements.extend(search::protein::benchmark(gpu.as_ref()).await?);
+    measurements.extend(search::nucleotide::benchmark(gpu.as_ref()).await?);
     Ok(measurements)
 }

@@ -3,6 +3,7 @@
 //! Only the driver uses it, since wgpu's types cannot cross threads in WebAssembly.
 
 mod adapters;
+mod kept;
 mod measurement;
 
 use std::{
@@ -14,6 +15,7 @@ pub use adapters::AdapterInfo;
 pub(crate) use adapters::{Adapter, adapters};
 use bytemuck::Pod;
 use futures_channel::oneshot;
+pub(crate) use kept::{Mirror, Scratch};
 pub use measurement::Measurement;
 use seqlark_shaders::Shader;
 use wgpu::BufferUsages;

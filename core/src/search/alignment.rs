@@ -54,8 +54,9 @@ impl Path {
         other.0.iter().for_each(|&(step, count)| self.push(step, count as usize));
     }
 
-    pub fn reversed(&self) -> Self {
-        Self(self.0.iter().rev().copied().collect())
+    pub fn reversed(mut self) -> Self {
+        self.0.reverse();
+        self
     }
 
     pub fn append_reversed(&mut self, other: &Self) {
@@ -91,6 +92,11 @@ impl Path {
 }
 
 impl Span {
+    /// Whether its letters are compared as bases.
+    pub fn is_dna(&self) -> bool {
+        self.frame != 0 && !self.is_translated
+    }
+
     /// The record's letters that one column takes.
     pub fn letters_per_column(&self) -> u32 {
         if self.is_translated { 3 } else { 1 }

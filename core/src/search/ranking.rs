@@ -61,7 +61,11 @@ impl Selection {
     /// Orders, filters and caps the alignments of one pair.
     pub(super) fn select(&self, alignments: &mut Vec<Alignment>) {
         if alignments.len() > 1 {
-            drop_copies(alignments);
+            alignments.sort_by(in_fixed_order);
+            // Those of DNA are distinct already, by a rule of their own.
+            if !alignments[0].query.is_dna() {
+                drop_copies(alignments);
+            }
             alignments.sort_by(by_strength);
         }
         alignments.retain(|alignment| self.admits(alignment));
@@ -148,19 +152,20 @@ impl Ranking {
     }
 }
 
-/// Overlapping pieces of a frame find an alignment twice, and one may have it cut short. What is
-/// left is in an order that does not depend on the order of arrival.
-fn drop_copies(alignments: &mut Vec<Alignment>) {
-    /// A chromosome can have many thousands, so only neighbours are compared.
-    const NEIGHBOURHOOD: u32 = 1024;
+/// The best first, in an order that does not depend on the order of arrival.
+fn in_fixed_order(a: &Alignment, b: &Alignment) -> Ordering {
     let place = |a: &Alignment| {
         let ends =
             [&a.query, &a.subject].map(|span| (span.frame, span.letters.start, span.letters.end));
         (ends, a.identities, a.positives)
     };
-    alignments.sort_by(|a, b| {
-        b.score.cmp(&a.score).then(by_strength(a, b)).then(place(a).cmp(&place(b)))
-    });
+    b.score.cmp(&a.score).then(by_strength(a, b)).then_with(|| place(a).cmp(&place(b)))
+}
+
+/// Overlapping pieces of a frame find an alignment twice, and one may have it cut short.
+fn drop_copies(alignments: &mut Vec<Alignment>) {
+    /// A chromosome can have many thousands, so only neighbours are compared.
+    const NEIGHBOURHOOD: u32 = 1024;
     let mut neighbours = BTreeMap::<u32, Vec<usize>>::new();
     for alignment in mem::take(alignments) {
         let (query, subject) = (&alignment.query.letters, &alignment.subject.letters);

@@ -17,7 +17,7 @@ use crate::{
             chaining::{self, Chain, Reach},
             kernel::peaks,
             packed::Packed,
-            pair::{Pair, Segment, diagonal},
+            pair::{Pair, Point, Segment, diagonal},
             seeds::{
                 shape::{LEAD, Shape},
                 sites::Sites,
@@ -35,6 +35,11 @@ const REACH: Reach = Reach { shift: 50_000, stretch: 50_000, stretch_cost: 20 };
 /// A query whose best alignment is not this significant does not align.
 const EVALUE: f64 = 1e-6;
 
+const LEAST_GAIN: i32 = 10;
+
+/// About how many places of each strand are sampled to choose between them.
+const VOTERS: usize = 200;
+
 /// Within a segment, one seed in this many positions is looked up, in case another copy fits better.
 const COVERED_STEP: usize = 97;
 
@@ -46,7 +51,7 @@ const MOST_COPIES: usize = 1024;
 /// The chains that are aligned: the best few, if they score nearly as much as the first.
 const TRIED_CHAINS: usize = 4;
 
-/// Up to this many cells, a query with no seeds gets Smith-Waterman.
+/// Up to this many cells, Smith-Waterman adds to the seeds.
 const SMALL_CELLS: u64 = 1 << 20;
 
 pub struct Reference {
@@ -106,36 +111,67 @@ impl Reference {
 
     pub fn place(&self, aligner: &mut Aligner, letters: &Bytes) -> Option<Placement> {
         let cutoff = self.statistics(letters.len()).cutoff(EVALUE);
+        let strands = self.likely_strands(letters);
         let is_small = letters.len() as u64 * self.totals.letters <= SMALL_CELLS;
-        let mut attempt = |chains_of: &dyn Fn(&Arc<Packed>) -> Vec<(usize, Chain)>| {
-            self.best(aligner, letters, chains_of).filter(|best| best.trace.score >= cutoff)
-        };
-        if is_small {
-            return attempt(&|strand| self.chains(strand, MOST_COPIES, self.peaks(strand, cutoff)));
-        }
-        attempt(&|strand| self.chains(strand, FEW_COPIES, BTreeMap::new()))
-            .or_else(|| attempt(&|strand| self.chains(strand, MOST_COPIES, BTreeMap::new())))
+        [FEW_COPIES, MOST_COPIES].into_iter().find_map(|most_copies| {
+            let mut candidates = Vec::new();
+            for (sites, is_minus) in &strands {
+                let peaks =
+                    if is_small { self.peaks(&sites.packed, cutoff) } else { BTreeMap::new() };
+                let chains = self.chains(sites, most_copies, peaks).into_iter();
+                candidates.extend(chains.map(|(subject, chain)| {
+                    (chain, subject, *is_minus, Arc::clone(&sites.packed))
+                }));
+            }
+            self.best(aligner, candidates).filter(|best| best.trace.score >= cutoff)
+        })
+    }
+
+    /// Each with whether it is the minus strand. One is left out if a sample of seeds is plainly
+    /// for the other.
+    fn likely_strands(&self, letters: &Bytes) -> Vec<(Sites, bool)> {
+        let strands =
+            [letters.clone(), bases::reverse_complement(letters).collect()].map(|letters| {
+                Sites::new(Arc::new(Packed::new(vec![letters])), self.table.sites.shape, 1, [])
+            });
+        let votes = strands.each_ref().map(|sites| {
+            let sample = (0..letters.len()).step_by((letters.len() / VOTERS) | 1);
+            sample.filter(|&at| self.seeds(sites, at, FEW_COPIES).next().is_some()).count()
+        });
+        let is_likely =
+            |is_minus: bool| votes[usize::from(!is_minus)] < 32 + 8 * votes[usize::from(is_minus)];
+        strands
+            .into_iter()
+            .zip([false, true])
+            .filter(|&(_, is_minus)| is_likely(is_minus))
+            .collect()
+    }
+
+    /// The records and points of the seeds at a place of the strand that pass the gapless test.
+    fn seeds(
+        &self,
+        sites: &Sites,
+        at: usize,
+        most_copies: usize,
+    ) -> impl Iterator<Item = (usize, Point)> {
+        let word = sites.word_at(sites.packed.get(0).start + at);
+        let places = word.map_or(&[][..], |word| self.table.positions(word));
+        let is_used = places.len() <= most_copies || most_copies == MOST_COPIES;
+        places.iter().take(if is_used { most_copies } else { 0 }).filter_map(move |&place| {
+            let (subject, along) = self.records.packed.locate(place);
+            let (subject, start) = (subject as usize, [at, along as usize]);
+            let gain =
+                sites.shape.gain(self.pair_of(&sites.packed, subject).window(start, LEAD))?;
+            (gain >= LEAST_GAIN).then_some((subject, start))
+        })
     }
 
     /// Among equals, the plus strand and the earlier record win.
     fn best(
         &self,
         aligner: &mut Aligner,
-        letters: &Bytes,
-        chains_of: &dyn Fn(&Arc<Packed>) -> Vec<(usize, Chain)>,
+        mut candidates: Vec<(Chain, usize, bool, Arc<Packed>)>,
     ) -> Option<Placement> {
-        let mut candidates = Vec::new();
-        for is_minus in [false, true] {
-            let letters = match is_minus {
-                true => bases::reverse_complement(letters).collect(),
-                false => letters.clone(),
-            };
-            let strand = Arc::new(Packed::new(vec![letters]));
-            let chains = chains_of(&strand).into_iter();
-            candidates.extend(
-                chains.map(|(subject, chain)| (chain, subject, is_minus, Arc::clone(&strand))),
-            );
-        }
         candidates.sort_by_key(|(chain, ..)| Reverse(chain.score));
         let least = candidates.first()?.0.score / 4 * 3;
         let tried =
@@ -168,33 +204,22 @@ impl Reference {
     /// Of the strand's seeds, and of the segments that are given.
     fn chains(
         &self,
-        strand: &Arc<Packed>,
+        sites: &Sites,
         most_copies: usize,
         mut segments: BTreeMap<usize, Vec<Segment>>,
     ) -> Vec<(usize, Chain)> {
-        let (shape, query) = (self.table.sites.shape, strand.get(0));
-        let sites = Sites::new(Arc::clone(strand), shape, 1, []);
-        // Where the last segment on each diagonal ends, and the last long one of all.
+        // Where the last segment on each diagonal ends, and the last of all.
         let (mut ends, mut covered, mut at) = (BTreeMap::new(), 0, 0);
-        while at < query.letters.len() {
-            let places =
-                sites.word_at(query.start + at).map_or(&[][..], |word| self.table.positions(word));
-            let is_used = places.len() <= most_copies || most_copies == MOST_COPIES;
-            for &place in places.iter().take(if is_used { most_copies } else { 0 }) {
-                let (subject, along) = self.records.packed.locate(place);
-                let (pair, start) = (self.pair_of(strand, subject as usize), [at, along as usize]);
-                let key = (subject, diagonal(start));
-                if shape.gain(pair.window(start, LEAD)).is_none_or(|gain| gain < 10)
-                    || ends.get(&key).is_some_and(|&end| at < end)
-                {
-                    continue;
+        while at < sites.packed.get(0).letters.len() {
+            for (subject, start) in self.seeds(sites, at, most_copies) {
+                let end = ends.entry((subject, diagonal(start))).or_insert(0);
+                if at >= *end {
+                    let segment = self.pair_of(&sites.packed, subject).segment(start, 1);
+                    (*end, covered) = (segment.end()[0], covered.max(segment.end()[0]));
+                    segments.entry(subject).or_default().push(segment);
                 }
-                let segment = pair.segment(start, 1);
-                ends.insert(key, segment.end()[0]);
-                covered = covered.max(segment.end()[0]);
-                segments.entry(subject as usize).or_default().push(segment);
             }
-            at = (at + COVERED_STEP).min(covered.saturating_sub(shape.span())).max(at + 1);
+            at = (at + COVERED_STEP).min(covered.saturating_sub(sites.shape.span())).max(at + 1);
         }
         let of_record = |(subject, segments)| {
             let best =

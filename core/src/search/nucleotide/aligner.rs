@@ -20,12 +20,13 @@ use crate::search::alignment::{Path, Step};
 const MARGIN: usize = 16;
 /// The most room that is added where segments are far apart.
 const MOST_SLACK: usize = 128;
-/// Between two segments, a corridor with more cells narrows to a jump half of the way along.
-const MOST_CELLS: u64 = 1 << 25;
+/// Between two segments, a corridor with more cells narrows to a jump where the first one's
+/// extension ends.
+const MOST_CELLS: u64 = 1 << 18;
 /// How far back from a chain's ends the extensions start, since a segment's ends are uncertain.
 const REDONE: usize = 64;
 /// An extension ends when it has fallen this far below its best, as BLAST's does.
-const DROP_BITS: f64 = 100.0;
+pub const DROP_BITS: f64 = 100.0;
 
 pub struct Aligner {
     sweeper: Sweeper,
@@ -49,7 +50,7 @@ impl Aligner {
             pieces = trace::bridged(pair, &pieces).pieces(pair);
         }
         let score = |stretch: &Range<usize>| pieces[stretch.clone()].iter().map(|p| p.score).sum();
-        let mut stretches = trace::local_stretches(&pieces);
+        let mut stretches = trace::local_stretches(&pieces, i32::MAX);
         let least = stretches.iter().map(score).max().unwrap_or(0).min(least);
         stretches.retain(|stretch| score(stretch) >= least);
         stretches.into_iter().map(|stretch| self.extend(pair, &pieces[stretch])).collect()
@@ -114,7 +115,12 @@ impl Aligner {
                 self.open(a, b, size[1]);
                 continue;
             }
-            let turns = [a, advanced(a, stretch / 2), b.map(|at| at - stretch.div_ceil(2)), b];
+            let drop = pair.scoring.of_bits(DROP_BITS);
+            let (onward, _) =
+                self.sweeper.extend(&pair.before(leg[1]), leg[0], Direction::Forward, drop);
+            let turn = [0, 1].map(|side| a[side] + onward.lengths()[side]);
+            let rest = (b[0] - turn[0]).min(b[1] - turn[1]);
+            let turns = [a, turn, b.map(|at| at - rest), b];
             turns.windows(2).for_each(|leg| self.open(leg[0], leg[1], size[1]));
         }
         path.append(&self.sweeper.fill(pair, from, &self.corridor));

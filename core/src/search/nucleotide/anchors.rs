@@ -1,7 +1,7 @@
 //! Anchors: runs of seeds on one diagonal. Merging them in any order gives the same runs, so they
 //! do not depend on where blocks end.
 
-use super::{packed::Packed, pair::Point, seeds::join::Seed};
+use super::{packed::Packed, pair::Point};
 use crate::engine::Survivor;
 
 /// Seeds that start at most this far apart are of one run. It is less than the padding, so no run
@@ -19,6 +19,22 @@ pub struct Anchor {
     /// Where in the query its first and its last seed start.
     pub first: u32,
     pub last: u32,
+}
+
+/// A position in the queries and one in the subjects, in order of diagonal and then of position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seed(u64);
+
+impl Seed {
+    #[inline(always)]
+    pub fn new([query, subject]: [u32; 2]) -> Self {
+        Self(u64::from(subject.wrapping_sub(query)) << 32 | u64::from(query))
+    }
+
+    #[inline(always)]
+    pub fn positions(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 as u32).wrapping_add((self.0 >> 32) as u32)]
+    }
 }
 
 impl Anchor {
@@ -55,17 +71,40 @@ impl Survivor for Anchor {
     }
 }
 
-pub fn of_seeds(seeds: Vec<Seed>, [queries, subjects]: [&Packed; 2]) -> Vec<Anchor> {
-    let key =
-        |[query, subject]: Seed| u64::from(subject.wrapping_sub(query)) << 32 | u64::from(query);
-    let mut keys: Vec<_> = seeds.into_iter().map(key).collect();
-    keys.sort_unstable();
-    let runs = keys.chunk_by(|a, b| b - a <= REACH.into()).map(|run| {
-        let (offset, position) = ((run[0] >> 32) as u32, run[0] as u32);
-        let (query, first) = queries.locate(position);
-        let (subject, along) = subjects.locate(position.wrapping_add(offset));
-        let last = first + (run[run.len() - 1] - run[0]) as u32;
-        Anchor { query, subject, peak: 0, diagonal: along.wrapping_sub(first) as i32, first, last }
-    });
-    runs.collect()
+/// Sorts seeds by diagonal, and merges those that pass into runs. One between two that pass within
+/// reach of each other could add nothing, so it is not tested.
+#[inline(always)]
+pub fn of_seeds(
+    seeds: &mut [Seed],
+    [queries, subjects]: [&Packed; 2],
+    passes: impl Fn(Seed) -> bool,
+) -> Vec<Anchor> {
+    seeds.sort_unstable();
+    let (mut anchors, mut rest) = (Vec::new(), &*seeds);
+    let mut unasked = seeds.iter();
+    while let Some(&start) = rest.split_off_first() {
+        while unasked.len() + 128 > rest.len()
+            && let Some(ahead) = unasked.next()
+        {
+            queries.prefetch(ahead.positions()[0] as usize);
+            subjects.prefetch(ahead.positions()[1] as usize);
+        }
+        if !passes(start) {
+            continue;
+        }
+        let (mut end, mut farthest) = (start, usize::MAX);
+        while farthest > 0 {
+            farthest = rest.iter().take_while(|next| next.0 - end.0 <= REACH.into()).count();
+            while farthest > 0 && !passes(rest[farthest - 1]) {
+                farthest -= 1;
+            }
+            end = farthest.checked_sub(1).map_or(end, |place| rest[place]);
+            rest = &rest[farthest..];
+        }
+        let (query, first) = queries.locate(start.positions()[0]);
+        let (subject, along) = subjects.locate(start.positions()[1]);
+        let (diagonal, last) = (along.wrapping_sub(first) as i32, first + (end.0 - start.0) as u32);
+        anchors.push(Anchor { query, subject, peak: 0, diagonal, first, last });
+    }
+    anchors
 }

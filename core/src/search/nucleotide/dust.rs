@@ -20,7 +20,6 @@ pub fn low_complexity(letters: &[u8]) -> Vec<Range<u32>> {
     masked
 }
 
-#[derive(Clone)]
 struct Counts {
     of_triplet: [u8; 64],
     pairs: u32,
@@ -29,11 +28,10 @@ struct Counts {
 impl Counts {
     const NONE: Self = Self { of_triplet: [0; 64], pairs: 0 };
 
-    fn add(&mut self, triplet: u8) -> u32 {
+    fn add(&mut self, triplet: u8) {
         let count = &mut self.of_triplet[usize::from(triplet & 63)];
         self.pairs += u32::from(*count);
         *count += 1;
-        (*count).into()
     }
 
     fn remove(&mut self, triplet: u8) {
@@ -50,8 +48,10 @@ fn mask(letters: &[u8], offset: usize, masked: &mut Vec<Range<u32>>) {
     let base = |place: usize| bases::set(letters[place]).trailing_zeros() as u8;
     // Both by place modulo 64. The second is the best score of the masked stretches that start there.
     let (mut triplets, mut bests) = ([0; 64], [0.0; 64]);
-    // No stretch within the suffix can be masked, as no triplet is in it over 2 * LEVEL times.
-    let (mut window, mut suffix, mut suffix_start) = (Counts::NONE, Counts::NONE, 0);
+    // No stretch within the suffix can be masked, as no triplet is in it more than four times.
+    let (mut window, mut suffix_start) = (Counts::NONE, 0);
+    // For each triplet, the places after its last four.
+    let mut seen = [[0u32; 2 * LEVEL as usize]; 64];
     let mut triplet = base(0) << 2 | base(1);
     for last in 0..letters.len() - 2 {
         triplet = (triplet << 2 | base(last + 2)) & 63;
@@ -61,22 +61,24 @@ fn mask(letters: &[u8], offset: usize, masked: &mut Vec<Range<u32>>) {
             window.remove(triplets[(first - 1) % 64]);
         }
         window.add(triplet);
-        suffix.add(triplet);
-        while suffix_start < first || u32::from(suffix.of_triplet[usize::from(triplet)]) > 2 * LEVEL
-        {
-            suffix.remove(triplets[suffix_start % 64]);
-            suffix_start += 1;
-        }
-        if window.pairs <= LEVEL * (last + 1 - suffix_start) as u32 {
+        let [newest, second, third, oldest] = seen[usize::from(triplet)];
+        seen[usize::from(triplet)] = [last as u32 + 1, newest, second, third];
+        suffix_start = suffix_start.max(first).max(oldest as usize);
+        // A stretch whose last triplet is rarer would score more without it.
+        let ends_one = third as usize > first;
+        if !(ends_one & (window.pairs > LEVEL * (last + 1 - suffix_start) as u32)) {
             continue;
         }
-        let (mut counts, mut best, mut widest) = (suffix.clone(), 0.0, None);
+        let (mut counts, mut best, mut widest) = (Counts::NONE, 0.0, None);
+        (suffix_start..=last).for_each(|place| counts.add(triplets[place % 64]));
         for start in (first..suffix_start).rev() {
             counts.add(triplets[start % 64]);
             best = f32::max(best, bests[start % 64]);
-            let score = counts.pairs as f32 / (last - start) as f32;
-            if score > LEVEL as f32 && score >= best {
-                (best, bests[start % 64], widest) = (score, score, Some(start));
+            if counts.pairs > LEVEL * (last - start) as u32 {
+                let score = counts.pairs as f32 / (last - start) as f32;
+                if score >= best {
+                    (best, bests[start % 64], widest) = (score, score, Some(start));
+                }
             }
         }
         if let Some(start) = widest {
@@ -101,7 +103,8 @@ mod tests {
         let mut masked = vec![false; letters.len()];
         for length in 2..=WINDOW_TRIPLETS {
             for (start, stretch) in triplets.windows(length).enumerate() {
-                let pairs = (0..length).map(|i| stretch[..i].iter().filter(|t| **t == stretch[i]));
+                let pairs =
+                    (0..length).map(|i| stretch[..i].iter().filter(move |t| **t == stretch[i]));
                 let score = pairs.flatten().count() as f64 / (length - 1) as f64;
                 let within = f64::max(best[start][length - 1], best[start + 1][length - 1]);
                 best[start][length] = score.max(within);

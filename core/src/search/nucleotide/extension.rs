@@ -1,21 +1,26 @@
 //! Phases 4 and 5: the stage that extends chains into alignments, and keeps the significant ones.
 
-use std::{cmp::Reverse, collections::BTreeMap, ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use fearless_simd::Level;
 
 use super::{
     Settings,
     aligner::Aligner,
+    alignments::Alignments,
     chaining::Chain,
-    kernel::tiles::{self, DIAGONALS, Scored, Tile},
+    kernel::{
+        gpu,
+        tiles::{self, DIAGONALS, Scored, Tile},
+    },
     outline::{Candidate, Outlined, promising},
     pair::{Pair, Segment, diagonal},
     trace::Trace,
 };
 use crate::{
-    engine::{Kernel, Step},
+    engine::{GpuKernel, Kernel, Step},
     error::Result,
+    gpu::Gpu,
     search::{alignment, ranking::Hit},
 };
 
@@ -30,67 +35,6 @@ pub struct Extended {
     pub chains: u64,
     pub tile_cells: u64,
     pub band_cells: u64,
-}
-
-/// A pair's alignments so far. As in BLAST, what lies within both ranges of one is not tried.
-#[derive(Default)]
-struct Alignments {
-    traces: Vec<Trace>,
-    ranges: Vec<[Range<usize>; 2]>,
-    /// Those that reach into each stretch of the subject, once there are many.
-    by_stretch: BTreeMap<usize, Vec<usize>>,
-}
-
-impl Alignments {
-    const FEW: usize = 8;
-    const STRETCH: usize = 2048;
-
-    fn add(&mut self, trace: Trace) {
-        let ranges = trace.ranges();
-        if self.ranges.len() >= Self::FEW {
-            for stretch in ranges[1].start / Self::STRETCH..=ranges[1].end / Self::STRETCH {
-                self.by_stretch.entry(stretch).or_default().push(self.ranges.len());
-            }
-        }
-        self.ranges.push(ranges);
-        self.traces.push(trace);
-    }
-
-    /// Those whose subject range may hold a position.
-    fn around(&self, position: usize) -> impl Iterator<Item = usize> {
-        let later = self.by_stretch.get(&(position / Self::STRETCH)).into_iter().flatten();
-        (0..self.ranges.len().min(Self::FEW)).chain(later.copied())
-    }
-
-    /// A segment's ends are uncertain, so they may stick out a little.
-    fn cover(&self, segment: &Segment) -> bool {
-        let stray = (segment.length / 4).min(16);
-        let (start, end) = (segment.start.map(|at| at + stray), segment.end().map(|at| at - stray));
-        self.around(start[1])
-            .any(|place| self.encloses(place, [start[0]..end[0], start[1]..end[1]]))
-    }
-
-    fn encloses(&self, place: usize, inner: [Range<usize>; 2]) -> bool {
-        let mut sides = self.ranges[place].iter().zip(inner);
-        sides.all(|(outer, inner)| outer.start <= inner.start && inner.end <= outer.end)
-    }
-
-    /// The significant ones that lie within no better one.
-    fn distinct(self, cutoff: i32) -> Vec<Trace> {
-        let mut traces = self.traces;
-        traces.retain(|trace| trace.score >= cutoff);
-        if traces.len() < 2 {
-            return traces;
-        }
-        traces.sort_by_key(|trace| Reverse(trace.score));
-        let mut kept = Self::default();
-        for trace in traces {
-            if !kept.around(trace.start[1]).any(|better| kept.encloses(better, trace.ranges())) {
-                kept.add(trace);
-            }
-        }
-        kept.traces
-    }
 }
 
 impl Extend {
@@ -136,7 +80,7 @@ fn traces(
     tiles: &[Tile],
     scored: &mut [Scored],
 ) -> Vec<Trace> {
-    let (mut found, mut strong) = (Alignments::default(), Vec::new());
+    let (mut found, mut strong) = (Alignments::new(*pair), Vec::new());
     candidate
         .optimum
         .into_iter()
@@ -204,5 +148,36 @@ impl Kernel for Extend {
         let scored =
             tiles::score(Level::new(), &self.0.scoring, block.meeting.sides(), &block.tiles);
         Ok(Step::Done(self.align(block, scored)))
+    }
+}
+
+impl GpuKernel for Extend {
+    type Resources = gpu::Resources;
+    type Partial = Vec<seqlark_shaders::dna_tiles::Scored>;
+
+    async fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources> {
+        gpu::Resources::new(gpu, self.0.scoring).await
+    }
+
+    async fn dispatch(
+        &self,
+        gpu: &Gpu,
+        resources: &mut Self::Resources,
+        blocks: &[&Outlined],
+    ) -> Result<Vec<Self::Partial>> {
+        let mut partials = Vec::new();
+        for blocks in blocks.chunk_by(|a, b| Arc::ptr_eq(&a.meeting, &b.meeting)) {
+            let tiles: Vec<_> = blocks.iter().flat_map(|block| &block.tiles).copied().collect();
+            let sides = [&blocks[0].meeting.queries.packed, &blocks[0].meeting.subjects.packed];
+            let mut scored = resources.score(gpu, sides, &tiles).await?.into_iter();
+            partials.extend(
+                blocks.iter().map(|block| scored.by_ref().take(block.tiles.len()).collect()),
+            );
+        }
+        Ok(partials)
+    }
+
+    fn finish(&self, block: Outlined, scored: Self::Partial) -> Result<Step<Self>> {
+        Ok(Step::Done(self.align(block, scored.iter().map(gpu::unpack).collect())))
     }
 }

@@ -7,8 +7,10 @@
 //! The minus strand of a query is one more sequence, so no phase knows of strands.
 
 pub(super) mod aligner;
+mod alignments;
 mod anchors;
 pub(super) mod bases;
+mod benchmark;
 pub(super) mod chaining;
 mod dust;
 mod exhaustive;
@@ -18,6 +20,7 @@ mod outline;
 pub(super) mod packed;
 pub(super) mod pair;
 mod pass;
+mod prefetch;
 pub(super) mod queries;
 mod scoring;
 pub(super) mod seeds;
@@ -28,6 +31,7 @@ pub(super) mod trace;
 use std::sync::Arc;
 
 use anchors::Anchor;
+pub use benchmark::benchmark;
 use extension::Extended;
 use packed::Packed;
 use pair::Pair;

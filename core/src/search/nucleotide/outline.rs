@@ -56,7 +56,12 @@ impl Kernel for Outline {
     fn compute(&self, Block { meeting, mut anchors, records_done }: Block) -> Result<Step<Self>> {
         let (scoring, mut pairs, mut tiles) = (&self.0.scoring, Vec::new(), Vec::new());
         Anchor::compact(&mut anchors);
+        let mut ahead = anchors.iter().skip(8);
         for anchors in anchors.chunk_by(|a, b| a.pair() == b.pair()) {
+            for anchor in ahead.by_ref().take(anchors.len()) {
+                let subject = meeting.subjects.packed.get(anchor.subject as usize);
+                subject.packed.prefetch(subject.start + anchor.start()[1]);
+            }
             let (query, subject) = (anchors[0].query as usize, anchors[0].subject as usize);
             let (pair, cutoff) =
                 (meeting.pair(scoring, query, subject), meeting.queries.strands[query].cutoff);

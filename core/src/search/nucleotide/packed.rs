@@ -8,6 +8,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use super::prefetch::prefetch;
 use crate::formats::sequences::letters::code;
 
 pub const PADDING: usize = 40;
@@ -79,6 +80,13 @@ impl Packed {
     pub fn locate(&self, position: u32) -> (u32, u32) {
         let owner = self.owners[position as usize / 64];
         (owner, position.saturating_sub(self.starts[owner as usize]))
+    }
+
+    /// Asks for the words within about a hundred positions.
+    #[inline(always)]
+    pub fn prefetch(&self, position: usize) {
+        prefetch(&self.words, (position / 64).wrapping_sub(1));
+        prefetch(&self.words, position / 64 + 2);
     }
 
     /// The 64 positions from this one on.

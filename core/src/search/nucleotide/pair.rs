@@ -39,6 +39,13 @@ impl Segment {
 }
 
 impl Pair<'_> {
+    /// For dynamic programming that must not pass a point.
+    pub fn before(mut self, [query, subject]: Point) -> Self {
+        self.query.letters = &self.query.letters[..query];
+        self.subject.letters = &self.subject.letters[..subject];
+        self
+    }
+
     /// Of 64 columns, which start `back` before the point.
     #[inline(always)]
     pub fn window(&self, [query, subject]: Point, back: usize) -> u64 {

@@ -10,8 +10,8 @@ use super::{
     outline::{self, Outline},
     queries::Queries,
     seeds::{
-        self, Anchored, LookUp,
-        join::Join,
+        self, LookUp,
+        join::{Join, Joined},
         sites::Sites,
         table::{BYTES_PER_WORD, Table},
     },
@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// The seeds that a batch of look-ups should return, and the most positions that it may take.
-const SEEDS_A_BATCH: usize = 1 << 22;
+const SEEDS_A_BATCH: usize = 1 << 23;
 const MOST_POSITIONS: usize = 1 << 22;
 const PART_POSITIONS: usize = 1 << 24;
 const BLOCK_ANCHORS: usize = 4096;
@@ -72,7 +72,9 @@ enum Tabled {
 
 impl<'a> Passes<'a> {
     pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>) -> Self {
-        let most = engine.scaled(MOST_POSITIONS).max(64);
+        // Dealing takes 12 bytes a position.
+        let most =
+            engine.scaled(MOST_POSITIONS).min(engine.block_budget() / 12).clamp(64, MOST_POSITIONS);
         let flow = Flow::new("seeds", engine.scaled(SEEDS_A_BATCH) as u64, 16..=most);
         Self { engine, settings, flow, tabled: None }
     }
@@ -95,7 +97,7 @@ impl<'a> Passes<'a> {
             };
             Stage::new(engine, Outline(Arc::clone(&this.settings)), anchored).for_each(send).await
         });
-        Stage::new(engine, Extend(Arc::clone(&self.settings)), outlined).for_each(consume).await
+        engine.run(Extend(Arc::clone(&self.settings)), outlined, consume).await
     }
 
     /// The side with fewer words gets the table, so a few queries never pay for indexing a genome.
@@ -140,14 +142,11 @@ impl<'a> Passes<'a> {
     ) -> Result<()> {
         let engine = self.engine;
         let mut accumulator = Accumulator::<Anchor>::new(engine.scaled(BLOCK_ANCHORS));
-        let gather = async |Anchored { block, anchors, counts }| {
+        let gather = async |(block, Joined { returned, flanked, anchors })| {
             let seeds::Block { meeting, join, positions } = block;
-            self.flow.observe(engine, positions.len(), counts[0]);
-            let names = ["seeds", "seedsPastFlanks", "seedsPastGaplessTest"];
-            names
-                .into_iter()
-                .zip(counts)
-                .for_each(|(name, count)| engine.report().count(name, count));
+            self.flow.observe(engine, positions.len(), returned);
+            engine.report().count("seeds", returned);
+            engine.report().count("seedsPastFlanks", flanked);
             let tolerated = engine.block_budget() as u64;
             if positions.start == 0 {
                 accumulator.add(meeting.peaks.clone(), tolerated);
@@ -181,8 +180,8 @@ impl<'a> Passes<'a> {
             Ok(())
         };
         let blocks = Blocks::new(async |outlet| self.plan(pass, tabled, database, outlet).await);
-        let look_up = LookUp { most_seeds: engine.block_budget().min(64 << 20) / 16 };
-        Stage::new(engine, look_up, blocks).for_each(gather).await
+        let look_up = LookUp::new(engine.block_budget().min(64 << 20));
+        engine.run(look_up, blocks, gather).await
     }
 
     async fn plan(

@@ -109,8 +109,14 @@ impl Trace {
     pub fn alignment(&self, pair: &Pair<'_>, is_minus: bool, keeps_rows: bool) -> Alignment {
         let (mut identities, lengths) = (0, [pair.query, pair.subject].map(|s| s.letters.len()));
         for (_, length, start) in self.runs().filter(|run| run.0 == Step::Both) {
-            let sets = pair.differences(start, length).map(|at| pair.sets(advanced(start, at)));
-            identities += (length - sets.filter(|[ours, theirs]| ours != theirs).count()) as u32;
+            // Two unknown bases are identical if they have the same code.
+            let differs = |&at: &usize| {
+                bases::is_known(pair.query.letters[start[0] + at]) || {
+                    let [ours, theirs] = pair.sets(advanced(start, at));
+                    ours != theirs
+                }
+            };
+            identities += (length - pair.differences(start, length).filter(differs).count()) as u32;
         }
         let ranges = self.ranges();
         let span = |side: usize, frame: i8| {
@@ -122,7 +128,7 @@ impl Trace {
         Alignment {
             query: span(0, 1),
             subject: span(1, if is_minus { -1 } else { 1 }),
-            path: if is_minus { self.path.reversed() } else { self.path.clone() },
+            path: if is_minus { self.path.clone().reversed() } else { self.path.clone() },
             score: self.score,
             bits: 0.0,
             evalue: 0.0,
@@ -156,14 +162,15 @@ impl Trace {
     }
 }
 
-/// The stretches that are local alignments: none has a start or an end that lowers its score.
-pub fn local_stretches(pieces: &[Piece]) -> Vec<Range<usize>> {
+/// The stretches that are local alignments: none has a start or an end that lowers its score, or
+/// falls by more than `drop` on its way.
+pub fn local_stretches(pieces: &[Piece], drop: i32) -> Vec<Range<usize>> {
     let (mut stretches, mut next) = (Vec::new(), 0);
     while let Some(skipped) = pieces[next..].iter().position(|piece| piece.score > 0) {
         let (start, mut score, mut best) = (next + skipped, 0, 0);
         for (end, piece) in (start + 1..).zip(&pieces[start..]) {
             score += piece.score;
-            if score <= 0 {
+            if score <= 0 || best - score > drop {
                 break;
             }
             (best, next) = if score > best { (score, end) } else { (best, next) };

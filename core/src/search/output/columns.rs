@@ -90,9 +90,9 @@ pub const ALL: &[Column] = &[
     column("stitle", "subject title", |row| Value::Text(&row.hit.title)),
     column("salltitles", "subject titles", |row| Value::Text(&row.hit.title)),
     column("sstrand", "subject strand", |row| match row.alignment.subject {
-        Span { is_translated: false, frame: 1, .. } => Value::Text(b"plus"),
-        Span { is_translated: false, frame: -1, .. } => Value::Text(b"minus"),
-        _ => Value::Text(b"N/A"),
+        ref span if !span.is_dna() => Value::Text(b"N/A"),
+        Span { frame: 1, .. } => Value::Text(b"plus"),
+        _ => Value::Text(b"minus"),
     }),
     column("qcovs", "% query coverage per subject", |row| row.percent_of_query((row.covered)())),
     column("qcovhsp", "% query coverage per hsp", |row| {

@@ -91,7 +91,7 @@ pub(super) fn stand_alone(hits: &[Hit]) -> impl Iterator<Item = (&Hit, &Alignmen
 
 /// Along the subject's plus strand.
 pub(super) fn push_cigar(out: &mut Vec<u8>, alignment: &Alignment) {
-    let reversed = (alignment.subject.frame < 0).then(|| alignment.path.reversed());
+    let reversed = (alignment.subject.frame < 0).then(|| alignment.path.clone().reversed());
     for (step, length, _) in reversed.as_ref().unwrap_or(&alignment.path).runs() {
         push_integer(out, length as u64);
         out.push(match step {

@@ -1,5 +1,6 @@
 //! The dynamic programming of nucleotide search. Every form of a kernel gives the same integers.
 
+pub mod gpu;
 pub mod peaks;
 #[cfg(test)]
 pub mod reference;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use fearless_simd::Level;
 
 use super::{
-    peaks,
+    gpu, peaks,
     reference::{highest, matrix, smith_waterman},
     simulate::{packed, random, relative},
     sweep::{Direction, Sweeper},
@@ -13,9 +13,10 @@ use super::{
 use crate::{
     bits,
     formats::sequences::letters::encode,
+    gpu::Gpu,
     search::{
         alignment::Path,
-        nucleotide::{Scoring, pair::Pair, trace::Trace},
+        nucleotide::{Scoring, benchmark::Workload, pair::Pair, trace::Trace},
     },
 };
 
@@ -152,4 +153,28 @@ fn peaks_are_right_on_both_sides_of_the_16_bit_limit() {
             Some(smith_waterman(&scoring, [&query, &subject]))
         );
     }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn the_gpu_gives_the_cpus_scores_and_paths_for_tiles() {
+    pollster::block_on(async {
+        let device = Gpu::open_any().await.unwrap();
+        let mut rng = Rng::with_seed(6);
+        // Few letters and unknown ones make many paths of equal score.
+        let mut genome = random(&mut rng, 2000);
+        genome.extend((0..2000).map(|_| *rng.choice(&encode("AAAAAAAAATTTTTTCN")).unwrap()));
+        let Workload { sides, mut tiles } = Workload::new(300, &genome);
+        tiles
+            .iter_mut()
+            .step_by(3)
+            .for_each(|tile| (tile.rows, tile.traced_from) = (rng.u32(1..=tile.rows), 0));
+        for scoring in Scoring::all().into_iter().filter(|scoring| scoring.long_gap.is_none()) {
+            let mut resources = gpu::Resources::new(&device, scoring).await.unwrap();
+            let found = resources.score(&device, sides.each_ref(), &tiles).await.unwrap();
+            let found: Vec<_> = found.iter().map(gpu::unpack).collect();
+            assert_eq!(found, tiles::score(Level::new(), &scoring, [&sides[0], &sides[1]], &tiles));
+            assert!(found.iter().filter(|scored| scored.path.gap_openings() > 0).count() > 20);
+        }
+    });
 }

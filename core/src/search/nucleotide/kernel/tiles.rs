@@ -57,7 +57,11 @@ fn score_in<S: Simd>(
     let mut lanes =
         Lanes::<S> { bases: [Vec::new(), Vec::new()], h: vec![[zero; DIAGONALS]; rows + 1] };
     let mut scored = vec![Scored::default(); tiles.len()];
+    let mut ahead = order.iter().skip(S::i16s::LEN);
     for group in order.chunks(S::i16s::LEN) {
+        for &tile in ahead.by_ref().take(group.len()) {
+            (0..2).for_each(|side| sides[side].prefetch(tiles[tile].origin[side] as usize + 64));
+        }
         let rows = tiles[group[group.len() - 1]].rows as usize;
         for side in 0..2 {
             let of_lane = group.iter().map(|&tile| {

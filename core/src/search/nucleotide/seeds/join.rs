@@ -7,17 +7,18 @@ use std::{ops::Range, sync::Arc};
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
 use super::{
-    shape::LEAD,
+    shape::{FLANK, LEAD},
     sites::{Sites, Word},
     table::{LANES, Shard, Table},
 };
-use crate::search::nucleotide::packed::differences;
+use crate::search::nucleotide::{
+    anchors::{self, Anchor, Seed},
+    packed::differences,
+    prefetch::prefetch,
+};
 
 /// The positions that are dealt at a time, for each shard.
-const POSITIONS_PER_SHARD: usize = 4096;
-
-/// Seeds are tested this many at a time, so that their loads overlap.
-const TESTED_TOGETHER: usize = 1024;
+const POSITIONS_PER_SHARD: usize = 8192;
 
 pub struct Join {
     pub table: Arc<Table>,
@@ -27,17 +28,22 @@ pub struct Join {
     pub least_gains: Arc<[u8]>,
 }
 
-/// A position in the queries, and one in the subjects.
-pub type Seed = [u32; 2];
-
 #[derive(Default, Debug, PartialEq, Eq)]
-pub struct Passed {
+pub struct Joined {
     /// The entries that the look-ups returned.
     pub returned: u64,
     /// Those whose flanks were alike enough.
     pub flanked: u64,
-    /// Those that passed the gapless test, in any order.
-    pub seeds: Vec<Seed>,
+    pub anchors: Vec<Anchor>,
+}
+
+/// Memory that one call leaves for the next.
+#[derive(Default)]
+pub struct Scratch {
+    dealt: Vec<Vec<Word>>,
+    /// A scanned position and an entry of a shard.
+    near: Vec<[u32; 2]>,
+    seeds: Vec<Seed>,
 }
 
 impl Join {
@@ -52,90 +58,142 @@ impl Join {
         if self.scans_queries { [scanned, tabled] } else { [tabled, scanned] }
     }
 
-    /// `None` if more than `most` seeds pass.
-    pub fn seeds(&self, level: Level, positions: Range<usize>, most: usize) -> Option<Passed> {
-        let (mut passed, mut shards, mut near) = (Passed::default(), Vec::new(), Vec::new());
-        let step = POSITIONS_PER_SHARD * self.table.shards.len();
+    /// `None` if it would have to hold more than `most` seeds.
+    pub fn anchors(
+        &self,
+        level: Level,
+        positions: Range<usize>,
+        most: usize,
+        scratch: &mut Scratch,
+    ) -> Option<Joined> {
+        let mut joined = Joined::default();
+        let Scratch { dealt, near, seeds } = scratch;
+        seeds.clear();
+        let step = positions
+            .len()
+            .div_ceil(positions.len().div_ceil(POSITIONS_PER_SHARD * self.table.shards.len()));
         for start in positions.clone().step_by(step) {
-            let some = start..positions.end.min(start + step);
-            self.table.layout.deal(&self.scanned, some, &mut shards);
-            for (words, shard) in shards.iter().zip(&self.table.shards) {
-                dispatch!(level, simd => self.look_up(simd, words, shard, &mut near, &mut passed, most))?;
+            self.table.layout.deal(&self.scanned, start..positions.end.min(start + step), dealt);
+            for (words, shard) in dealt.iter().zip(&self.table.shards) {
+                let mut words = &words[..];
+                while !words.is_empty() {
+                    dispatch!(level, simd => {
+                        joined.returned += self.look_up(simd, &mut words, shard, near);
+                        self.keep(shard, near, seeds);
+                    });
+                    joined.flanked += near.len() as u64;
+                    if seeds.len() > most {
+                        return None;
+                    }
+                }
             }
         }
-        Some(passed)
+        let sides = self.sides().map(|sites| &*sites.packed);
+        joined.anchors = dispatch!(level, _simd => anchors::of_seeds(seeds, sides, #[inline(always)] |seed| self.passes(seed)));
+        Some(joined)
     }
 
-    /// `near` is scratch space, for a scanned position and an entry.
+    /// Takes some of the words, leaves in `near` the entries whose flanks are alike, and gives the
+    /// number of all their entries.
     #[inline(always)]
     fn look_up<S: Simd>(
         &self,
         simd: S,
-        words: &[Word],
+        words: &mut &[Word],
         shard: &Shard,
         near: &mut Vec<[u32; 2]>,
-        passed: &mut Passed,
-        most: usize,
-    ) -> Option<()> {
-        let (layout, allowed) = (self.table.layout, self.scanned.shape.flank_mismatches);
-        let mut occupied = [(Word::default(), 0, 0); 256];
-        for words in words.chunks(occupied.len()) {
-            // Without branches, many buckets are fetched at once.
-            let mut count = 0;
-            for &word in words {
-                let bounds = &shard.starts[layout.bucket(word.hash)..][..2];
-                occupied[count % 256] = (word, bounds[0], bounds[1]);
-                count += usize::from(bounds[0] < bounds[1]);
+    ) -> u64 {
+        const TOGETHER: usize = 256;
+        const ENOUGH: usize = 1 << 14;
+        let (layout, too_many) =
+            (self.table.layout, self.scanned.shape.flank_mismatches as i32 + 1);
+        let (starts, flanks, some) =
+            (&shard.starts[..], &shard.flanks[..], &words[..words.len().min(TOGETHER)]);
+        // The first two loops have no branches, and each asks ahead for what the next will read.
+        let (mut occupied, mut count) = ([[0; 3]; TOGETHER], 0);
+        for (place, word) in (0..).zip(some) {
+            let ahead = words.get(place as usize + 24).unwrap_or(word);
+            prefetch(starts, layout.bucket(ahead.hash));
+            let bounds = &starts[layout.bucket(word.hash)..][..2];
+            prefetch(flanks, bounds[0] as usize);
+            prefetch(flanks, bounds[0] as usize + LANES - 1);
+            occupied[count % TOGETHER] = [place, bounds[0], bounds[1]];
+            count += usize::from(bounds[0] < bounds[1]);
+        }
+        let (mut open, mut firsts, mut returned) = (0, [0; TOGETHER], 0);
+        for place in 0..count {
+            let [word, entry, end] = occupied[place % TOGETHER];
+            let first = alike(simd, flanks, entry..end, some[word as usize].flanks, too_many);
+            (occupied[open % TOGETHER], firsts[open % TOGETHER]) = ([word, entry, end], first);
+            let is_open = (first != 0) | (end - entry > LANES as u32);
+            open += usize::from(is_open);
+            returned += u64::from(end - entry);
+        }
+        near.clear();
+        for (&[word, mut entry, end], mut lanes) in occupied[..open].iter().zip(firsts) {
+            let word = some[word as usize];
+            prefetch(&shard.positions, entry as usize);
+            loop {
+                while lanes != 0 {
+                    near.push([word.position, entry + lanes.trailing_zeros()]);
+                    lanes &= lanes - 1;
+                }
+                entry += LANES as u32;
+                if entry >= end {
+                    break;
+                }
+                lanes = alike(simd, flanks, entry..end, word.flanks, too_many);
             }
-            for &(word, mut entry, end) in &occupied[..count] {
-                passed.returned += u64::from(end - entry);
-                while entry < end {
-                    let flanks = &shard.flanks[entry as usize..][..LANES];
-                    let changed = u32x8::from_slice(simd, flanks) ^ word.flanks;
-                    let mismatches = (changed >> 16 | changed & 0xffff).count_ones().cast_signed();
-                    let mut alike = mismatches.simd_lt(allowed as i32 + 1).to_bitmask();
-                    alike &= (1 << (end - entry).min(LANES as u32)) - 1;
-                    while alike != 0 {
-                        near.push([word.position, entry + alike.trailing_zeros()]);
-                        alike &= alike - 1;
-                    }
-                    entry += LANES as u32;
-                }
-                if near.len() >= TESTED_TOGETHER {
-                    self.test(shard, near, passed, most)?;
-                }
+            // A repeat's words could each bring the whole table, so the rest wait for the next call.
+            if near.len() >= ENOUGH {
+                let (done, rest) =
+                    some.split_at(some.partition_point(|w| w.position <= word.position));
+                let entries = rest.iter().map(|word| self.table.positions(*word).len() as u64);
+                *words = &words[done.len()..];
+                return returned - entries.sum::<u64>();
             }
         }
-        self.test(shard, near, passed, most)
+        *words = &words[some.len()..];
+        returned
+    }
+
+    /// Most seeds that pass a test of their flanks are duplicates, which need no gapless test once
+    /// they are sorted. Without that test, most are false, and are dropped here.
+    #[inline(always)]
+    fn keep(&self, shard: &Shard, near: &[[u32; 2]], seeds: &mut Vec<Seed>) {
+        let all = near
+            .iter()
+            .map(|&[ours, entry]| Seed::new(self.ordered([ours, shard.positions[entry as usize]])));
+        if self.scanned.shape.flank_mismatches < 2 * FLANK as u32 {
+            return seeds.extend(all);
+        }
+        for seed in all {
+            if self.passes(seed) {
+                seeds.push(seed);
+            }
+        }
     }
 
     #[inline(always)]
-    fn test(
-        &self,
-        shard: &Shard,
-        near: &mut Vec<[u32; 2]>,
-        passed: &mut Passed,
-        most: usize,
-    ) -> Option<()> {
-        let ([queries, subjects], shape) = (self.sides(), self.scanned.shape);
-        passed.flanked += near.len() as u64;
-        for seed in near.iter_mut() {
-            *seed = self.ordered([seed[0], shard.positions[seed[1] as usize]]);
-        }
-        let mut windows = [0; 64];
-        for seeds in near.chunks(windows.len()) {
-            for (window, &[query, subject]) in windows.iter_mut().zip(seeds) {
-                let ours = queries.packed.window(query as usize - LEAD);
-                *window = differences(ours, subjects.packed.window(subject as usize - LEAD));
-            }
-            for (&window, &seed) in windows.iter().zip(seeds) {
-                let least = self.least_gains[seed[0] as usize / 64];
-                if shape.gain(window).is_some_and(|gain| gain >= least.into()) {
-                    passed.seeds.push(seed);
-                }
-            }
-        }
-        near.clear();
-        (passed.seeds.len() <= most).then_some(())
+    fn passes(&self, seed: Seed) -> bool {
+        let ([queries, subjects], [query, subject]) =
+            (self.sides(), seed.positions().map(|at| at as usize));
+        let window = differences(
+            queries.packed.window(query - LEAD),
+            subjects.packed.window(subject - LEAD),
+        );
+        self.scanned
+            .shape
+            .gain(window)
+            .is_some_and(|gain| gain >= self.least_gains[query / 64].into())
     }
+}
+
+/// A bit for each of the first entries whose flanks have too few mismatches to be ruled out.
+#[inline(always)]
+fn alike<S: Simd>(simd: S, flanks: &[u32], entries: Range<u32>, ours: u32, too_many: i32) -> u32 {
+    let changed = u32x8::from_slice(simd, &flanks[entries.start as usize..][..LANES]) ^ ours;
+    let mismatches = ((changed >> 16) | (changed & 0xffff)).count_ones().cast_signed();
+    mismatches.simd_lt(too_many).to_bitmask() as u32
+        & ((1 << (entries.end - entries.start).min(LANES as u32)) - 1)
 }

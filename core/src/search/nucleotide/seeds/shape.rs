@@ -54,7 +54,7 @@ impl Seeding {
     /// the least that a seed needs in [`Shape::gain`].
     pub fn of(&self, is_short: bool, least_match: i32) -> (Shape, u8) {
         let is_fast = self.mode == Mode::Fast;
-        // Four times the letters bring as many false seeds as one less in weight does.
+        // Four times the letters bring four times the false seeds, but need higher scores too.
         let size = self.database_letters.max(1).ilog(4) as u8;
         let weight = |usual: u8| self.weight.unwrap_or(usual);
         let shape = match (is_short, least_match >= ROOMY_MATCH, is_fast) {
@@ -62,20 +62,18 @@ impl Seeding {
             (true, _, true) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
             (false, false, false) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
             (false, false, true) => Shape::contiguous(weight(12), [1, 4]),
-            (false, true, false) => {
-                Shape::spaced(weight(if size < 16 { 12 } else { 13 }), [1, 1], 7)
-            }
+            (false, true, false) => Shape::spaced(weight((size + 9).clamp(22, 26) / 2), [1, 1], 7),
             (false, true, true) => {
-                Shape::spaced(weight(if size < 14 { 11 } else { 12 }), [2, 3], 6)
+                Shape::spaced(weight((size + 9).clamp(22, 26) / 2 - 1), [2, 3], 6)
             }
         };
         let beside_seed = (least_match - shape.care.count_ones() as i32).max(0) as u8;
-        (shape, (beside_seed / 4 * 4).min(if is_fast { 10 } else { 9 }))
+        (shape, (beside_seed / 4 * 4).min(if is_fast { 10 } else { size.clamp(12, 16) - 5 }))
     }
 }
 
 impl Shape {
-    fn contiguous(weight: u8, strides: [usize; 2]) -> Self {
+    pub fn contiguous(weight: u8, strides: [usize; 2]) -> Self {
         Self { care: (1 << weight) - 1, strides, flank_mismatches: 2 * FLANK as u32 }
     }
 
@@ -117,7 +115,7 @@ mod tests {
     fn each_pattern_has_its_weight_and_fits_the_window() {
         for weight in WEIGHTS {
             let shape = Shape::spaced(weight, [1, 1], 0);
-            assert_eq!(shape.care.count_ones(), weight.into());
+            assert_eq!(shape.care.count_ones(), u32::from(weight));
             assert!(shape.care & 1 == 1 && shape.span() <= 24);
             assert_eq!(
                 shape.gain(0),

@@ -11,6 +11,7 @@ use super::sites::{Sites, Word};
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::Result,
+    search::nucleotide::prefetch::prefetch,
 };
 
 /// The most that building takes for each word.
@@ -19,6 +20,8 @@ pub const BYTES_PER_WORD: u64 = 24;
 /// Flanks are compared this many at a time, so a shard has as many to spare.
 pub const LANES: usize = 8;
 
+const MOST_SHARDS: usize = 128;
+const STAGED: usize = 16;
 const BLOCK_POSITIONS: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -33,6 +36,7 @@ pub struct Shard {
     pub starts: Vec<u32>,
     pub flanks: Vec<u32>,
     pub positions: Vec<u32>,
+    longest_bucket: usize,
 }
 
 pub struct Table {
@@ -40,6 +44,7 @@ pub struct Table {
     pub layout: Layout,
     pub shards: Vec<Shard>,
     pub words: usize,
+    pub longest_bucket: usize,
 }
 
 impl Layout {
@@ -47,7 +52,7 @@ impl Layout {
     fn new(words: usize, weight: u32) -> Self {
         let size = words.max(1).next_power_of_two().ilog2();
         let bucket_bits = (size + 6).min(17).max(size.saturating_sub(1)).min(2 * weight + 1);
-        Self { shard_bits: size.saturating_sub(16).min(8), bucket_bits }
+        Self { shard_bits: size.saturating_sub(16).min(MOST_SHARDS.ilog2()), bucket_bits }
     }
 
     /// Within its shard.
@@ -61,15 +66,45 @@ impl Layout {
         (u64::from(hash) >> (32 - self.shard_bits)) as usize
     }
 
+    /// Sorts a shard's words into its buckets.
+    fn sort(self, words: &[Vec<Word>]) -> Shard {
+        let mut starts = vec![0; (1 << (self.bucket_bits - self.shard_bits)) + 1];
+        words.iter().flatten().for_each(|word| starts[self.bucket(word.hash)] += 1);
+        let (mut count, longest_bucket) = (0, starts.iter().max().map_or(0, |&most| most as usize));
+        for start in &mut starts {
+            count += *start;
+            *start = count;
+        }
+        let (mut flanks, mut positions) =
+            (vec![0; count as usize + LANES], vec![0; count as usize]);
+        words.iter().flatten().rev().for_each(|word| {
+            let start = &mut starts[self.bucket(word.hash)];
+            *start -= 1;
+            (flanks[*start as usize], positions[*start as usize]) = (word.flanks, word.position);
+        });
+        Shard { starts, flanks, positions, longest_bucket }
+    }
+
     /// Replaces what `shards` hold with the words at these positions.
     pub fn deal(self, sites: &Sites, positions: Range<usize>, shards: &mut Vec<Vec<Word>>) {
         let share = sites.count(positions.clone()) >> self.shard_bits;
         shards.resize_with(1 << self.shard_bits, || Vec::with_capacity(share + share / 8 + 16));
         shards.iter_mut().for_each(Vec::clear);
-        let shards = &mut shards[..];
-        dispatch!(Level::new(), _simd => {
-            sites.for_each(positions, #[inline(always)] |word| shards[self.shard(word.hash)].push(word))
-        });
+        // Writing a few words at a time to each shard is much faster than writing them singly.
+        let (mut staged, mut counts) = ([[Word::default(); STAGED]; MOST_SHARDS], [0; MOST_SHARDS]);
+        dispatch!(Level::new(), _simd => sites.for_each(positions, #[inline(always)] |word| {
+            let shard = self.shard(word.hash) % MOST_SHARDS;
+            staged[shard][counts[shard] % STAGED] = word;
+            counts[shard] += 1;
+            if counts[shard] % STAGED == 0 {
+                let words = &mut shards[shard];
+                words.extend_from_slice(&staged[shard]);
+                [5, 10, 15].into_iter().for_each(|ahead| prefetch(words, words.len() + ahead));
+            }
+        }));
+        for (shard, words) in shards.iter_mut().enumerate() {
+            words.extend_from_slice(&staged[shard][..counts[shard] % STAGED]);
+        }
     }
 }
 
@@ -103,7 +138,22 @@ impl Table {
         };
         Stage::new(engine, layout, unsorted).for_each(keep).await?;
         engine.report().count("tabledWords", words as u64);
-        Ok(Self { sites, layout, shards, words })
+        Ok(Self::of(sites, layout, shards))
+    }
+
+    /// On this thread alone.
+    pub fn new(sites: Sites) -> Self {
+        let (all, mut dealt) = (0..sites.packed.positions(), Vec::new());
+        let layout = Layout::new(sites.count(all.clone()), sites.shape.care.count_ones());
+        layout.deal(&sites, all, &mut dealt);
+        let shards = dealt.into_iter().map(|words| layout.sort(&[words])).collect();
+        Self::of(Arc::new(sites), layout, shards)
+    }
+
+    fn of(sites: Arc<Sites>, layout: Layout, shards: Vec<Shard>) -> Self {
+        let words = shards.iter().map(|shard| shard.positions.len()).sum();
+        let longest_bucket = shards.iter().map(|shard| shard.longest_bucket).max().unwrap_or(0);
+        Self { sites, layout, shards, words, longest_bucket }
     }
 
     pub fn memory(&self) -> u64 {
@@ -143,7 +193,6 @@ impl Kernel for Deal {
     }
 }
 
-/// Sorts a shard's words into its buckets.
 impl Kernel for Layout {
     type Block = Vec<Vec<Word>>;
     type Output = Shard;
@@ -154,20 +203,6 @@ impl Kernel for Layout {
     }
 
     fn compute(&self, words: Self::Block) -> Result<Step<Self>> {
-        let mut starts = vec![0; (1 << (self.bucket_bits - self.shard_bits)) + 1];
-        words.iter().flatten().for_each(|word| starts[self.bucket(word.hash)] += 1);
-        let mut count = 0;
-        for start in &mut starts {
-            count += *start;
-            *start = count;
-        }
-        let (mut flanks, mut positions) =
-            (vec![0; count as usize + LANES], vec![0; count as usize]);
-        words.iter().flatten().rev().for_each(|word| {
-            let start = &mut starts[self.bucket(word.hash)];
-            *start -= 1;
-            (flanks[*start as usize], positions[*start as usize]) = (word.flanks, word.position);
-        });
-        Ok(Step::Done(Shard { starts, flanks, positions }))
+        Ok(Step::Done(self.sort(&words)))
     }
 }

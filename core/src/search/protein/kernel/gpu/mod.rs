@@ -16,7 +16,7 @@ use super::{GAPLESS_CAP, Pair, SAMPLE_EVERY};
 use crate::{
     error::{Code, Error, Result},
     formats::sequences::letters::PADDING,
-    gpu::{Buffer, Dispatch, Gpu, Pipeline},
+    gpu::{Buffer, Dispatch, Gpu, Pipeline, Scratch},
     search::protein::scoring::Scoring,
 };
 
@@ -119,20 +119,6 @@ fn params(scoring: &Scoring) -> Params {
     scores[usize::from(PADDING)].fill(0);
     scores.iter_mut().for_each(|row| row[usize::from(PADDING)] = -SCORE_BOUND);
     Params { round: 0, rounds: 1, gap_first: scoring.gap(1), gap_extend: scoring.extend, scores }
-}
-
-/// A buffer that grows to the largest need. The shaders write each part before they read it.
-#[derive(Default)]
-struct Scratch(Option<Buffer>);
-
-impl Scratch {
-    fn at_least(&mut self, gpu: &Gpu, bytes: usize) -> Result<&Buffer> {
-        if let Some(small) = self.0.take_if(|buffer| buffer.size() < bytes as u64) {
-            small.destroy();
-        }
-        let buffer = self.0.take().map_or_else(|| gpu.buffer(bytes.next_power_of_two() as u64), Ok);
-        Ok(self.0.insert(buffer?))
-    }
 }
 
 /// A load on the device.
