@@ -3,8 +3,8 @@
 
 /// What passes a filter. Survivors form groups, which the next stage must get whole.
 pub(crate) trait Survivor: Sized {
-    /// Equal within a group. Groups with consecutive numbers go to different blocks.
-    fn group(&self) -> usize;
+    /// Neighbouring groups share a block, and so the cache.
+    fn group(&self) -> u64;
 
     /// Merges duplicates. The next stage's result must not depend on whether this was called.
     fn compact(survivors: &mut Vec<Self>);
@@ -42,18 +42,25 @@ impl<T: Survivor> Accumulator<T> {
         self.held.len() >= 2 * self.unreleased + self.block_size
     }
 
-    /// Deals the groups that are complete into blocks.
+    /// Cuts the groups that are complete into blocks.
     pub fn release(&mut self, is_complete: impl Fn(&T) -> bool) -> Vec<Vec<T>> {
-        let count = self.held.len().div_ceil(self.block_size);
-        let mut blocks: Vec<_> = (0..count).map(|_| Vec::new()).collect();
-        for survivor in std::mem::take(&mut self.held) {
-            match is_complete(&survivor) {
-                true => blocks[survivor.group() % count].push(survivor),
-                false => self.held.push(survivor),
+        let mut complete: Vec<_> =
+            self.held.extract_if(.., |survivor| is_complete(survivor)).collect();
+        (self.unreleased, self.compacted) = (self.held.len(), 0);
+        // They arrive as sorted runs, which this merges.
+        complete.sort_by_key(T::group);
+        let mut blocks: Vec<Vec<T>> = Vec::new();
+        for survivor in complete {
+            match blocks.last_mut() {
+                Some(block)
+                    if block.len() < self.block_size
+                        || block[block.len() - 1].group() == survivor.group() =>
+                {
+                    block.push(survivor)
+                }
+                _ => blocks.push(vec![survivor]),
             }
         }
-        (self.unreleased, self.compacted) = (self.held.len(), 0);
-        blocks.retain(|block| !block.is_empty());
         blocks
     }
 }
@@ -62,8 +69,8 @@ impl<T: Survivor> Accumulator<T> {
 mod tests {
     use super::*;
 
-    impl Survivor for (usize, u8) {
-        fn group(&self) -> usize {
+    impl Survivor for (u64, u8) {
+        fn group(&self) -> u64 {
             self.0
         }
 

@@ -94,6 +94,10 @@ impl<'h> Engine<'h> {
         self.host.storage()
     }
 
+    pub fn threads(&self) -> usize {
+        self.workers.count()
+    }
+
     /// A block size after `--block-scale`.
     pub fn scaled(&self, usual: usize) -> usize {
         ((usual as f64 * self.settings.block_scale) as usize).max(1)

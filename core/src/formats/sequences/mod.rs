@@ -157,7 +157,7 @@ impl Omitted {
 
 /// A title's first word.
 pub fn id(title: &[u8]) -> &[u8] {
-    &title[..memchr::memchr(b' ', title).unwrap_or(title.len())]
+    &title[..title.iter().position(|&byte| byte == b' ').unwrap_or(title.len())]
 }
 
 /// The amino acids that are no IUPAC code of a base.

@@ -180,7 +180,7 @@ impl Align {
             let hit = placement.as_ref().map(|placed| {
                 let (statistics, score) = (reference.statistics(letters.len()), placed.trace.score);
                 let alignment =
-                    placed.trace.alignment(&reference.pair(placed), placed.is_minus, false);
+                    placed.trace.clone().alignment(&reference.pair(placed), placed.is_minus, false);
                 Hit {
                     query,
                     subject: placed.subject as u64,

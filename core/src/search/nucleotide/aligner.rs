@@ -16,8 +16,11 @@ use super::{
 };
 use crate::search::alignment::{Path, Step};
 
-/// The room that a corridor leaves around the chain, and the ends of an exact match that stay open.
+/// The diagonals that a corridor leaves on each side of the chain. Twice as many columns at a
+/// segment's ends stay open.
 const MARGIN: usize = 16;
+/// The columns at each end of an exact match that stay open.
+const OPEN_ENDS: usize = 7;
 /// The most room that is added where segments are far apart.
 const MOST_SLACK: usize = 128;
 /// Between two segments, a corridor with more cells narrows to a jump where the first one's
@@ -84,11 +87,14 @@ impl Aligner {
             waypoints.push(start);
             let mut done = 0;
             for offset in pair.differences(start, length).chain([length]) {
-                if offset >= done + 3 * MARGIN {
-                    waypoints.push(advanced(start, done + MARGIN));
+                let first = (done + OPEN_ENDS).max(2 * MARGIN);
+                let end = offset.saturating_sub(OPEN_ENDS).min(length.saturating_sub(2 * MARGIN));
+                if end >= first + OPEN_ENDS {
+                    waypoints.push(advanced(start, first));
                     self.fill(pair, &waypoints, &mut path);
-                    path.push(Step::Both, offset - done - 2 * MARGIN);
-                    waypoints = vec![advanced(start, offset - MARGIN)];
+                    path.push(Step::Both, end - first);
+                    waypoints.clear();
+                    waypoints.push(advanced(start, end));
                 }
                 done = offset + 1;
             }

@@ -53,8 +53,8 @@ impl Anchor {
 }
 
 impl Survivor for Anchor {
-    fn group(&self) -> usize {
-        self.query as usize + self.subject as usize
+    fn group(&self) -> u64 {
+        u64::from(self.query) << 32 | u64::from(self.subject)
     }
 
     fn compact(anchors: &mut Vec<Self>) {
@@ -106,5 +106,6 @@ pub fn of_seeds(
         let (diagonal, last) = (along.wrapping_sub(first) as i32, first + (end.0 - start.0) as u32);
         anchors.push(Anchor { query, subject, peak: 0, diagonal, first, last });
     }
+    anchors.sort_unstable_by_key(Anchor::group);
     anchors
 }

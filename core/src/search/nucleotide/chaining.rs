@@ -84,8 +84,8 @@ fn gain(scoring: &Scoring, reach: Reach, first: &Segment, second: &Segment) -> O
 
 /// Every segment is in one chain. The best chains come first.
 pub fn chains(scoring: &Scoring, reach: Reach, mut segments: Vec<Segment>) -> Vec<Chain> {
-    if let [only] = segments[..] {
-        return vec![Chain::of(only)];
+    if let [Segment { score, .. }] = segments[..] {
+        return vec![Chain { segments, score }];
     }
     segments.sort_unstable_by_key(|s| (s.end()[1], s.end()[0], Reverse(s.length), s.score));
     segments.dedup();

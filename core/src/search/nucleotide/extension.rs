@@ -46,7 +46,7 @@ impl Extend {
             let pair = meeting.pair(&settings.scoring, candidate.query, candidate.subject);
             let traces =
                 traces(&mut aligner, &pair, query.cutoff, candidate, &block.tiles, &mut scored);
-            let alignments = traces.iter().map(|trace| alignment::Alignment {
+            let alignments = traces.into_iter().map(|trace| alignment::Alignment {
                 bits: query.statistics.bits(trace.score),
                 evalue: query.statistics.evalue(trace.score),
                 ..trace.alignment(&pair, query.is_minus, settings.keeps_rows)

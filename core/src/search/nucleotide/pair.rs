@@ -71,6 +71,12 @@ impl Pair<'_> {
         })
     }
 
+    pub fn count_differences(&self, start: Point, length: usize) -> usize {
+        let of_window =
+            |at: usize| self.window(advanced(start, at), 0) << (at + 64).saturating_sub(length);
+        (0..length).step_by(64).map(|at| of_window(at).count_ones() as usize).sum()
+    }
+
     /// The sets of bases in the column after a point.
     pub fn sets(&self, [query, subject]: Point) -> [u8; 2] {
         [self.query.letters[query], self.subject.letters[subject]].map(bases::set)
@@ -87,7 +93,7 @@ impl Pair<'_> {
         let Scoring { reward, penalty, .. } = *self.scoring;
         let (before, gained_before) = self.extent::<true>(start);
         let (after, gained_after) = self.extent::<false>(advanced(start, length));
-        let mismatches = self.differences(start, length).count() as i32;
+        let mismatches = self.count_differences(start, length) as i32;
         let inner = (length as i32 - mismatches) * reward + mismatches * penalty;
         Segment {
             start: start.map(|place| place - before),

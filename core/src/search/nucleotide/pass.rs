@@ -24,10 +24,10 @@ use crate::{
 };
 
 /// The seeds that a batch of look-ups should return, and the most positions that it may take.
-const SEEDS_A_BATCH: usize = 1 << 23;
+const SEEDS_A_BATCH: usize = 1 << 24;
 const MOST_POSITIONS: usize = 1 << 22;
 const PART_POSITIONS: usize = 1 << 24;
-const BLOCK_ANCHORS: usize = 4096;
+const BLOCK_ANCHORS: usize = 1024;
 
 /// What lasts from pass to pass.
 pub struct Passes<'a> {
@@ -75,7 +75,9 @@ impl<'a> Passes<'a> {
         // Dealing takes 12 bytes a position.
         let most =
             engine.scaled(MOST_POSITIONS).min(engine.block_budget() / 12).clamp(64, MOST_POSITIONS);
-        let flow = Flow::new("seeds", engine.scaled(SEEDS_A_BATCH) as u64, 16..=most);
+        // Large batches use the cache better, but many threads need many batches.
+        let target = engine.scaled(SEEDS_A_BATCH) / engine.threads().div_ceil(4).min(8);
+        let flow = Flow::new("seeds", target as u64, 16..=most);
         Self { engine, settings, flow, tabled: None }
     }
 

@@ -106,17 +106,15 @@ impl Trace {
 
     /// As BLAST has it: on the minus strand, the query is as written and the subject is reversed.
     /// The statistics are left to the caller.
-    pub fn alignment(&self, pair: &Pair<'_>, is_minus: bool, keeps_rows: bool) -> Alignment {
+    pub fn alignment(self, pair: &Pair<'_>, is_minus: bool, keeps_rows: bool) -> Alignment {
         let (mut identities, lengths) = (0, [pair.query, pair.subject].map(|s| s.letters.len()));
         for (_, length, start) in self.runs().filter(|run| run.0 == Step::Both) {
+            identities += (length - pair.count_differences(start, length)) as u32;
             // Two unknown bases are identical if they have the same code.
-            let differs = |&at: &usize| {
-                bases::is_known(pair.query.letters[start[0] + at]) || {
-                    let [ours, theirs] = pair.sets(advanced(start, at));
-                    ours != theirs
-                }
-            };
-            identities += (length - pair.differences(start, length).filter(differs).count()) as u32;
+            if !pair.query.is_known(start[0]..start[0] + length) {
+                let sets = pair.differences(start, length).map(|at| pair.sets(advanced(start, at)));
+                identities += sets.filter(|[ours, theirs]| ours == theirs).count() as u32;
+            }
         }
         let ranges = self.ranges();
         let span = |side: usize, frame: i8| {
@@ -128,13 +126,13 @@ impl Trace {
         Alignment {
             query: span(0, 1),
             subject: span(1, if is_minus { -1 } else { 1 }),
-            path: if is_minus { self.path.clone().reversed() } else { self.path.clone() },
+            rows: keeps_rows.then(|| Box::new(self.rows(pair, is_minus))),
+            path: if is_minus { self.path.reversed() } else { self.path },
             score: self.score,
             bits: 0.0,
             evalue: 0.0,
             identities,
             positives: identities,
-            rows: keeps_rows.then(|| Box::new(self.rows(pair, is_minus))),
         }
     }
 

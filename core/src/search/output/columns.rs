@@ -34,6 +34,10 @@ enum Value<'a> {
     Text(&'a [u8]),
     Made(String),
     Count(u64),
+    /// With this many decimals.
+    Fixed(f64, usize),
+    Evalue(f64),
+    Bits(f64),
 }
 
 pub const STANDARD: &str =
@@ -63,13 +67,11 @@ pub const ALL: &[Column] = &[
     column("send", "s. end", |row| row.alignment.subject.ends()[1].into()),
     column("qseq", "query seq", |row| Value::Text(row.letters(0))),
     column("sseq", "subject seq", |row| Value::Text(row.letters(2))),
-    column("evalue", "evalue", |row| Value::Made(numbers::evalue(row.alignment.evalue))),
-    column("bitscore", "bit score", |row| Value::Made(numbers::bits(row.alignment.bits))),
+    column("evalue", "evalue", |row| Value::Evalue(row.alignment.evalue)),
+    column("bitscore", "bit score", |row| Value::Bits(row.alignment.bits)),
     column("score", "score", |row| row.alignment.score.unsigned_abs().into()),
     column("length", "alignment length", |row| row.alignment.path.columns().into()),
-    column("pident", "% identity", |row| {
-        Value::Made(format!("{:.3}", row.alignment.percent_identity()))
-    }),
+    column("pident", "% identity", |row| Value::Fixed(row.alignment.percent_identity(), 3)),
     column("nident", "identical", |row| row.alignment.identities.into()),
     column("mismatch", "mismatches", |row| {
         (row.paired() - row.alignment.identities as usize).into()
@@ -79,7 +81,7 @@ pub const ALL: &[Column] = &[
     column("gaps", "gaps", |row| (row.alignment.path.columns() - row.paired()).into()),
     column("ppos", "% positives", |row| {
         let columns = row.alignment.path.columns() as f64;
-        Value::Made(format!("{:.2}", 100.0 * f64::from(row.alignment.positives) / columns))
+        Value::Fixed(100.0 * f64::from(row.alignment.positives) / columns, 2)
     }),
     column("frames", "query/sbjct frames", |row| {
         Value::Made(format!("{}/{}", row.frames()[0], row.frames()[1]))
@@ -175,6 +177,9 @@ pub fn write_rows(
                 Value::Text(text) => out.write_all(text)?,
                 Value::Made(text) => out.write_all(text.as_bytes())?,
                 Value::Count(count) => push_integer(out, count),
+                Value::Fixed(value, decimals) => numbers::push_fixed(out, value, decimals),
+                Value::Evalue(value) => numbers::push_evalue(out, value, 2),
+                Value::Bits(value) => numbers::push_bits(out, value),
             }
             out.push(if place + 1 == columns.len() { b'\n' } else { b'\t' });
         }

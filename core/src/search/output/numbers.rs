@@ -1,41 +1,76 @@
 //! E-values and bit scores as BLAST prints them.
 
+use std::io::Write;
+
+use crate::formats::number::push_integer;
+
 /// With a signed exponent of at least two digits, as in C.
-fn scientific(value: f64, decimals: usize) -> String {
-    let text = format!("{value:.decimals$e}");
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    format!("{mantissa}e{:+03}", exponent.parse().unwrap_or(0))
-}
-
-/// For tables.
-pub fn evalue(value: f64) -> String {
-    evalue_with(value, 2)
-}
-
-/// For format 0.
-pub fn short_evalue(value: f64) -> String {
-    evalue_with(value, 0)
-}
-
-fn evalue_with(value: f64, decimals: usize) -> String {
-    match value {
-        ..1e-180 => "0.0".to_owned(),
-        ..0.0009 => scientific(value, decimals),
-        ..0.1 => format!("{value:.3}"),
-        ..1.0 => format!("{value:.2}"),
-        ..10.0 => format!("{value:.1}"),
-        _ => format!("{value:.0}"),
+fn push_scientific(out: &mut Vec<u8>, value: f64, decimals: usize) {
+    _ = write!(out, "{value:.decimals$e}");
+    let exponent = out.iter().rposition(|&byte| byte == b'e').map_or(0, |mark| mark + 1);
+    if out[exponent] != b'-' {
+        out.insert(exponent, b'+');
     }
+    if out.len() == exponent + 2 {
+        out.insert(exponent + 1, b'0');
+    }
+}
+
+/// As `{:.decimals$}` gives it, but several times sooner unless it is near a tie.
+pub fn push_fixed(out: &mut Vec<u8>, value: f64, decimals: usize) {
+    let unit = 10u64.pow(decimals as u32);
+    let scaled = value * unit as f64 + 0.5;
+    let rounded = scaled as u64;
+    if !(0.0..1e6).contains(&value) || !(1e-4..0.9999).contains(&(scaled - rounded as f64)) {
+        _ = write!(out, "{value:.decimals$}");
+        return;
+    }
+    push_integer(out, rounded / unit);
+    if decimals > 0 {
+        let point = out.len();
+        push_integer(out, unit + rounded % unit);
+        out[point] = b'.';
+    }
+}
+
+/// Tables have two decimals, and format 0 has none.
+pub fn push_evalue(out: &mut Vec<u8>, value: f64, decimals: usize) {
+    match value {
+        ..1e-180 => out.extend(b"0.0"),
+        ..0.0009 => push_scientific(out, value, decimals),
+        ..0.1 => push_fixed(out, value, 3),
+        ..1.0 => push_fixed(out, value, 2),
+        ..10.0 => push_fixed(out, value, 1),
+        _ => push_fixed(out, value, 0),
+    }
+}
+
+pub fn push_bits(out: &mut Vec<u8>, value: f64) {
+    if value > 99_999.0 {
+        push_scientific(out, value, 3);
+    } else if value > 99.9 {
+        push_integer(out, value as u64);
+    } else {
+        push_fixed(out, value, 1);
+    }
+}
+
+fn text(push: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut out = Vec::new();
+    push(&mut out);
+    String::from_utf8_lossy(&out).into_owned()
+}
+
+pub fn evalue(value: f64) -> String {
+    text(|out| push_evalue(out, value, 2))
+}
+
+pub fn short_evalue(value: f64) -> String {
+    text(|out| push_evalue(out, value, 0))
 }
 
 pub fn bits(value: f64) -> String {
-    if value > 99_999.0 {
-        scientific(value, 3)
-    } else if value > 99.9 {
-        (value as u32).to_string()
-    } else {
-        format!("{value:.1}")
-    }
+    text(|out| push_bits(out, value))
 }
 
 /// Rounded, but only all is 100.
@@ -47,6 +82,14 @@ pub fn percent(part: usize, whole: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn percentages_print_as_the_standard_library_has_them() {
+        for (part, whole) in (1..400).flat_map(|whole| (0..=whole).map(move |part| (part, whole))) {
+            let value = 100.0 * f64::from(part) / f64::from(whole);
+            assert_eq!(text(|out| push_fixed(out, value, 3)), format!("{value:.3}"));
+        }
+    }
 
     #[test]
     fn numbers_print_as_blasts() {

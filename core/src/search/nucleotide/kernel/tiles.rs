@@ -14,7 +14,10 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::search::{
     alignment::{Path, Step},
-    nucleotide::{packed::Packed, scoring::Scoring},
+    nucleotide::{
+        packed::{Packed, differences},
+        scoring::Scoring,
+    },
     vectors::Scores,
 };
 
@@ -83,7 +86,14 @@ fn score_in<S: Simd>(
         for (lane, &tile) in group.iter().enumerate() {
             let score = i32::from(best[lane]);
             scored[tile] = match score >= tiles[tile].traced_from.max(1) {
-                true => lanes.trace_back(scoring, lane, best_rows[lane] as usize, score),
+                true => lanes.trace_back(
+                    scoring,
+                    sides,
+                    &tiles[tile],
+                    lane,
+                    best_rows[lane] as usize,
+                    score,
+                ),
                 false => Scored { score, ..Scored::default() },
             };
         }
@@ -162,19 +172,39 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
-    fn trace_back(&self, scoring: &Scoring, lane: usize, mut row: usize, score: i32) -> Scored {
+    fn trace_back(
+        &self,
+        scoring: &Scoring,
+        sides: [&Packed; 2],
+        tile: &Tile,
+        lane: usize,
+        mut row: usize,
+        score: i32,
+    ) -> Scored {
         let cell = |row: usize, d: usize| i32::from(self.h[row][d][lane]);
         let mut d = (0..DIAGONALS).find(|&d| cell(row, d) == score).unwrap_or(0);
         let (mut path, mut left) = (Path::default(), score);
         loop {
             let run_end = row;
+            let (mut mismatches, mut known) = (0u64, 0);
             while left > 0 {
-                let is_match = self.bases[0][row - 1][lane] == self.bases[1][row - 1 + d][lane];
-                let before = left - if is_match { scoring.reward } else { scoring.penalty };
-                if cell(row - 1, d) != before {
+                if known == 0 {
+                    let [ours, theirs] = tile.origin.map(|at| at as usize + row - 64);
+                    (mismatches, known) =
+                        (differences(sides[0].window(ours), sides[1].window(theirs + d)), 64);
+                }
+                // If a run of matches accounts for all that H gained along it, each of its steps does.
+                let run = (mismatches.leading_zeros() as usize).min(known).min(row);
+                let (length, before) = match left - run as i32 * scoring.reward {
+                    _ if run == 0 => (1, left - scoring.penalty),
+                    before if cell(row - run, d) == before => (run, before),
+                    _ => (1, left - scoring.reward),
+                };
+                if cell(row - length, d) != before {
                     break;
                 }
-                (row, left) = (row - 1, before);
+                (row, left, known) = (row - length, before, known - length);
+                mismatches = mismatches.unbounded_shl(length as u32);
             }
             path.push(Step::Both, run_end - row);
             if left == 0 {

@@ -2,7 +2,7 @@
 //!
 //! Every test treats both sides alike, so it makes no difference which of them is in the table.
 
-use std::{ops::Range, sync::Arc};
+use std::{hint::black_box, ops::Range, sync::Arc};
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
@@ -18,7 +18,7 @@ use crate::search::nucleotide::{
 };
 
 /// The positions that are dealt at a time, for each shard.
-const POSITIONS_PER_SHARD: usize = 8192;
+const POSITIONS_PER_SHARD: usize = 1 << 15;
 
 pub struct Join {
     pub table: Arc<Table>,
@@ -75,6 +75,10 @@ impl Join {
         for start in positions.clone().step_by(step) {
             self.table.layout.deal(&self.scanned, start..positions.end.min(start + step), dealt);
             for (words, shard) in dealt.iter().zip(&self.table.shards) {
+                if self.table.shards.len() > 1 {
+                    fetch(&shard.starts, words.len());
+                    fetch(&shard.flanks, words.len());
+                }
                 let mut words = &words[..];
                 while !words.is_empty() {
                     dispatch!(level, simd => {
@@ -112,11 +116,9 @@ impl Join {
         // The first two loops have no branches, and each asks ahead for what the next will read.
         let (mut occupied, mut count) = ([[0; 3]; TOGETHER], 0);
         for (place, word) in (0..).zip(some) {
-            let ahead = words.get(place as usize + 24).unwrap_or(word);
-            prefetch(starts, layout.bucket(ahead.hash));
+            prefetch(words, place as usize + TOGETHER);
             let bounds = &starts[layout.bucket(word.hash)..][..2];
             prefetch(flanks, bounds[0] as usize);
-            prefetch(flanks, bounds[0] as usize + LANES - 1);
             occupied[count % TOGETHER] = [place, bounds[0], bounds[1]];
             count += usize::from(bounds[0] < bounds[1]);
         }
@@ -196,4 +198,12 @@ fn alike<S: Simd>(simd: S, flanks: &[u32], entries: Range<u32>, ours: u32, too_m
     let mismatches = ((changed >> 16) | (changed & 0xffff)).count_ones().cast_signed();
     mismatches.simd_lt(too_many).to_bitmask() as u32
         & ((1 << (entries.end - entries.start).min(LANES as u32)) - 1)
+}
+
+/// Reads values into the cache in order, if that is cheaper than this many reads at random.
+fn fetch(values: &[u32], reads: usize) {
+    const LINE: usize = 16;
+    if values.len() / LINE < 2 * reads {
+        black_box(values.iter().step_by(LINE).fold(0, |sum, value| sum ^ value));
+    }
 }
