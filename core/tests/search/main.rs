@@ -1,7 +1,9 @@
-//! `search` and `index` through the public API, on simulated proteins.
+//! `search`, `index` and `align` through the public API, on simulated sequences.
 
+mod align;
 mod alignments;
 mod bad_input;
+mod dna;
 mod files;
 mod translated;
 
@@ -75,6 +77,26 @@ fn mutated(rng: &mut Rng, ancestor: &str, percent: u8) -> String {
         _ => letter.to_string(),
     };
     ancestor.chars().map(change).collect()
+}
+
+fn bases(rng: &mut Rng, length: usize) -> String {
+    random(rng, b"ACGT", length)
+}
+
+/// With this percentage of its bases redrawn, a tenth of them as gaps.
+fn diverged(rng: &mut Rng, ancestor: &str, percent: u8) -> String {
+    let change = |letter: char| match (rng.u8(..100) < percent).then(|| rng.u8(..20)) {
+        None => letter.to_string(),
+        Some(0) => String::new(),
+        Some(1) => format!("{letter}{}", bases(rng, 1)),
+        Some(_) => bases(rng, 1),
+    };
+    ancestor.chars().map(change).collect()
+}
+
+fn reverse_complement(dna: &str) -> String {
+    let complement = |base| "ACGTRYVB".find(base).map_or(base, |at| b"TGCAYRBV"[at].into());
+    dna.chars().rev().map(complement).collect()
 }
 
 /// Named by the prefix and their places.

@@ -26,6 +26,8 @@ mod scoring;
 pub(super) mod seeds;
 mod statistics;
 pub(super) mod subjects;
+#[cfg(test)]
+mod tests;
 pub(super) mod trace;
 
 use std::sync::Arc;
