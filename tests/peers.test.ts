@@ -1,15 +1,10 @@
 // `ld pairs` against vcftools and PLINK 1.9 on real data, and on the files that bcftools writes.
-import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
 import { EXAMPLE, rewrittenExample, scratch, unphasedWithMissing } from "./support/files.js";
-
-function peer(line: string, ...paths: string[]): Buffer {
-  const [program, ...words] = line.split(" ").map((word) => (word === "{}" ? paths.shift() : word));
-  return execFileSync(program, words, { cwd: scratch(""), stdio: "pipe", maxBuffer: 2 ** 30 });
-}
+import { peer } from "./support/peer.js";
 
 /** A table's values in `columns`, by the pair's key. */
 function byPair(text: string, keys: string[], columns: string[]) {

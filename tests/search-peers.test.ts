@@ -4,10 +4,10 @@ import { readWithSearchIO, translations } from "./support/biopython.js";
 import {
   blastRows,
   COLUMNS,
-  differences,
-  keyOf,
+  expectAgreement,
   matched,
   ourRows,
+  PAIR,
   type Row,
   runBlast,
 } from "./support/blast.js";
@@ -26,40 +26,6 @@ import {
 const query = fastaFile("queries.fa", queries);
 const database = fastaFile("proteins.fa", proteins);
 const plain = { mode: "exact", compBasedStats: 0 };
-const PAIR = ["qseqid", "sseqid"];
-
-/** Most of BLAST's rows must have a match, so that a comparison cannot pass by being empty. */
-function expectAgreement(ours: Row[], theirs: Row[], columns = COLUMNS) {
-  expect(theirs.length).toBeGreaterThan(100);
-  const isReached = (their: Row) =>
-    ours.some(
-      (our) =>
-        our.sseqid === their.sseqid &&
-        our.qseqid === their.qseqid &&
-        Number(our.score) >= Number(their.score),
-    );
-  expect.soft(theirs.filter((row) => !isReached(row))).toEqual([]);
-
-  const sameScore = matched(ours, theirs, [...PAIR, "score"]);
-  expect.soft(sameScore.length / theirs.length).toBeGreaterThan(0.8);
-  expect.soft(differences(sameScore, ["evalue", "bitscore"])).toEqual([]);
-
-  const sameAlignment = matched(ours, theirs, [...PAIR, "qseq", "sseq"]);
-  expect.soft(sameAlignment.length / theirs.length).toBeGreaterThan(0.6);
-  const ofOneAlignment = columns.filter((name) => name !== "qcovs");
-  expect.soft(differences(sameAlignment, ofOneAlignment)).toEqual([]);
-
-  // qcovs is of all a pair's alignments, so they must all cover the same.
-  const ranges = (rows: Row[], pair: Row) =>
-    rows
-      .filter((row) => keyOf(row, PAIR) === keyOf(pair, PAIR))
-      .map((row) => keyOf(row, ["qstart", "qend"]))
-      .sort()
-      .join();
-  const samePair = sameAlignment.filter(([row]) => ranges(ours, row) === ranges(theirs, row));
-  expect.soft(samePair.length).toBeGreaterThan(30);
-  expect.soft(differences(samePair, ["qcovs"])).toEqual([]);
-}
 
 test.each([
   ["BLOSUM62", 11, 1],
@@ -167,7 +133,7 @@ describe.each([
       bits: Number(row.bitscore),
       evalue: isText ? near(Number(row.evalue)) : Number(row.evalue),
     }));
-    expect(read.rows).toEqual(expected);
+    expect(read.rows).toMatchObject(expected);
   });
 });
 

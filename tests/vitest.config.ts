@@ -5,7 +5,12 @@ const SUITES = {
   node: ["differential.test.ts", "package.test.ts"],
   gpu: ["differential.test.ts"],
   browser: ["differential.test.ts", "page.test.ts"],
-  peers: ["peers.test.ts", "search-peers.test.ts"],
+  peers: [
+    "peers.test.ts",
+    "search-peers.test.ts",
+    "nucleotide-peers.test.ts",
+    "sars-cov-2.test.ts",
+  ],
 };
 
 export default defineConfig({

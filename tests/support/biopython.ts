@@ -20,6 +20,7 @@ for query in SearchIO.parse(path, format, **json.loads(options)):
             "ids": [hsp.query_id, hsp.hit_id],
             "ranges": [hsp.query_range, hsp.hit_range],
             "frames": [hsp.query_frame, hsp.hit_frame],
+            "strands": [hsp.query_strand, hsp.hit_strand],
             "letters": [str(hsp.query.seq), str(hsp.hit.seq)],
             "counts": [hsp.bitscore_raw, hsp.ident_num, hsp.pos_num, hsp.aln_span],
             "bits": hsp.bitscore,

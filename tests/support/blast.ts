@@ -1,6 +1,7 @@
 // Runs a search in seqlark and in BLAST+, and gives the rows of both by column name.
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { expect } from "vitest";
 import { BINARY, type Options, runCli } from "./cli.js";
 
 export type Row = Record<string, string>;
@@ -28,12 +29,20 @@ export function runBlast(program: string, words: string[]): string {
 export const ourRows = (options: Options) => rows(runCli("search", { ...options, outfmt }).text);
 
 /** Without what seqlark lacks or does otherwise: sums of alignments, and composition adjustment. */
-export function blastRows(program: string, query: string, database: string, flags = ""): Row[] {
-  const [type, suffix] = program === "tblastn" ? ["nucl", "nin"] : ["prot", "pin"];
+export function blastRows(
+  program: string,
+  query: string,
+  database: string,
+  flags = "",
+  evalue = 1e-3,
+): Row[] {
+  const [type, suffix] = program.endsWith("blastn") ? ["nucl", "nin"] : ["prot", "pin"];
   if (!existsSync(`${database}.${suffix}`))
     runBlast("makeblastdb", ["-in", database, "-dbtype", type]);
-  const translated = program === "blastp" ? "" : "-seg no -sum_stats false";
-  const words = `-comp_based_stats 0 -evalue 1e-3 ${translated} ${flags}`.trim().split(/ +/);
+  const plain =
+    { blastn: "", blastp: "-comp_based_stats 0" }[program] ??
+    "-comp_based_stats 0 -seg no -sum_stats false";
+  const words = `-evalue ${evalue} ${plain} ${flags}`.trim().split(/ +/);
   return rows(runBlast(program, ["-query", query, "-db", database, "-outfmt", outfmt, ...words]));
 }
 
@@ -62,4 +71,39 @@ export function differences(pairs: [Row, Row][], columns: string[]): string[] {
       (name) => `${place}: ${name} is ${our[name]}, and BLAST's is ${their[name]}`,
     );
   });
+}
+
+export const PAIR = ["qseqid", "sseqid"];
+
+/** Most of BLAST's rows must have a match, so that a comparison cannot pass by being empty. */
+export function expectAgreement(ours: Row[], theirs: Row[], columns = COLUMNS) {
+  expect(theirs.length).toBeGreaterThan(100);
+  const isReached = (their: Row) =>
+    ours.some(
+      (our) =>
+        our.sseqid === their.sseqid &&
+        our.qseqid === their.qseqid &&
+        Number(our.score) >= Number(their.score),
+    );
+  expect.soft(theirs.filter((row) => !isReached(row))).toEqual([]);
+
+  const sameScore = matched(ours, theirs, [...PAIR, "score"]);
+  expect.soft(sameScore.length / theirs.length).toBeGreaterThan(0.8);
+  expect.soft(differences(sameScore, ["evalue", "bitscore"])).toEqual([]);
+
+  const sameAlignment = matched(ours, theirs, [...PAIR, "qseq", "sseq"]);
+  expect.soft(sameAlignment.length / theirs.length).toBeGreaterThan(0.6);
+  const ofOneAlignment = columns.filter((name) => name !== "qcovs");
+  expect.soft(differences(sameAlignment, ofOneAlignment)).toEqual([]);
+
+  // qcovs is of all a pair's alignments, so they must all cover the same.
+  const ranges = (rows: Row[], pair: Row) =>
+    rows
+      .filter((row) => keyOf(row, PAIR) === keyOf(pair, PAIR))
+      .map((row) => keyOf(row, ["qstart", "qend"]))
+      .sort()
+      .join();
+  const samePair = sameAlignment.filter(([row]) => ranges(ours, row) === ranges(theirs, row));
+  expect.soft(samePair.length).toBeGreaterThan(30);
+  expect.soft(differences(samePair, ["qcovs"])).toEqual([]);
 }

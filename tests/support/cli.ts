@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type Report, WITH_FIGURES } from "../../web/src/generated.js";
 import { ROOT, scratch } from "./files.js";
 
@@ -19,6 +19,7 @@ export interface Outputs {
 }
 
 const POSITIONAL = ["input", "query", "queries", "database", "reference"];
+const YES_OR_NO = ["seg", "dust"];
 
 export function runCli(command: string, options: Options): Outputs {
   const [output, report] = [scratch("cli.out"), scratch("cli.json")];
@@ -28,7 +29,7 @@ export function runCli(command: string, options: Options): Outputs {
     const text = Object(value).path ?? String(value);
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     if (POSITIONAL.includes(name)) return text;
-    if (name === "seg") return `${flag}=${value ? "yes" : "no"}`;
+    if (YES_OR_NO.includes(name)) return `${flag}=${value ? "yes" : "no"}`;
     return Object.is(value, true) ? flag : `${flag}=${text}`;
   });
   execFileSync(BINARY, [...command.split(" "), ...words], { stdio: "pipe" });
@@ -40,6 +41,12 @@ export function runCli(command: string, options: Options): Outputs {
     figure: plot && read(plot),
     report: JSON.parse(read(report)),
   };
+}
+
+/** Runs a line as a user types it, in the scratch folder, and gives all that it prints. */
+export function runInShell(line: string): string {
+  const env = { ...process.env, PATH: `${dirname(BINARY)}:${process.env.PATH}` };
+  return execFileSync("sh", ["-c", `${line} 2>&1`], { cwd: scratch(""), env, encoding: "utf8" });
 }
 
 /** The path of a new index of a database. */

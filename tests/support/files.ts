@@ -8,6 +8,9 @@ export const ROOT = resolve(import.meta.dirname, "../..");
 export const EXAMPLE = join(ROOT, "examples/chr20.vcf.gz");
 export const QUERIES = join(ROOT, "examples/queries.fa");
 export const PROTEINS = join(ROOT, "examples/proteins.fa.gz");
+export const N315 = join(ROOT, "examples/n315.fa.gz");
+export const STRAINS = join(ROOT, "examples/strains.fa.gz");
+export const SPA = join(ROOT, "examples/spa.fa");
 
 const folder = mkdtempSync(join(tmpdir(), "seqlark-test-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -17,6 +20,13 @@ export function scratch(name: string, content?: string | Uint8Array): string {
   if (content !== undefined) writeFileSync(join(folder, name), content);
   return join(folder, name);
 }
+
+/** The cells of tab-separated text. */
+export const tableOf = (text: string): string[][] =>
+  text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split("\t"));
 
 /** Numbers between 0 and 1. */
 export function seededRandom(seed: number): () => number {

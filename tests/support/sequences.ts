@@ -31,12 +31,12 @@ const MEANINGS = {
   5: "FFLLSSSSYY**CCWWLLLLPPPPHHQQRRRRIIMMTTTTNNKKSSSSVVVVAAAADDEEGGGG",
 };
 
-type Random = () => number;
-const pick = <T>(choices: T[], random: Random) => choices[Math.floor(random() * choices.length)];
+export type Random = () => number;
+export const pick = <T>(choices: T[], random: Random) =>
+  choices[Math.floor(random() * choices.length)];
 
-function reverseComplement(dna: string): string {
-  const partner = { A: "T", C: "G", G: "C", T: "A", N: "N" };
-  return Array.from(dna, (base) => partner[base])
+export function reverseComplement(dna: string): string {
+  return Array.from(dna, (base) => "TGCAYRMKSWVHDBN"["ACGTRYKMSWBDHVN".indexOf(base)])
     .reverse()
     .join("");
 }

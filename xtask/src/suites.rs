@@ -26,7 +26,7 @@ pub enum Suite {
     Native,
     /// The Rust tests that need an adapter, and the GPU's rows of the differential test
     Gpu,
-    /// Comparisons with PLINK, vcftools, bcftools, BLAST+ and Biopython
+    /// Comparisons with PLINK, vcftools, bcftools, samtools, BLAST+ and Biopython
     Peers,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,

@@ -18,10 +18,18 @@ pub const CHROMIUM: Need = Need {
 };
 
 pub const PEERS: Need = Need {
-    packages: &["plink1.9", "vcftools", "bcftools", "tabix", "ncbi-blast+", "python3-biopython"],
+    packages: &[
+        "plink1.9",
+        "vcftools",
+        "bcftools",
+        "samtools",
+        "tabix",
+        "ncbi-blast+",
+        "python3-biopython",
+    ],
     is_present: || {
         // Debian's Python packages are for its own interpreter, which may not be first on the path.
-        on_path(&["plink1.9", "vcftools", "bcftools", "bgzip", "blastp"])
+        on_path(&["plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp"])
             && succeeds("/usr/bin/python3", &["-c", "import Bio"])
     },
 };
