@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
 import { indexOf, type Options, type Outputs, runCli } from "./support/cli.js";
+import { fastqFile, n315, simulatedReads, strains } from "./support/dna.js";
 import {
   EXAMPLE,
   QUERIES,
@@ -33,6 +34,24 @@ const reads = fastaFile("reads.fa", dna.slice(0, 6));
 const genome = fastaFile("genome.fa", [contig("contig", dna.slice(0, 20)), ...dna.slice(20)]);
 const letters = "6 std score qseq sseq frames qcovs stitle";
 
+const reference = fastaFile("n315.fa", [n315]);
+const referenceIndex = { path: indexOf(reference.path, "n315.index") };
+const relatives = fastaFile("strains.fa", strains);
+const relativesIndex = { path: indexOf(relatives.path, "strains.index") };
+const sequenced = simulatedReads(n315, seededRandom(2), { errors: 0.2 });
+const fastq = fastqFile("reads.fq", sequenced);
+const fewReads = fastaFile("few.fa", sequenced.slice(0, 12));
+const contigs = simulatedReads(strains[2], seededRandom(3), {
+  count: 8,
+  length: 2000,
+  errors: 0.02,
+});
+const withUnread = contigs.map(({ title, letters }) => ({
+  title,
+  letters: letters.replace(/GATC.{30}/g, "N".repeat(34)),
+}));
+const assemblies = fastaFile("assemblies.fa", [...strains, ...withUnread, dna[0]]);
+
 // biome-ignore format: one case a line
 const CASES: [name: string, command: string, options: Options][] = [
   ["phased", "ld pairs", { input: example }],
@@ -46,6 +65,14 @@ const CASES: [name: string, command: string, options: Options][] = [
   ["the k-mer filter, with SEG and PAM70", "search", { query, database, filter: "kmer", seg: true, matrix: "PAM70", outfmt: letters }],
   ["blastx", "search", { query: reads, database: query, compBasedStats: 0, outfmt: letters }],
   ["tblastn", "search", { query, database: genome, outfmt: letters }],
+  ["the fast DNA search of long queries", "search", { query: assemblies, database: reference, mode: "fast", outfmt: "6 std sstrand btop qcovs" }],
+  ["the sensitive DNA search of FASTQ, in SAM", "search", { query: fastq, database: relatives, outfmt: "sam" }],
+  ["the exact DNA search, in format 0", "search", { query: fewReads, database: reference, mode: "exact", outfmt: 0 }],
+  ["a DNA search of an index without DUST, in PAF", "search", { query: fastq, database: relativesIndex, reward: 1, penalty: -2, dust: false, outfmt: "paf" }],
+  ["align, in SAM", "align", { queries: assemblies, reference, format: "sam" }],
+  ["align to an index, in PAF", "align", { queries: assemblies, reference: referenceIndex, format: "paf" }],
+  ["align, in FASTA", "align", { queries: assemblies, reference, format: "fasta" }],
+  ["align, in VCF", "align", { queries: assemblies, reference, format: "vcf" }],
   ["an index", "index", { database: severalChunks }],
 ];
 
@@ -81,8 +108,10 @@ describe.each(CASES)("%s", (_, command, options) => {
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
     expect(baseline.text.length).toBeGreaterThan(1000);
-    // These searches are so short that only finer blocks give every processor some.
-    const isShared = command === "search" && setting.blockScale === small.blockScale;
+    expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(command !== "index");
+    // These runs are so short that only finer blocks give every processor some.
+    const isShared =
+      ["search", "align"].includes(command) && setting.blockScale === small.blockScale;
     const outputs = await run(command, { ...options, ...setting, ...(isShared && finer) });
     expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
 
@@ -90,8 +119,10 @@ describe.each(CASES)("%s", (_, command, options) => {
     expect(work.threads).toHaveLength(Number(setting.threads));
     // An index is only read and written, which the report does not count as work.
     if (command === "index") return;
-    expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(`${setting.backend}`));
-    expect(work.cpu > 0, "the CPU worked").toBe(setting.backend !== "gpu");
+    // `align` has no GPU kernel.
+    const backend = command === "align" ? "cpu" : `${setting.backend}`;
+    expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));
+    expect(work.cpu > 0, "the CPU worked").toBe(backend !== "gpu");
     const busy = work.threads.filter((blocks) => blocks > 0);
     expect(busy.length > 1, "several threads worked").toBe(setting.threads !== 1);
   });
