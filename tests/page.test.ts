@@ -1,12 +1,23 @@
 // The static page, in Chromium. Screenshots go to target/screenshots.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import type { Page } from "playwright-core";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { openPage } from "./support/chromium.js";
-import { BINARY, indexOf, runCli } from "./support/cli.js";
-import { EXAMPLE, PROTEINS, QUERIES, ROOT, scratch, seededRandom } from "./support/files.js";
+import { indexOf, runCli, runInShell } from "./support/cli.js";
+import { n315 } from "./support/dna.js";
+import {
+  EXAMPLE,
+  N315,
+  PROTEINS,
+  QUERIES,
+  ROOT,
+  SPA,
+  STRAINS,
+  scratch,
+  seededRandom,
+  tableOf,
+} from "./support/files.js";
 import { fastaFile, genes, proteins, queries } from "./support/sequences.js";
 
 let page: Page;
@@ -37,18 +48,38 @@ const button = (name: string) => page.getByRole("button", { name });
 const screenshot = (name: string) =>
   page.screenshot({ path: join(ROOT, `target/screenshots/${name}.png`), fullPage: true });
 
+/** Wide and narrow, light and dark. The narrow page must not scroll sideways. */
+async function screenshotEachLook(name: string) {
+  for (const width of [1100, 390]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme });
+      await screenshot(`${name}-${width}-${colorScheme}`);
+    }
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  }
+}
+
+const pasteBox = () => page.getByRole("textbox", { name: "Query sequence" });
+const formatMenu = () => page.getByRole("combobox", { name: "Format" });
+const preview = () => page.getByRole("region", { name: "Start of the file" }).textContent();
+const alert = (text: string) => page.getByRole("alert").getByText(text).waitFor();
+
+/** Puts files where the command that the page shows will look for them. */
+function copyToScratch(...paths: string[]) {
+  for (const path of paths) scratch(basename(path), readFileSync(path));
+}
+
 const commandLine = () => page.locator(".command:visible").textContent();
 
 /** Runs the command that the page shows in the scratch folder, and reads the files that it wrote. */
 async function runShownCommand(...outputs: string[]) {
-  const env = { ...process.env, PATH: `${dirname(BINARY)}:${process.env.PATH}` };
-  execFileSync("sh", ["-c", await commandLine()], { cwd: scratch(""), env, stdio: "pipe" });
+  runInShell(await commandLine());
   return outputs.map((name) => readFileSync(scratch(name), "utf8"));
 }
 
 describe("search", () => {
   const alignment = () => page.getByRole("region", { name: "Alignment" }).textContent();
-  const pasteBox = () => page.getByLabel("Query sequence");
   const cellsOfRow = (row: number) =>
     page.locator(`tbody tr:nth-child(${row}) td`).allTextContents();
 
@@ -64,19 +95,15 @@ describe("search", () => {
     expect([table, await download("Download hit overview")]).toEqual(
       await runShownCommand("hits.tsv", "hits.svg"),
     );
-    return table
-      .trimEnd()
-      .split("\n")
-      .map((line) => line.split("\t"));
+    return tableOf(table);
   }
 
-  test("the example gives the shown command's table and figure, and each hit's alignment", async () => {
+  test("the protein example gives the shown command's table and figure, and each hit's alignment", async () => {
     const origins = new Set<string>();
     page.on("request", (request) => origins.add(new URL(request.url()).origin));
     await screenshot("search-empty");
-    await button("Try the example").click();
-    scratch("queries.fa", readFileSync(QUERIES));
-    scratch("proteins.fa.gz", readFileSync(PROTEINS));
+    await button("Try the protein example").click();
+    copyToScratch(QUERIES, PROTEINS);
     const rows = await expectDownloadsOfShownCommand();
     expect(await page.getByRole("img").evaluate((image) => image.naturalWidth)).toBe(960);
     expect([...origins]).toEqual([new URL(page.url()).origin]);
@@ -108,6 +135,52 @@ describe("search", () => {
     await page.setViewportSize({ width: 390, height: 800 });
     await screenshot("search-result-narrow-dark");
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  });
+
+  test("the DNA example shows alignments on both strands", async () => {
+    await button("Try the DNA example").click();
+    copyToScratch(SPA, STRAINS);
+    const rows = await expectDownloadsOfShownCommand();
+    await page.getByText(/^blastn \(sensitive\) found \d+ hits for 1 of 1 query/).waitFor();
+    const alignments = pairwise({ query: { path: SPA }, database: { path: STRAINS } });
+    for (const isMinus of [false, true]) {
+      const row = rows.findIndex((cells) => Number(cells[8]) > Number(cells[9]) === isMinus);
+      for (let turn = 0; turn < Math.floor(row / 20); turn++) {
+        await button("Next").click();
+        await page.getByText(`Rows ${20 * turn + 21} to`).waitFor();
+      }
+      await page
+        .locator("tbody button")
+        .nth(row % 20)
+        .click();
+      expect(await alignment()).toBe(alignments[row]);
+      for (let turn = Math.floor(row / 20); turn > 0; turn--) {
+        await button("Previous").click();
+        await page.getByText(`Rows ${20 * turn - 19} to`).waitFor();
+      }
+    }
+    await page.getByText("More options").click();
+    await screenshotEachLook("search-dna");
+  });
+
+  test("DNA is searched into SAM and PAF with the chosen scores, and proteins are refused", async () => {
+    copyToScratch(SPA, STRAINS);
+    await page.getByText("More options").click();
+    await page.getByLabel("Score of a match").fill("1");
+    await page.getByLabel("Score of a mismatch").fill("-2");
+    await page.getByLabel("Seed in low complexity").selectOption("Yes");
+    for (const format of ["sam", "paf"]) {
+      await formatMenu().selectOption(format);
+      await button("Try the DNA example").click();
+      const text = await download(`Download ${format.toUpperCase()}`);
+      expect(await commandLine()).toContain(`--outfmt ${format} --reward 1 --penalty -2 --dust no`);
+      expect([text]).toEqual(await runShownCommand(`hits.${format}`));
+      expect((await preview()).slice(0, 100)).toBe(text.slice(0, 100));
+    }
+    await page.reload();
+    await formatMenu().selectOption("sam");
+    await button("Try the protein example").click();
+    await alert("blastp cannot write sam");
   });
 
   test("pasted DNA without a header is searched in a dropped index, with the chosen options", async () => {
@@ -155,7 +228,6 @@ describe("search", () => {
   });
 
   test("what is missing or wrong is named, and users' names stay text", async () => {
-    const alert = (text: string) => page.getByRole("alert").getByText(text).waitFor();
     await button("Search").click();
     await alert("Paste a sequence");
     const record = `><b>id</b> <img src=x>\n${queries[0].letters}\n`;
@@ -181,6 +253,60 @@ describe("search", () => {
     await page.getByText("More options").click();
     await button("Search").click();
     expect(await page.getByLabel("Lowest identity").isVisible()).toBe(true);
+  });
+});
+
+describe("align", () => {
+  beforeEach(async () => {
+    await page.getByRole("link", { name: "Align" }).click();
+    await button("Choose a reference").waitFor();
+  });
+
+  test("the example gives the shown command's output and map, in each format", async () => {
+    await screenshot("align-empty");
+    copyToScratch(STRAINS, N315);
+    for (const format of ["sam", "paf", "fasta", "vcf"]) {
+      await formatMenu().selectOption(format);
+      await button(format === "sam" ? "Try the example" : "Align").click();
+      const text = await download(`Download ${format.toUpperCase()}`);
+      expect([text, await download("Download map of changes")]).toEqual(
+        await runShownCommand(`aligned.${format}`, "changes.svg"),
+      );
+      const lines = text.trimEnd().split("\n").slice(0, 20);
+      expect((await preview()).split("\n")).toEqual(
+        lines.map((line) => line.replace(/(?<=^.{200}).+/, "…")),
+      );
+    }
+    await page.getByText(/^5 of 5 queries aligned/).waitFor();
+    expect(await page.getByRole("img").evaluate((image) => image.naturalWidth)).toBe(960);
+
+    // A result keeps its own format when the form moves on.
+    await formatMenu().selectOption("paf");
+    await pasteBox().fill("A");
+    const link = page.getByRole("link", { name: "Download VCF" });
+    expect(await link.getAttribute("download")).toBe("aligned.vcf");
+    await page.reload();
+    await button("Try the example").click();
+    await preview();
+    await screenshotEachLook("align-result");
+  });
+
+  test("what is missing or wrong is named, and users' names stay text", async () => {
+    await button("Align").click();
+    await alert("Paste a sequence");
+    await pasteBox().fill(`><b>id</b>\n${n315.letters.slice(0, 500)}\n><i>stray</i>\nACGTTGCATG`);
+    await button("Align").click();
+    await alert("Choose a reference");
+    await drop("h1", "<i>proteins</i>.fa", readFileSync(QUERIES));
+    await button("Align").click();
+    await alert("<i>proteins</i>.fa");
+
+    await drop("#reference", "n315.fa.gz", readFileSync(N315));
+    await button("Align").click();
+    await page.getByText(/^Warning: .*<i>stray<.* did not align/).waitFor();
+    expect(await preview()).toContain("<b>id</b>\t0\tN315\t1\t255\t500M\t");
+    expect(await page.locator("b, i").count()).toBe(0);
+    expect(await page.getByRole("img").evaluate((image) => image.naturalWidth)).toBe(960);
   });
 });
 

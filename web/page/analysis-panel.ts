@@ -16,6 +16,7 @@ const STAGES: Record<string, string> = {
   reading: "Reading",
   pairs: "Finding pairs",
   searching: "Searching",
+  aligning: "Aligning",
 };
 
 export interface Analysis<Name extends keyof Commands> {
@@ -23,16 +24,22 @@ export interface Analysis<Name extends keyof Commands> {
   /** The names of the downloads. */
   output: string;
   plot: string;
+  /** What the main output is called. */
+  outputKind: string;
   /** What the figure is called, and what it shows. */
   figure: string;
   figureText: string;
+  renderOutput(result: Result): unknown;
 }
 
 interface Done {
   kind: "done";
+  analysis: Analysis<keyof Commands>;
   result: Result;
+  /** Rendered once, since that may read the output. */
+  view: unknown;
   commandLine: string;
-  tableUrl: string;
+  outputUrl: string;
   figureUrl: string;
 }
 
@@ -43,7 +50,8 @@ type State =
   | Done;
 
 export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElement {
-  protected abstract readonly analysis: Analysis<Name>;
+  /** As the form stands. A result keeps the one that its run started with. */
+  protected abstract analysis(): Analysis<Name>;
 
   /** Throws an error for the user to read if an input is missing. */
   protected abstract options(): Commands[Name] & { files?: Files };
@@ -52,8 +60,6 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
   protected abstract choose(files: File[], zone: string | undefined): void;
 
   protected abstract renderInputs(): unknown;
-
-  protected abstract renderTable(table: Blob): unknown;
 
   /** The drop zone that files are being dragged over. */
   protected zoneUnderDrag: string | undefined;
@@ -127,7 +133,8 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
     const enter = (state: State) => this.#run === run && this.#enter(state);
     enter({ kind: "running" });
     try {
-      const { command, output, plot } = this.analysis;
+      const analysis = this.analysis();
+      const { command, output, plot } = analysis;
       const options = this.options();
       this.#lark ??= open({ assets: new URL(".", document.baseURI) }).catch((error) => {
         this.#lark = undefined;
@@ -142,9 +149,11 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
       if (this.#run !== run) return;
       enter({
         kind: "done",
+        analysis,
         result,
+        view: analysis.renderOutput(result),
         commandLine: commandLine(command, { ...options, files: undefined, output, plot }),
-        tableUrl: URL.createObjectURL(result.blob),
+        outputUrl: URL.createObjectURL(result.blob),
         figureUrl: URL.createObjectURL(figure),
       });
     } catch (thrown) {
@@ -155,7 +164,7 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
 
   #enter(state: State): void {
     if (this.#state.kind === "done") {
-      URL.revokeObjectURL(this.#state.tableUrl);
+      URL.revokeObjectURL(this.#state.outputUrl);
       URL.revokeObjectURL(this.#state.figureUrl);
     }
     this.#state = state;
@@ -206,21 +215,21 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
     }
   }
 
-  #renderResult({ result, commandLine, tableUrl, figureUrl }: Done): unknown {
-    const { output, plot, figure, figureText } = this.analysis;
+  #renderResult({ analysis, result, view, commandLine, outputUrl, figureUrl }: Done): unknown {
+    const { output, outputKind, plot, figure, figureText } = analysis;
     return html`
       <section>
         <h2 role="status">${result.report.summary}</h2>
         <p class="muted">${describe(result.report)}</p>
         ${result.report.warnings.map((text) => html`<p class="alert">Warning: ${text}.</p>`)}
         <div class="row">
-          <a class="button primary" href=${tableUrl} download=${output}>Download table</a>
+          <a class="button primary" href=${outputUrl} download=${output}>Download ${outputKind}</a>
           <a class="button" href=${figureUrl} download=${plot}>Download ${figure}</a>
         </div>
         <div class="figure" tabindex="0" role="region" aria-label=${figure}>
           <img src=${figureUrl} alt=${figureText} />
         </div>
-        ${this.renderTable(result.blob)}
+        ${view}
         <h3>The same on the command line</h3>
         <pre class="command">${commandLine}</pre>
       </section>

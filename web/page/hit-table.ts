@@ -7,6 +7,7 @@ import { type Header, ResultTable } from "./result-table.js";
 const HEADINGS = ["Query", "Subject", "E-value", "Bit score", "Identity, %", "Length", "In query", "In subject"];
 
 export class HitTable extends ResultTable {
+  static override properties = { ...ResultTable.properties, isDna: { attribute: false } };
   static override styles = [
     ...ResultTable.styles,
     css`
@@ -14,9 +15,12 @@ export class HitTable extends ResultTable {
       td button { padding: 0; border: 0; background: none; color: var(--accent); text-decoration: underline; }
       tr:has([aria-pressed="true"]) { background: color-mix(in srgb, var(--accent) 12%, transparent); }
       p { margin: 0 0 0.25rem; }
+      pre { max-height: 32rem; }
     `,
   ];
 
+  /** Whether the alignments are of bases, and not of amino acids. */
+  declare isDna: boolean;
   #picked: string[] | undefined;
 
   /** The page's first row, until one of its rows is picked. */
@@ -51,7 +55,7 @@ export class HitTable extends ResultTable {
         <h3>Alignment of ${hit.query.id}</h3>
         <p>${hit.title}</p>
         <p class="muted">E-value ${hit.evalue}, ${hit.bits} bits, ${hit.identity}% identical. Choose a subject in the table to see another.</p>
-        <pre tabindex="0" role="region" aria-label="Alignment">${alignmentText(hit)}</pre>
+        <pre tabindex="0" role="region" aria-label="Alignment">${alignmentText(hit, this.isDna)}</pre>
       </section>
     `;
   }

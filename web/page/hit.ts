@@ -41,14 +41,15 @@ export function parseHit(row: string[]): Hit {
   };
 }
 
-/** Laid out as in format 0, but the middle line shows identities only. */
-export function alignmentText({ query, subject }: Hit): string {
+/** Laid out as in format 0, but the middle line of proteins shows identities only. */
+export function alignmentText({ query, subject }: Hit, isDna: boolean): string {
   const digits = String(Math.max(query.start, query.end, subject.start, subject.end)).length;
   const [upper, lower] = [lines("Query", query, digits), lines("Sbjct", subject, digits)];
   // Masked letters are in lower case.
-  const same = Array.from(query.letters.toUpperCase(), (letter, column) =>
-    letter === subject.letters[column] ? letter : " ",
-  );
+  const same = Array.from(query.letters.toUpperCase(), (letter, column) => {
+    if (letter !== subject.letters[column]) return " ";
+    return isDna ? "|" : letter;
+  });
   const blocks = wrapped(same.join("")).map(
     (middle, line) => `${upper[line]}\n${" ".repeat(digits + 9)}${middle}\n${lower[line]}`,
   );

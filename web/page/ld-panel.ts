@@ -2,7 +2,7 @@
 import { html } from "lit";
 import exampleUrl from "../../examples/chr20.vcf.gz?url";
 import type { Commands, EstimatorChoice, Files } from "../src/index.js";
-import { AnalysisPanel } from "./analysis-panel.js";
+import { type Analysis, AnalysisPanel } from "./analysis-panel.js";
 import { controls, panel } from "./styles.js";
 
 const COMPANION = /\.(tbi|csi|bim|fam)$/i;
@@ -10,15 +10,19 @@ const COMPANION = /\.(tbi|csi|bim|fam)$/i;
 export class LdPanel extends AnalysisPanel<"ld pairs"> {
   static override styles = [controls, panel];
 
-  protected readonly analysis = {
-    command: "ld pairs",
-    output: "ld.tsv",
-    plot: "ld.svg",
-    figure: "heat map",
-    figureText: "Heat map of r² between the variants",
-  } as const;
-
   #files: File[] = [];
+
+  protected analysis(): Analysis<"ld pairs"> {
+    return {
+      command: "ld pairs",
+      output: "ld.tsv",
+      plot: "ld.svg",
+      outputKind: "table",
+      figure: "heat map",
+      figureText: "Heat map of r² between the variants",
+      renderOutput: ({ blob }) => html`<seqlark-table .table=${blob}></seqlark-table>`,
+    };
+  }
 
   protected choose(files: File[]): void {
     this.#files = files;
@@ -70,9 +74,5 @@ export class LdPanel extends AnalysisPanel<"ld pairs"> {
         <button ?disabled=${this.#files.length === 0}>Run again</button>
       </form>
     `;
-  }
-
-  protected renderTable(table: Blob): unknown {
-    return html`<seqlark-table .table=${table}></seqlark-table>`;
   }
 }

@@ -1,3 +1,4 @@
+import { AlignPanel } from "./align-panel.js";
 import { HitTable } from "./hit-table.js";
 import { LdPanel } from "./ld-panel.js";
 import { ResultTable } from "./result-table.js";
@@ -6,6 +7,7 @@ import { SearchPanel } from "./search-panel.js";
 customElements.define("seqlark-table", ResultTable);
 customElements.define("seqlark-hits", HitTable);
 customElements.define("seqlark-search", SearchPanel);
+customElements.define("seqlark-align", AlignPanel);
 customElements.define("seqlark-ld", LdPanel);
 
 /** Shows the analysis that the address names, or the first. The others keep their results. */

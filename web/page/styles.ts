@@ -18,6 +18,7 @@ export const controls = css`
   .primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent); }
   :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
   .row { display: flex; flex-wrap: wrap; align-items: center; gap: 0.6rem; }
+  a:not(.button) { color: var(--accent); }
   .muted { color: var(--muted); font-size: 0.9rem; }
   h3 { margin: 1.5rem 0 0.25rem; font-size: 1rem; }
   pre {
