@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { indexOf, runCli } from "./support/cli.js";
-import { EXAMPLE, PROTEINS, QUERIES } from "./support/files.js";
+import { EXAMPLE, N315, PROTEINS, QUERIES, SPA, STRAINS } from "./support/files.js";
 import { loadPackage } from "./support/wasm.js";
 
 const { open, SeqlarkError } = await loadPackage();
@@ -120,10 +120,70 @@ test.each([
   expect(text).toBe(searchCli(options).text);
 });
 
+const [spa, strains, n315] = [SPA, STRAINS, N315].map((path) => new Blob([readFileSync(path)]));
+
+test.each([
+  [{}, /^spa\tCOL\t/],
+  [{ outfmt: "sam", mode: "fast" }, /^@HD\t/],
+  [{ outfmt: "paf", reward: 1, penalty: -2, dust: false, seedWeight: 9 }, /^spa\t1353\t/],
+])("a DNA search with %j gives the command line's rows and figure", async (options, start) => {
+  const expected = runCli("search", {
+    query: { path: SPA },
+    database: { path: STRAINS },
+    ...options,
+  });
+  const result = await lark.run("search", { query: spa, database: strains, ...options });
+  expect(await result.text()).toMatch(start);
+  expect(await result.text()).toBe(expected.text);
+  expect(await result.figure()).toBe(expected.figure);
+  expect(result.report.results).toMatchObject({ program: "blastn", queriesWithHits: 1 });
+});
+
+test.each([
+  [{}, /^@HD\t/],
+  [{ format: "paf" }, /^COL\t20174\t0\t20174\t\+\tN315\t/],
+  [{ format: "fasta" }, /^>COL /],
+  [{ format: "vcf" }, /^##fileformat=VCF/],
+])("align with %j gives the command line's output and map", async (options, start) => {
+  const expected = runCli("align", {
+    queries: { path: STRAINS },
+    reference: { path: N315 },
+    ...options,
+  });
+  const result = await lark.run("align", { queries: strains, reference: n315, ...options });
+  expect(await result.text()).toMatch(start);
+  expect(await result.text()).toBe(expected.text);
+  expect(await result.figure()).toContain("Changes from N315");
+  expect(await result.figure()).toBe(expected.figure);
+  expect(result.report.results).toMatchObject({ queries: 5, aligned: 5 });
+  expect(result.outputs).toEqual({});
+});
+
+test.each(["a.vcf.gz", "a.fasta"])("align's %s feeds ld pairs", async (output) => {
+  const { blob } = await lark.run("align", { queries: strains, reference: n315, output });
+  const { report } = await lark.run("ld pairs", { input: blob, window: "200bp" });
+  expect(report.summary).toMatch(/[1-9][\d,]+ pairs .* of 5 samples/);
+});
+
+test.each([
+  [{ queries: strains }, { code: "usage" }, "no reference"],
+  [{ queries: strains, reference: n315, format: "bam" }, { code: "usage" }, "bam"],
+  [{ queries: query, reference: n315 }, { code: "unsupported-format", file: "queries" }, "protein"],
+  [
+    { queries: strains, reference: database },
+    { code: "unsupported-format", file: "reference" },
+    "protein",
+  ],
+])("align refuses bad input with a code (%#)", async (options, fields, text) => {
+  const run = lark.run("align", options);
+  await expect(run).rejects.toMatchObject({ ...fields, message: expect.stringContaining(text) });
+});
+
 const dna = new File([`>read\n${"ACGGTCATTG".repeat(20)}\n`], "read.fa");
 
 test.each([
-  ["search", { query, outfmt: 5 }, { code: "usage" }, "0, 6 or 7"],
+  ["search", { query, outfmt: 5 }, { code: "usage" }, "0, 6, 7, sam or paf"],
+  ["search", { query, outfmt: "sam" }, { code: "usage" }, "is for DNA"],
   ["search", { query, gapOpen: 3 }, { code: "usage" }, "BLOSUM62"],
   [
     "search",
