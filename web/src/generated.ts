@@ -43,19 +43,31 @@ percIdentity: number,
  */
 qcovHspPerc: number, 
 /**
- * BLAST's format 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"
+ * BLAST's 0 (alignments), 6 (a table) or 7 (with comments), as in "6 std stitle"; or sam or paf
  */
-outfmt: 0 | 6 | 7 | string, 
+outfmt: 0 | 6 | 7 | "sam" | "paf" | string, 
 /**
- * The substitution matrix
+ * The strands of DNA to search
+ */
+strand: Strand, 
+/**
+ * The score of two equal bases; by default 2
+ */
+reward: number | null, 
+/**
+ * The score of two different bases; by default -3
+ */
+penalty: number | null, 
+/**
+ * The substitution matrix of proteins
  */
 matrix: Matrix, 
 /**
- * The cost to open a gap; by default the matrix's usual one
+ * The cost to open a gap; by default the usual one for the scores
  */
 gapOpen: number | null, 
 /**
- * The cost of each letter in a gap; by default the matrix's usual one
+ * The cost of each letter in a gap; by default the usual one for the scores
  */
 gapExtend: number | null, 
 /**
@@ -63,13 +75,13 @@ gapExtend: number | null,
  */
 compBasedStats: 0 | 1, 
 /**
- * Mask the queries' stretches of low complexity
+ * Mask the protein queries' stretches of low complexity
  */
 seg: boolean, 
 /**
- * The strands of the DNA to translate
+ * Take no seeds from the DNA queries' stretches of low complexity
  */
-strand: Strand, 
+dust: boolean, 
 /**
  * NCBI's number of the queries' genetic code
  */
@@ -79,7 +91,11 @@ queryGencode: number,
  */
 dbGencode: number, 
 /**
- * The filter of the sensitive mode; by default the gapless scan
+ * The bases that a seed of DNA matches, from 7 to 16; by default chosen from the database's size
+ */
+seedWeight: number | null, 
+/**
+ * The filter of the sensitive mode for proteins; by default the gapless scan
  */
 filter: Filter | null, 
 /**
@@ -175,7 +191,7 @@ quiet: boolean, };
 /**
  * What is compared with what.
  */
-export type Program = "blastp" | "blastx" | "tblastn";
+export type Program = "blastn" | "blastp" | "blastx" | "tblastn";
 
 /**
  * How much speed is traded for weak hits.
@@ -201,6 +217,64 @@ export type Matrix = "BLOSUM45" | "BLOSUM50" | "BLOSUM62" | "BLOSUM80" | "BLOSUM
  * The strands of DNA to search.
  */
 export type Strand = "both" | "plus" | "minus";
+
+/**
+ * The options of `align`.
+ */
+export type Align = { 
+/**
+ * FASTA or FASTQ, plain or gzip; - reads standard input
+ */
+queries: Input, 
+/**
+ * FASTA, plain or gzip, or a file from `seqlark index`
+ */
+reference: Input, 
+/**
+ * What to write; by default what the output's name ends in, or else sam
+ */
+format: AlignFormat | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * What `align` writes.
+ */
+export type AlignFormat = "sam" | "paf" | "fasta" | "vcf";
 
 /**
  * The options of `ld pairs`.
@@ -377,6 +451,14 @@ warnings: Array<string>,
  */
 stages: Array<StageReport>, 
 /**
+ * The work of each phase, such as the seeds that were looked at.
+ */
+counts: Record<string, number>, 
+/**
+ * The batches that flow control sized.
+ */
+flows: Array<FlowReport>, 
+/**
  * Who did the blocks.
  */
 work: Work, 
@@ -420,6 +502,31 @@ blocks: number,
 seconds: number, };
 
 /**
+ * Batches that were sized to hold a steady amount of work.
+ */
+export type FlowReport = { 
+/**
+ * What the work is counted in.
+ */
+name: string, 
+/**
+ * The work that a batch should hold.
+ */
+target: number, 
+/**
+ * Batches done.
+ */
+batches: number, 
+/**
+ * The letters of the first thousand.
+ */
+letters: Array<number>, 
+/**
+ * The work that they held.
+ */
+work: Array<number>, };
+
+/**
  * Blocks done, by who did them.
  */
 export type Work = { 
@@ -443,7 +550,8 @@ threads: Array<number>, };
 export interface Commands {
   "search": Partial<Search> & Pick<Search, "query" | "database">;
   "index": Partial<Index> & Pick<Index, "database">;
+  "align": Partial<Align> & Pick<Align, "queries" | "reference">;
   "ld pairs": Partial<LdPairs> & Pick<LdPairs, "input">;
 }
 
-export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "ld pairs"];
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs"];
