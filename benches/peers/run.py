@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 
 import ld
+import nucleotide
 import protein
 from harness import Bench, Row, Shortfall
 
-ROWS = ld.ROWS + protein.ROWS
+ROWS = ld.ROWS + protein.ROWS + nucleotide.ROWS
 MIN_TWO_THREAD_GAIN = 1.6
 
 

@@ -52,9 +52,9 @@ impl Engine<'_> {
         &self,
         kernel: K,
         source: Blocks<'_, K::Block>,
-        mut consume: impl AsyncFnMut(K::Output) -> Result<()>,
+        consume: impl AsyncFnMut(K::Output) -> Result<()>,
     ) -> Result<()> {
-        let mut stage = Stage::new(self, kernel, source);
+        let stage = Stage::new(self, kernel, source);
         let (board, share) = (Arc::clone(&stage.board), stage.gpu.clone());
         share.look_ahead.set(if self.gpu.is_some() { MOST_BLOCKS } else { 0 });
         share.reserve.set(match self.settings.backend {
@@ -62,22 +62,29 @@ impl Engine<'_> {
             Backend::Hybrid => 1,
             Backend::Auto | Backend::Cpu => 0,
         });
-        let drive = async {
-            while let Some((output, processor, thread)) = stage.next_with_author().await? {
-                self.report().work.threads[thread] += 1;
-                match processor {
-                    Processor::Cpu => self.report().work.cpu += 1,
-                    Processor::Gpu => self.report().work.gpu += 1,
-                }
-                consume(output).await?;
-            }
-            Ok(())
-        };
-        future::or(drive, async {
+        future::or(self.drive(stage, consume), async {
             self.claim_for_gpu(&board, &share).await;
             future::pending().await
         })
         .await
+    }
+
+    /// Passes on an analysis' outputs, and counts who made them. Alone, it is for a stage that has
+    /// no GPU form.
+    pub async fn drive<K: Kernel>(
+        &self,
+        mut stage: Stage<'_, K>,
+        mut consume: impl AsyncFnMut(K::Output) -> Result<()>,
+    ) -> Result<()> {
+        while let Some((output, processor, thread)) = stage.next_with_author().await? {
+            self.report().work.threads[thread] += 1;
+            match processor {
+                Processor::Cpu => self.report().work.cpu += 1,
+                Processor::Gpu => self.report().work.gpu += 1,
+            }
+            consume(output).await?;
+        }
+        Ok(())
     }
 
     /// Returns only if there is no GPU to use, or it fails.

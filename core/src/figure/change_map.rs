@@ -11,19 +11,22 @@ use super::{
     canvas::{INK, MARGIN, MUTED, WIDTH, line, page, rounded, shortened, text},
     tracks::ruler,
 };
-use crate::formats::number::grouped;
+use crate::formats::number::{counted, grouped};
 
 const LEFT: f64 = 190.0;
 const RIGHT: f64 = WIDTH - MARGIN;
-const BINS: usize = 369;
+const BINS: u64 = 369;
 const PROFILE_HEIGHT: f64 = 80.0;
-const ROW_HEIGHT: f64 = 13.0;
+/// The line on which the profile stands.
+const BASE: f64 = 200.0;
+const ROW_HEIGHT: f64 = 14.0;
+const BAR_HEIGHT: f64 = 10.0;
 
 /// Past this many, every other row is left out.
 const MOST_ROWS: usize = 64;
 
-/// Where several share a bin, the last is shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// In the order in which they are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
     Missing,
     Substitution,
@@ -33,116 +36,161 @@ pub enum Mark {
 
 /// The colours are of Okabe and Ito's set, which colour-blind eyes tell apart.
 const MARKS: [(Mark, &str, &str); 4] = [
-    (Mark::Substitution, "substitution", "#0072b2"),
+    (Mark::Missing, "N or not covered", "#c3c8cf"),
+    (Mark::Substitution, "substitutions", "#0072b2"),
     (Mark::Deletion, "deletion", "#d55e00"),
     (Mark::Insertion, "insertion", "#009e73"),
-    (Mark::Missing, "N or not covered", "#b4bac2"),
 ];
+
+/// For each bin, the marks of each kind that touch it.
+type Counts = Vec<[u64; 4]>;
 
 pub struct ChangeMap {
     length: u64,
     sequences: u64,
-    /// For each bin, the sequences with a change in it.
-    changed: Vec<u64>,
+    totals: Counts,
     /// Of one sequence in every `step`.
-    rows: Vec<(String, Vec<Option<Mark>>)>,
+    rows: Vec<(String, Counts)>,
     step: u64,
 }
 
 impl ChangeMap {
     pub fn new(length: u64) -> Self {
-        let changed = vec![0; length.min(BINS as u64) as usize];
-        Self { length, sequences: 0, changed, rows: Vec::new(), step: 1 }
+        let totals = vec![[0; 4]; length.min(BINS) as usize];
+        Self { length, sequences: 0, totals, rows: Vec::new(), step: 1 }
     }
 
-    pub fn add(&mut self, name: &str, marks: Vec<(Mark, Range<u64>)>) {
-        let mut row = vec![None; self.changed.len()];
-        let bin = |position: u64| (position * self.changed.len() as u64 / self.length) as usize;
-        for (mark, range) in marks {
-            if let Range { start, end } = (range.start..range.end.min(self.length))
-                && start < end
-            {
-                row[bin(start)..=bin(end - 1)].iter_mut().for_each(|at| *at = Some(mark).max(*at));
+    pub fn add(&mut self, name: &str, is_minus: bool, marks: Vec<(Mark, Range<u64>)>) {
+        let mut row = vec![[0; 4]; self.totals.len()];
+        let bins = row.len() as u64;
+        for (mark, Range { start, end }) in marks {
+            if start < end.min(self.length) {
+                let [first, last] =
+                    [start, end.min(self.length) - 1].map(|at| (at * bins / self.length) as usize);
+                for counts in row[first..=last].iter_mut().chain(&mut self.totals[first..=last]) {
+                    counts[mark as usize] += 1;
+                }
             }
         }
-        self.changed
-            .iter_mut()
-            .zip(&row)
-            .for_each(|(count, &at)| *count += u64::from(at > Some(Mark::Missing)));
         if self.sequences.is_multiple_of(self.step) {
             if self.rows.len() == MOST_ROWS {
                 self.rows = self.rows.drain(..).step_by(2).collect();
                 self.step *= 2;
             }
-            self.rows.push((shortened(name, 22), row));
+            self.rows.push((shortened(name, 20) + if is_minus { " (−)" } else { "" }, row));
         }
         self.sequences += 1;
     }
 
     pub fn draw(&self, reference: &str, subtitle: &str) -> String {
-        let (mut group, base) = (Group::new().add(legend()), 120.0 + PROFILE_HEIGHT);
-        let small = |content: &str, x, y| text(content, x, y, MUTED).set("font-size", 11);
-        for (label, y) in [("100%", base - PROFILE_HEIGHT), ("0%", base)] {
-            group.append(line([LEFT, y], [RIGHT, y]).set("stroke-opacity", 0.3));
-            group.append(small(label, LEFT - 6.0, y + 4.0).set("text-anchor", "end"));
-        }
-        group.append(small("Queries with a change", MARGIN, base - 36.0));
-        let bars = self.changed.iter().enumerate().filter(|(_, count)| **count > 0).map(
-            |(bin, &count)| {
-                let height = (PROFILE_HEIGHT * count as f64 / self.sequences as f64).max(0.6);
-                self.boxed(bin..bin + 1, base - height, height)
-            },
-        );
-        group.append(Path::new().set("d", bars.collect::<String>()).set("fill", INK));
-        group.append(ruler([LEFT, RIGHT], self.length as u32, base + 24.0));
+        let mut group = Group::new().add(legend()).add(self.profile());
+        group.append(ruler([LEFT, RIGHT], self.length as u32, BASE + 24.0));
         if self.step > 1 {
-            group.append(small(
+            group.append(note(
                 &format!("One query in {}", grouped(self.step)),
                 MARGIN,
-                base + 30.0,
+                BASE + 34.0,
             ));
         }
-        let mut y = base + 42.0;
+        let densest =
+            self.rows.iter().flat_map(|row| &row.1).map(|of| of[Mark::Substitution as usize]).max();
+        let mut y = BASE + 44.0;
         for (name, row) in &self.rows {
             group.append(text(name, MARGIN, y + 9.0, INK).set("font-size", 11));
-            group.append(self.draw_row(row, y));
+            group.append(self.draw_row(row, densest.unwrap_or(0), y));
             y += ROW_HEIGHT;
         }
         page(&format!("Changes from {}", shortened(reference, 60)), subtitle, y + 24.0, group)
     }
 
-    fn draw_row(&self, row: &[Option<Mark>], y: f64) -> Group {
-        let filled =
-            |outline: String, colour: &str| Path::new().set("d", outline).set("fill", colour);
-        let mut group =
-            Group::new().add(filled(self.boxed(0..row.len(), y, ROW_HEIGHT - 3.0), "#f4f2ec"));
-        for (mark, _, colour) in MARKS.into_iter().filter(|of| row.contains(&Some(of.0))) {
-            let mut end = 0;
-            let boxes = row.chunk_by(|a, b| a == b).filter_map(|run| {
-                end += run.len();
-                (run[0] == Some(mark))
-                    .then(|| self.boxed(end - run.len()..end, y, ROW_HEIGHT - 3.0))
+    /// The mean number of changes in each bin, stacked by kind.
+    fn profile(&self) -> Group {
+        let highest =
+            self.totals.iter().map(|counts| counts[1..].iter().sum()).max().unwrap_or(0).max(1u64);
+        let (mut group, mut tops) = (Group::new(), vec![BASE; self.totals.len()]);
+        let mean = format!("{:.2}", highest as f64 / self.sequences.max(1) as f64);
+        for (label, y) in [(&mean[..], BASE - PROFILE_HEIGHT), ("0", BASE)] {
+            group.append(line([LEFT, y], [RIGHT, y]).set("stroke-opacity", 0.3));
+            group.append(note(label, LEFT - 6.0, y + 4.0).set("text-anchor", "end"));
+        }
+        let width = counted((self.length as f64 / self.totals.len() as f64).round() as u64, "base");
+        group.append(note("Changes a query has", MARGIN, BASE - 44.0));
+        group.append(note(&format!("in each {width}"), MARGIN, BASE - 30.0));
+        for &(mark, _, colour) in &MARKS[1..] {
+            let counts = self.totals.iter().map(|counts| counts[mark as usize]).enumerate();
+            let bars = counts.filter(|&(_, count)| count > 0).map(|(bin, count)| {
+                let height = (PROFILE_HEIGHT * count as f64 / highest as f64).max(1.0);
+                tops[bin] -= height;
+                self.boxed(bin..bin + 1, tops[bin], height)
             });
-            group.append(filled(boxes.collect(), colour));
+            group.append(filled(bars.collect(), colour));
         }
         group
     }
 
+    /// A bin's substitutions are darker the nearer they come to the most that any has.
+    fn draw_row(&self, row: &Counts, densest: u64, y: f64) -> Group {
+        let mut group =
+            Group::new().add(filled(self.boxed(0..row.len(), y, BAR_HEIGHT), "#f4f2ec"));
+        for (mark, _, colour) in MARKS {
+            let shade = |counts: &[u64; 4]| match mark {
+                Mark::Substitution => (3 * counts[mark as usize]).div_ceil(densest.max(1)),
+                _ => 3 * counts[mark as usize].min(1),
+            };
+            let (mut outlines, mut end) = (<[String; 4]>::default(), 0);
+            for run in row.chunk_by(|a, b| shade(a) == shade(b) && mark != Mark::Insertion) {
+                end += run.len();
+                outlines[shade(&run[0]) as usize] += &match mark {
+                    Mark::Insertion => wedge(self.along(end - 1).midpoint(self.along(end)), y),
+                    _ => self.boxed(end - run.len()..end, y, BAR_HEIGHT),
+                };
+            }
+            for (outline, opacity) in outlines.into_iter().skip(1).zip([0.6, 0.8, 1.0]) {
+                if !outline.is_empty() {
+                    group.append(filled(outline, colour).set("fill-opacity", opacity));
+                }
+            }
+        }
+        group
+    }
+
+    fn along(&self, bin: usize) -> f64 {
+        rounded(LEFT + (RIGHT - LEFT) * bin as f64 / self.totals.len() as f64)
+    }
+
     /// A rectangle, as part of a path.
     fn boxed(&self, bins: Range<usize>, y: f64, height: f64) -> String {
-        let [left, right] = [bins.start, bins.end]
-            .map(|bin| rounded(LEFT + (RIGHT - LEFT) * bin as f64 / self.changed.len() as f64));
+        let (left, right) = (self.along(bins.start), self.along(bins.end));
         format!("M{left} {}H{right}v{}H{left}z", rounded(y), rounded(height))
     }
 }
 
+/// An insertion has no width in the reference, so a triangle points to its place.
+fn wedge(x: f64, top: f64) -> String {
+    format!("M{} {}h9l-4.5 10z", rounded(x - 4.5), rounded(top - 2.0))
+}
+
+fn filled(outline: String, colour: &str) -> Path {
+    Path::new().set("d", outline).set("fill", colour)
+}
+
+fn note(content: &str, x: f64, y: f64) -> svg::node::element::Text {
+    text(content, x, y, MUTED).set("font-size", 11)
+}
+
 fn legend() -> Group {
     let mut group = Group::new();
-    for (place, (_, name, colour)) in (0..).zip(MARKS) {
+    for (place, (mark, name, colour)) in [3, 0, 1, 2].into_iter().zip(MARKS) {
         let (x, y) = (LEFT + 120.0 * f64::from(place), 98.0);
-        let swatch =
-            Rectangle::new().set("x", x).set("y", y - 10.0).set("width", 14).set("height", 10);
-        group.append(swatch.set("fill", colour));
+        let swatch = Rectangle::new()
+            .set("x", x)
+            .set("y", y - BAR_HEIGHT)
+            .set("width", 14)
+            .set("height", BAR_HEIGHT);
+        match mark {
+            Mark::Insertion => group.append(filled(wedge(x + 7.0, y - 8.0), colour)),
+            _ => group.append(swatch.set("fill", colour)),
+        }
         group.append(text(name, x + 19.0, y, MUTED));
     }
     group

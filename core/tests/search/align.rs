@@ -77,6 +77,42 @@ fn a_tandem_duplication_is_one_insertion_at_its_start() {
 }
 
 #[test]
+fn a_gap_in_an_imperfect_repeat_lies_where_it_spares_the_most_mismatches() {
+    let mut rng = Rng::with_seed(10);
+    let (unit, left, right) = (bases(&mut rng, 400), bases(&mut rng, 500), bases(&mut rng, 500));
+    let change = |(at, base): (usize, char)| match at % 40 {
+        20 => reverse_complement(&base.to_string()),
+        _ => base.to_string(),
+    };
+    let variant: String = unit.chars().enumerate().map(change).collect();
+    let genome = [&left[..], &unit, &variant, &right].concat();
+    for kept in [&unit, &variant] {
+        let run = align(
+            fasta("q", &[[&left[..], kept, &right].concat()]),
+            fasta("r", &[&genome]),
+            json!({}),
+        )
+        .unwrap();
+        assert_eq!(run.rows()[0][11], "NM:i:400");
+    }
+}
+
+#[test]
+fn a_short_query_costs_few_cells_whatever_the_reference() {
+    let mut rng = Rng::with_seed(11);
+    for length in [1000, 100_000] {
+        let genome = bases(&mut rng, length);
+        let run = align(
+            fasta("q", &[diverged(&mut rng, &genome[400..500], 10)]),
+            fasta("r", &[genome]),
+            json!({}),
+        )
+        .unwrap();
+        assert!(run.report.results["aligned"] == 1 && run.report.counts["bandCells"] < 30_000);
+    }
+}
+
+#[test]
 fn runs_of_n_are_matches_that_score_nothing() {
     let genome = bases(&mut Rng::with_seed(3), 10_000);
     for starts in [&[4000][..], &[0], &[9000], &[25, 8975], &[2000, 3015, 4100]] {

@@ -118,7 +118,7 @@ fn wrong_options_are_refused_with_what_is_known() {
         (json!({ "gapOpen": 5 }), "11/1 or 10/1 or 9/2"),
         (json!({ "queryGencode": 7 }), "1 to 6, 9 to 16"),
         (json!({ "outfmt": "6 std staxid" }), "there is no column \"staxid\""),
-        (json!({ "outfmt": 5 }), "0, 6 or 7"),
+        (json!({ "outfmt": 5 }), "0, 6, 7, sam or paf"),
         (json!({ "minKmers": 2 }), "need --filter kmer"),
         (json!({ "filter": "kmer", "mode": "exact" }), "--filter is for --mode sensitive"),
         (json!({ "evalue": -1 }), "--evalue"),

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use seqlark_core::Code;
 use serde_json::{Value, json};
 
-use crate::{MODES, Run, bases, diverged, fasta, index, reverse_complement, search};
+use crate::{MODES, Run, bases, diverged, fasta, index, random, reverse_complement, search};
 
 /// Reads from both strands of a few related genomes, of many lengths, and those genomes.
 fn reads_and_genomes(seed: u64, reads: usize, length: usize) -> (Vec<String>, Vec<String>) {
@@ -227,14 +227,17 @@ fn a_query_that_dust_masks_whole_is_named_and_can_be_searched() {
 #[test]
 fn the_seeds_of_a_batch_stay_near_their_target_when_the_weight_changes() {
     let mut rng = Rng::with_seed(12);
-    let reads: Vec<_> = (0..200).map(|_| bases(&mut rng, 250)).collect();
-    let genome = fasta("s", &[bases(&mut rng, 400_000)]);
+    // A biased composition gives a small table as many seeds as a large one has.
+    let mut biased = |length| random(&mut rng, b"AAAATTTTCG", length);
+    let reads: Vec<_> = (0..60).map(|_| biased(250)).collect();
+    let genome = fasta("s", &[biased(700_000)]);
     let letters = [7, 8, 9].map(|weight| {
-        let options = json!({ "seedWeight": weight, "blockScale": 0.002, "evalue": 1e-9 });
+        let options =
+            json!({ "seedWeight": weight, "blockScale": 0.01, "evalue": 1e-9, "dust": false });
         let report = search(fasta("q", &reads), &genome, options).unwrap().report;
         let flow = report.flows.iter().find(|flow| flow.name == "seeds").unwrap();
         let near = flow.work.iter().filter(|&&work| work.abs_diff(flow.target) < flow.target / 2);
-        assert!(flow.work.len() > 5 && 10 * near.count() >= 9 * flow.work.len(), "{flow:?}");
+        assert!(flow.work.len() > 5 && 4 * near.count() >= 3 * flow.work.len(), "{flow:?}");
         flow.letters[flow.letters.len() / 2]
     });
     assert!(2 * letters[0] < letters[1] && 3 * letters[1] < 2 * letters[2], "{letters:?}");

@@ -15,14 +15,6 @@ fn gene(protein: &str) -> String {
     protein.bytes().flat_map(codon).collect()
 }
 
-fn reverse_complement(bases: &str) -> String {
-    bases
-        .bytes()
-        .rev()
-        .map(|base| char::from(b"TGCA"["ACGT".find(char::from(base)).unwrap()]))
-        .collect()
-}
-
 #[test]
 fn each_frame_has_blasts_coordinates() {
     let letters = protein(&mut Rng::with_seed(1), 50);

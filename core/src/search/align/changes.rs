@@ -15,6 +15,7 @@ use crate::search::{
 #[derive(Default)]
 pub struct Changes {
     pub subject: usize,
+    pub is_minus: bool,
     /// Empty if the query does not align.
     pub covered: Range<u32>,
     /// With the query's base as a letter.
@@ -35,7 +36,12 @@ impl Changes {
     pub fn of(reference: &Reference, placement: &Placement) -> Self {
         let (pair, covered) = (reference.pair(placement), &placement.trace.ranges()[1]);
         let covered = covered.start as u32..covered.end as u32;
-        let mut changes = Self { subject: placement.subject, covered, ..Self::default() };
+        let mut changes = Self {
+            subject: placement.subject,
+            is_minus: placement.is_minus,
+            covered,
+            ..Self::default()
+        };
         let runs: Vec<_> = placement.trace.runs().collect();
         for runs in runs.chunk_by(|a, b| a.0 != Step::Both && b.0 != Step::Both) {
             let (step, length, start) = runs[0];

@@ -41,7 +41,7 @@ impl Overview {
                 (!indel.inserted.is_empty()).then(|| (Mark::Insertion, base(indel.deleted.start))),
             );
         }
-        self.map.add(&String::from_utf8_lossy(id(title)), marks);
+        self.map.add(&String::from_utf8_lossy(id(title)), changes.is_minus, marks);
     }
 
     pub fn draw(&self, reference: &Reference, summary: &str) -> String {

@@ -140,7 +140,7 @@ pub async fn run(
         )?;
         output.write_encoded(&encoded)
     };
-    Stage::new(engine, align, blocks).for_each(gather).await?;
+    engine.drive(Stage::new(engine, align, blocks), gather).await?;
     let summary = tally.report(engine, job.queries);
     if let Some((plot, overview)) = plot.zip(overview) {
         plot.write(overview.draw(&reference, &summary).into())?;

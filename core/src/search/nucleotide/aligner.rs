@@ -11,7 +11,7 @@ use fearless_simd::Level;
 use super::{
     chaining::{Chain, overlap},
     kernel::sweep::{Direction, Sweeper},
-    pair::{Pair, Point, advanced, diagonal},
+    pair::{Pair, Point, Segment, advanced, diagonal},
     trace::{self, Piece, Trace},
 };
 use crate::search::alignment::{Path, Step};
@@ -25,7 +25,7 @@ const OPEN_ENDS: usize = 7;
 const MOST_SLACK: usize = 128;
 /// Between two segments, a corridor with more cells narrows to a jump where the first one's
 /// extension ends.
-const MOST_CELLS: u64 = 1 << 18;
+const MOST_CELLS: u64 = 1 << 19;
 /// How far back from a chain's ends the extensions start, since a segment's ends are uncertain.
 const REDONE: usize = 64;
 /// An extension ends when it has fallen this far below its best, as BLAST's does.
@@ -49,8 +49,8 @@ impl Aligner {
     /// else the best one.
     pub fn align(&mut self, pair: &Pair<'_>, chain: &Chain, least: i32) -> Vec<Trace> {
         let mut pieces = self.follow(pair, chain).pieces(pair);
-        if pair.scoring.long_gap.is_some() {
-            pieces = trace::bridged(pair, &pieces).pieces(pair);
+        if let Some(long_gap) = pair.scoring.long_gap {
+            pieces = trace::bridged(long_gap, &pieces).pieces(pair);
         }
         let score = |stretch: &Range<usize>| pieces[stretch.clone()].iter().map(|p| p.score).sum();
         let mut stretches = trace::local_stretches(&pieces, i32::MAX);
@@ -78,12 +78,21 @@ impl Aligner {
     fn follow(&mut self, pair: &Pair<'_>, chain: &Chain) -> Trace {
         let (segments, mut path) = (&chain.segments, Path::default());
         let mut waypoints = Vec::new();
+        let mut skipped = 0;
         for (place, segment) in segments.iter().enumerate() {
-            // Where two overlap, the path may change from one to the other anywhere.
-            let skipped = place.checked_sub(1).map_or(0, |last| overlap(&segments[last], segment));
-            let shared = segments.get(place + 1).map_or(0, |next| overlap(segment, next));
-            let start = advanced(segment.start, skipped);
-            let length = (segment.length - skipped).saturating_sub(shared.min(MOST_SLACK));
+            let (start, left) = (advanced(segment.start, skipped), segment.length - skipped);
+            let [unused, passed] =
+                segments.get(place + 1).map_or([0; 2], |next| handover(pair, segment, next, left));
+            let length = left - unused;
+            skipped = passed;
+            // With nothing of its own, a segment between its neighbours' diagonals need not be visited.
+            let next = segments.get(place + 1).map(|next| next.start);
+            if let Some((&last, next)) = waypoints.last().zip(next)
+                && length == 0
+                && (diagonal(last) < diagonal(start)) == (diagonal(start) < diagonal(next))
+            {
+                continue;
+            }
             waypoints.push(start);
             let mut done = 0;
             for offset in pair.differences(start, length).chain([length]) {
@@ -174,6 +183,22 @@ impl Aligner {
         trace.score = trace.pieces(pair).iter().map(|piece| piece.score).sum();
         trace
     }
+}
+
+/// Where two segments overlap, as in a tandem repeat, the path changes from one to the other where
+/// that spares the most mismatches. Gives the columns that it leaves out of the first one's end, at
+/// most `left`, and of the second one's start. Both have some to spare, for a finer choice.
+fn handover(pair: &Pair<'_>, first: &Segment, second: &Segment, left: usize) -> [usize; 2] {
+    let overlap = overlap(first, second);
+    let (mut saved, mut best) = (0, (0, 0));
+    for back in 1..=overlap.min(left) {
+        let ours = pair.score(first.end().map(|at| at - back));
+        saved += pair.score(advanced(second.start, overlap - back)) - ours;
+        best = best.max((saved, back));
+    }
+    let shift = diagonal(first.start).abs_diff(diagonal(second.start));
+    let spare = (MOST_CELLS as usize / 8 / (shift + 2 * MARGIN)).max(2 * MARGIN);
+    [(best.1 + spare).min(overlap).min(left), overlap - best.1.saturating_sub(spare)]
 }
 
 /// Any other path has two gaps, which cost more than these columns lose.

@@ -60,17 +60,25 @@ impl<'a> Alignments<'a> {
         self.stretches.push([start, end]);
     }
 
-    fn enclose(&self, start: Point, end: Point) -> bool {
-        let later = self.by_window.get(&(start[1] / WINDOW)).into_iter().flatten();
-        let mut near =
-            self.stretches.iter().take(FEW).chain(later.map(|&place| &self.stretches[place]));
-        near.any(|[from, to]| (0..2).all(|side| from[side] <= start[side] && end[side] <= to[side]))
+    /// Those that may hold a position of the subject.
+    fn around(&self, position: usize) -> impl Iterator<Item = [Point; 2]> {
+        let later = self.by_window.get(&(position / WINDOW)).into_iter().flatten();
+        self.stretches.iter().take(FEW).chain(later.map(|&place| &self.stretches[place])).copied()
     }
 
-    /// A segment's ends are uncertain, so they may stick out a little.
+    fn enclose(&self, start: Point, end: Point) -> bool {
+        self.around(start[1]).any(|outer| encloses(outer, [start, end]))
+    }
+
+    /// A segment's ends are uncertain, so one on an alignment's way may stick out a little.
     pub fn cover(&self, segment: &Segment) -> bool {
         let stray = (segment.length / 4).min(16);
-        self.enclose(advanced(segment.start, stray), segment.end().map(|at| at - stray))
+        let core = [advanced(segment.start, stray), segment.end().map(|at| at - stray)];
+        self.around(core[0][1]).any(|outer| {
+            let [first, last] = outer.map(diagonal);
+            let is_on_way = (first.min(last)..=first.max(last)).contains(&diagonal(segment.start));
+            encloses(outer, if is_on_way { core } else { [segment.start, segment.end()] })
+        })
     }
 
     /// The significant ones. Where one runs into a better one, only its own parts are kept.
@@ -94,6 +102,10 @@ impl<'a> Alignments<'a> {
         }
         kept.traces
     }
+}
+
+fn encloses([from, to]: [Point; 2], [start, end]: [Point; 2]) -> bool {
+    (0..2).all(|side| from[side] <= start[side] && end[side] <= to[side])
 }
 
 impl Runs {

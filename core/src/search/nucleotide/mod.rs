@@ -60,7 +60,7 @@ const TEXT_BYTES: usize = 1 << 18;
 
 /// A batch is about as large as the database within these bounds, so that the database is gone
 /// through seldom, or else is the side with the table.
-const BATCH_POSITIONS: [usize; 2] = [1 << 21, 1 << 25];
+const BATCH_POSITIONS: [usize; 2] = [1 << 21, 1 << 26];
 
 /// All that a pair's result depends on, beside its sequences.
 pub struct Settings {

@@ -25,7 +25,7 @@ use crate::{
 
 /// The seeds that a batch of look-ups should return, and the most positions that it may take.
 const SEEDS_A_BATCH: usize = 1 << 24;
-const MOST_POSITIONS: usize = 1 << 22;
+const MOST_POSITIONS: usize = 1 << 23;
 const PART_POSITIONS: usize = 1 << 24;
 const BLOCK_ANCHORS: usize = 1024;
 
@@ -72,12 +72,11 @@ enum Tabled {
 
 impl<'a> Passes<'a> {
     pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>) -> Self {
-        // Dealing takes 12 bytes a position.
-        let most =
-            engine.scaled(MOST_POSITIONS).min(engine.block_budget() / 12).clamp(64, MOST_POSITIONS);
         // Large batches use the cache better, but many threads need many batches.
-        let target = engine.scaled(SEEDS_A_BATCH) / engine.threads().div_ceil(4).min(8);
-        let flow = Flow::new("seeds", target as u64, 16..=most);
+        let divisor = engine.threads().div_ceil(2).min(16);
+        let [target, most] =
+            [SEEDS_A_BATCH, MOST_POSITIONS].map(|usual| engine.scaled(usual / divisor));
+        let flow = Flow::new("seeds", target as u64, 16..=most.clamp(64, MOST_POSITIONS));
         Self { engine, settings, flow, tabled: None }
     }
 
@@ -205,7 +204,8 @@ impl<'a> Passes<'a> {
             let mut start = 0;
             while start < all {
                 // What is left is divided evenly, so that the last batch is no scrap.
-                let end = start + (all - start) / ((all - start) / self.flow.size()).max(1);
+                let batches = ((all - start) as f64 / self.flow.size() as f64).round().max(1.0);
+                let end = start + (all - start) / batches as usize;
                 let (meeting, join) = (Arc::clone(&meeting), Arc::clone(&join));
                 outlet.send(seeds::Block { meeting, join, positions: start..end }).await;
                 start = end;

@@ -77,9 +77,24 @@ impl Scoring {
         Self { long_gap: Some(usual.gap(40)), end_bonus: 10, hits, ..usual }
     }
 
+    pub fn without_long_gaps(self) -> Self {
+        Self { long_gap: None, ..self }
+    }
+
     #[cfg(test)]
     pub fn all() -> Vec<Self> {
         KNOWN.iter().map(Self::known).chain([Self::end_to_end()]).collect()
+    }
+
+    /// Lambda, K and H without gaps, which reports show.
+    pub fn ungapped(&self) -> [f64; 3] {
+        match [self.reward, self.penalty] {
+            [1, -3] => [1.374, 0.711, 1.31],
+            [1, -2] => [1.333, 0.621, 1.12],
+            [1, -1] => [1.099, 0.333, 0.549],
+            [5, -4] => [0.192, 0.176, 0.357],
+            _ => [0.634, 0.408, 0.912],
+        }
     }
 
     /// The most that a set of bases can score.

@@ -179,8 +179,8 @@ pub fn local_stretches(pieces: &[Piece], drop: i32) -> Vec<Range<usize>> {
 }
 
 /// Replaces each stretch that loses more than two long gaps cost by those: it does not align.
-pub fn bridged(pair: &Pair<'_>, pieces: &[Piece]) -> Trace {
-    let bridge = 2 * pair.scoring.gap(usize::MAX >> 34);
+pub fn bridged(long_gap: i32, pieces: &[Piece]) -> Trace {
+    let bridge = 2 * long_gap;
     let (mut path, mut done) = (Path::default(), 0);
     let mut end_valley = |peak: usize, valley: usize| {
         pieces[done..peak].iter().for_each(|piece| path.push(piece.step, piece.length));

@@ -77,13 +77,12 @@ fn dna_statistics(
     scoring: &nucleotide::Scoring,
     length: usize,
 ) -> io::Result<f64> {
-    let (lambda, k, alpha) =
-        (scoring.parameters.lambda, scoring.parameters.k, scoring.parameters.alpha);
-    writeln!(
-        out,
-        "\nGapped\nLambda      K        H\n{lambda:8.3} {k:8.3} {:8.3} \n",
-        lambda / alpha
-    )?;
+    let of = scoring.parameters;
+    for (heading, [lambda, k, h]) in
+        [("\n", scoring.ungapped()), ("Gapped\n", [of.lambda, of.k, of.lambda / of.alpha])]
+    {
+        writeln!(out, "{heading}Lambda      K        H\n{lambda:8.3} {k:8.3} {h:8.3} \n")?;
+    }
     Ok(nucleotide::Statistics::new(scoring, length, &context.totals).search_space)
 }
 

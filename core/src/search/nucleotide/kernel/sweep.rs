@@ -150,8 +150,9 @@ impl Sweeper {
         let [query, subject] = [(pair.query, from[0]), (pair.subject, from[1])].map(|(of, at)| {
             if direction == Direction::Forward { &of.letters[at..] } else { &of.letters[..at] }
         });
-        let task =
-            Task { scoring: pair.scoring, query, subject, direction, band: Band::Drop(drop) };
+        // A gap at a flat cost would keep whole rows alive.
+        let scoring = &pair.scoring.without_long_gaps();
+        let task = Task { scoring, query, subject, direction, band: Band::Drop(drop) };
         self.sweep(&task);
         let (score, end) = self.front.goal;
         let path = self.trace_back(&task, end);

@@ -134,7 +134,8 @@ fn the_highest_peak_is_smith_watermans_best_cell() {
             let found: Vec<_> = levels().map(find).collect();
             assert!(found.iter().all(|peaks| *peaks == found[0]));
             assert!(found[0].iter().all(|peak| h[peak.end[0]][peak.end[1]] == peak.score));
-            assert_eq!(found[0].iter().map(|peak| peak.score).max(), Some(highest(&h)));
+            let best = Some(highest(&h)).filter(|&best| best >= 8);
+            assert_eq!(found[0].iter().map(|peak| peak.score).max(), best);
         }
     }
 }

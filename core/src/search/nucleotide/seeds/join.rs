@@ -58,7 +58,7 @@ impl Join {
         if self.scans_queries { [scanned, tabled] } else { [tabled, scanned] }
     }
 
-    /// `None` if it would have to hold more than `most` seeds.
+    /// It holds at most `most` words at a time, and gives `None` if it would hold more seeds.
     pub fn anchors(
         &self,
         level: Level,
@@ -69,9 +69,9 @@ impl Join {
         let mut joined = Joined::default();
         let Scratch { dealt, near, seeds } = scratch;
         seeds.clear();
-        let step = positions
-            .len()
-            .div_ceil(positions.len().div_ceil(POSITIONS_PER_SHARD * self.table.shards.len()));
+        let step = positions.len().div_ceil(
+            positions.len().div_ceil(most.clamp(1, POSITIONS_PER_SHARD * self.table.shards.len())),
+        );
         for start in positions.clone().step_by(step) {
             self.table.layout.deal(&self.scanned, start..positions.end.min(start + step), dealt);
             for (words, shard) in dealt.iter().zip(&self.table.shards) {
