@@ -65,10 +65,15 @@ def main() -> None:
     truth: dict[tuple[str, str], float] = {}
     for word in (11, 15):
         output = bench.dir / f"gigabase-{word}.tsv"
-        usage = bench.peer(output.stem, *blastn, "-word_size", word, "-db", blast_database(reference, "nucl"), "-out", output)
+        usage = bench.peer(
+            output.stem, *blastn, "-word_size", word, "-db", blast_database(reference, "nucl"), "-out", output
+        )
         truth = truth or best_bits(output)
         share = recall(best_bits(output), truth)
-        print(f"blastn word {word}, on the sample: {usage.cpu:.1f} s, {usage.rss_mb:.0f} MB, recall {share:.2%}", flush=True)
+        print(
+            f"blastn word {word}, on the sample: {usage.cpu:.1f} s, {usage.rss_mb:.0f} MB, recall {share:.2%}",
+            flush=True,
+        )
     for mode in ("fast", "sensitive"):
         usage, output = bench.ours("search", reads, reference, "--mode", mode, *UNLIMITED)
         found = best_bits(output)

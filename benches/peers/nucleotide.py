@@ -61,7 +61,8 @@ def diverged_read(source: str, identity: float, rng: random.Random) -> str:
 
 
 def make_reads(seed: int, path: Path) -> None:
-    rng, reads = random.Random(seed), {}
+    rng = random.Random(seed)
+    reads: dict[str, str] = {}
     for name in SEQUENCED:
         run(*["art_illumina", "-q", "-na", "-ss", "HS25", "-l", READ_LENGTH, "-c", READS_PER_GROUP, "-rs", seed],
             *["-i", genomes()[name], "-o", "art"], cwd=path.parent)  # fmt: skip

@@ -81,7 +81,7 @@ pub struct ProteinOptions {
 }
 
 enum Plan {
-    Dna(nucleotide::Settings),
+    Dna(Box<nucleotide::Settings>),
     Proteins(Box<protein::Settings>),
 }
 
@@ -119,7 +119,7 @@ pub async fn run(
         let (queries, database) = (&mut queries, &mut database);
         match plan {
             Plan::Dna(of) => {
-                nucleotide::search(engine, of, queries, database, &pace, pass_on).await
+                nucleotide::search(engine, *of, queries, database, &pace, pass_on).await
             }
             Plan::Proteins(of) => {
                 protein::search(engine, *of, queries, database, &pace, pass_on).await
@@ -158,7 +158,7 @@ impl Job<'_> {
         if program == Program::Blastn {
             let &DnaOptions { scoring, dust, seed_weight } =
                 self.for_dna.as_ref().map_err(Error::clone)?;
-            return Ok(Plan::Dna(nucleotide::Settings {
+            return Ok(Plan::Dna(Box::new(nucleotide::Settings {
                 scoring,
                 seeding: Seeding { mode, database_letters: database.letters, weight: seed_weight },
                 evalue,
@@ -168,7 +168,7 @@ impl Job<'_> {
                 dust,
                 keeps_rows,
                 keeps_qualities: self.format.shows_qualities(),
-            }));
+            })));
         }
         let options = self.for_proteins.as_ref().map_err(Error::clone)?;
         let [query_code, database_code] = options.genetic_codes.clone();
@@ -202,8 +202,13 @@ fn choose_program(job: &Job<'_>, samples: [&[u8]; 2]) -> Result<Program> {
         }
         return Ok(program);
     }
-    let theirs = Alphabet::of(samples[1]);
-    let ours = if samples[0].is_empty() { theirs } else { Alphabet::of(samples[0]) };
+    let [ours, theirs] = match samples.map(Alphabet::of) {
+        [_, theirs] if samples[0].is_empty() => [theirs; 2],
+        [ours, _] if samples[1].is_empty() => [ours; 2],
+        // A degenerate primer is too short to tell from a peptide by itself.
+        [_, Alphabet::Nucleotide] if Alphabet::may_be_dna(samples[0]) => [Alphabet::Nucleotide; 2],
+        both => both,
+    };
     let program = Program::ALL.into_iter().find(|program| program.alphabets() == [ours, theirs]);
     Ok(program.expect("there is a program for every pair of alphabets"))
 }

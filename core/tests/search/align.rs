@@ -113,6 +113,26 @@ fn a_short_query_costs_few_cells_whatever_the_reference() {
 }
 
 #[test]
+fn a_very_long_deletion_is_not_crossed_by_way_of_a_repeat() {
+    let mut rng = Rng::with_seed(12);
+    let mut genome = bases(&mut rng, 150_000);
+    let repeat = genome[110_000..111_000].to_owned();
+    genome.replace_range(80_000..81_000, &repeat);
+    let at = leftmost(&genome, 30_000, 60_000);
+    let query = [&genome[..30_000], &genome[90_000..]].concat();
+    assert_eq!(placed(&[query], &genome), [format!("0 1 {at}M60000D{}M", 90_000 - at)]);
+}
+
+#[test]
+fn an_inversion_gets_a_warning() {
+    let genome = bases(&mut Rng::with_seed(13), 9000);
+    let query =
+        [&genome[..3000], &reverse_complement(&genome[3000..5000]), &genome[5000..]].concat();
+    let run = align(fasta("q", &[query]), fasta("r", &[genome]), json!({})).unwrap();
+    assert!(run.report.warnings[0].contains("over a tenth of 1 query"));
+}
+
+#[test]
 fn runs_of_n_are_matches_that_score_nothing() {
     let genome = bases(&mut Rng::with_seed(3), 10_000);
     for starts in [&[4000][..], &[0], &[9000], &[25, 8975], &[2000, 3015, 4100]] {

@@ -104,20 +104,54 @@ fn a_primer_finds_its_sites_with_two_mismatches() {
 }
 
 #[test]
-fn a_self_hit_of_100_kb_with_repeats_is_one_row() {
-    let mut rng = Rng::with_seed(5);
-    let repeat = bases(&mut rng, 1000);
-    let genome: String =
-        (0..10).map(|_| bases(&mut rng, 8900) + &repeat + &"CA".repeat(50)).collect();
+fn a_self_hit_of_100_kb_is_one_row_and_a_repeat_in_it_has_its_own() {
+    let mut genome = bases(&mut Rng::with_seed(5), 100_000);
+    genome.replace_range(50_000..50_040, &"CA".repeat(20));
+    for mode in ["fast", "sensitive"] {
+        let with_itself = |genome: &str| {
+            let genome = fasta("g", &[genome]);
+            coordinates(&search(&genome, &genome, json!({ "mode": mode, "evalue": 1e-6 })).unwrap())
+        };
+        assert_eq!(with_itself(&genome), ["1 100000 1 100000"]);
+        assert_eq!(
+            with_itself(&[&genome[..9000], &genome[..500]].concat()),
+            ["1 9500 1 9500", "1 500 9001 9500", "9001 9500 1 500"]
+        );
+    }
+}
+
+#[test]
+fn matches_on_each_side_of_a_long_gap_pass_a_filter_on_identity() {
+    let genome = bases(&mut Rng::with_seed(15), 2000);
+    let query = fasta("q", &[[&genome[..700], &genome[1300..]].concat()]);
+    let rows = |least: u8| {
+        let options = json!({ "percIdentity": least, "evalue": 1e-9, "outfmt": "6 pident" });
+        search(&query, fasta("s", &[&genome]), options).unwrap().column::<f64>(0)
+    };
+    assert_eq!([rows(0), rows(95)], [vec![70.0], vec![100.0; 2]]);
+}
+
+#[test]
+fn a_short_masked_run_does_not_cost_a_short_match_its_seeds() {
+    let mut rng = Rng::with_seed(16);
+    let site = "GTCAGCTTGACAAAAAAAGTCCGATCGTG";
+    let [query, genome] = [100, 50_000].map(|length| bases(&mut rng, length) + site);
     for mode in ["fast", "sensitive"] {
         let run = search(
-            fasta("q", &[&genome]),
+            fasta("q", &[&query]),
             fasta("s", &[&genome]),
             json!({ "mode": mode, "evalue": 1e-6 }),
         )
         .unwrap();
-        assert_eq!(coordinates(&run), ["1 100000 1 100000"]);
+        assert_eq!(run.column::<u32>(9), [50_029]);
     }
+}
+
+#[test]
+fn a_degenerate_primer_is_taken_for_dna() {
+    let genome = bases(&mut Rng::with_seed(17), 1000) + "GGACTACCAGGGTATCTAAT";
+    let run = search(">806R\nGGACTACHAGGGTATCWMAT\n", fasta("s", &[genome]), json!({})).unwrap();
+    assert_eq!(coordinates(&run)[0], "1 20 1001 1020");
 }
 
 #[test]
@@ -257,16 +291,16 @@ fn sam_and_paf_have_the_reverse_strand_the_qualities_and_the_unmapped() {
         records,
         [
             format!(
-                "r 16 s0 101 255 2S40M * 0 0 NN{} !#{} NM:i:0 AS:i:80",
+                "r 16 s0 101 0 2S40M * 0 0 NN{} !#{} NM:i:0 AS:i:80",
                 &genome[100..140],
                 "I".repeat(40)
             ),
-            "r 272 s1 11 255 2S40M * 0 0 * * NM:i:0 AS:i:80".into(),
+            "r 272 s1 11 0 2S40M * 0 0 * * NM:i:0 AS:i:80".into(),
             format!("none 4 * 0 0 * * 0 0 {} {qualities}", "ACGTTA".repeat(7)),
         ]
     );
     let paf = search(&queries, &database, json!({ "outfmt": "paf" })).unwrap();
-    assert_eq!(paf.rows()[0][..13].join(" "), "r 42 0 40 - s0 400 100 140 40 40 255 tp:A:P");
+    assert_eq!(paf.rows()[0][..13].join(" "), "r 42 0 40 - s0 400 100 140 40 40 0 tp:A:P");
 }
 
 #[test]

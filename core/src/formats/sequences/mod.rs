@@ -196,6 +196,12 @@ impl Alphabet {
         if known > 0 && (is_plain || is_ambiguous) { Self::Nucleotide } else { Self::Protein }
     }
 
+    /// Whether they are all IUPAC codes, and at least half of them single bases or N.
+    pub fn may_be_dna(letters: &[u8]) -> bool {
+        count(letters, set(b"ACGTUNRYSWKMBDHV")) == letters.len()
+            && 2 * count(letters, set(b"ACGTUN")) >= letters.len()
+    }
+
     /// Whether a sequence is beyond doubt of the other kind. A peptide may read as DNA, and so
     /// may a repeat of glycine and alanine.
     pub fn rules_out(self, letters: &[u8]) -> bool {

@@ -75,7 +75,7 @@ enum Block {
 
 struct Aligned {
     records: Records,
-    /// For each, with the bases that its alignment leaves out.
+    /// For each, with the bases that its alignment clips or bridges.
     changes: Vec<(Changes, usize)>,
     encoded: Vec<u8>,
     cells: u64,
@@ -85,7 +85,7 @@ struct Aligned {
 struct Tally {
     queries: u64,
     unaligned: Named,
-    /// Those that are clipped by over a tenth.
+    /// Those of which over a tenth is clipped or bridged.
     partial: Named,
     substitutions: u64,
     indels: u64,
@@ -198,7 +198,10 @@ impl Align {
                 AlignFormat::Vcf => {}
             }
             changes.push(placement.map_or_else(Default::default, |placed| {
-                (Changes::of(reference, &placed), letters.len() - placed.trace.ranges()[0].len())
+                let changes = Changes::of(reference, &placed);
+                let bridges = changes.indels.iter().filter(|indel| !indel.deleted.is_empty());
+                let bridged: usize = bridges.map(|indel| indel.inserted.len()).sum();
+                (changes, bridged + letters.len() - placed.trace.ranges()[0].len())
             }));
         }
         Ok(Aligned {
@@ -266,7 +269,7 @@ impl Tally {
         }
         if self.partial.count > 0 {
             engine.warn(format!(
-                "over a tenth is clipped from {}; `seqlark search` finds every piece",
+                "over a tenth of {} does not align in its place; `seqlark search` finds every piece",
                 self.partial
             ));
         }

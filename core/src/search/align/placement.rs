@@ -3,7 +3,6 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use bytes::Bytes;
-use fearless_simd::Level;
 
 use crate::{
     engine::Engine,
@@ -15,9 +14,8 @@ use crate::{
             aligner::Aligner,
             bases,
             chaining::{self, Chain, Reach},
-            kernel::peaks,
             packed::Packed,
-            pair::{Pair, Point, Segment, diagonal},
+            pair::{Pair, Point, diagonal},
             seeds::{
                 shape::{LEAD, Shape},
                 sites::Sites,
@@ -30,7 +28,7 @@ use crate::{
 };
 
 /// An unread stretch may be long, and says nothing against a chain.
-const REACH: Reach = Reach { shift: 50_000, stretch: 50_000, stretch_cost: 20 };
+const REACH: Reach = Reach { shift: 1 << 28, stretch: 1 << 28, stretch_cost: 20 };
 
 /// A query whose best alignment is not this significant does not align.
 const EVALUE: f64 = 1e-6;
@@ -51,8 +49,8 @@ const MOST_COPIES: usize = 1024;
 /// The chains that are aligned: the best few, if they score nearly as much as the first.
 const TRIED_CHAINS: usize = 4;
 
-/// Up to this many cells, Smith-Waterman adds to the seeds.
-const SMALL_CELLS: u64 = 1 << 20;
+/// Up to this many cells, a query that its seeds do not align closely gets full dynamic programming.
+const SMALL_CELLS: u64 = 1 << 22;
 
 pub struct Reference {
     pub records: Subjects,
@@ -67,6 +65,13 @@ pub struct Placement {
     pub is_minus: bool,
     pub subject: usize,
     pub trace: Trace,
+}
+
+impl Placement {
+    /// The best is the least. Among equals, the plus strand and the earlier place win.
+    fn rank(&self) -> impl Ord + use<> {
+        (Reverse(self.trace.score), self.is_minus, self.subject, self.trace.start[1])
+    }
 }
 
 impl Reference {
@@ -112,19 +117,35 @@ impl Reference {
     pub fn place(&self, aligner: &mut Aligner, letters: &Bytes) -> Option<Placement> {
         let cutoff = self.statistics(letters.len()).cutoff(EVALUE);
         let strands = self.likely_strands(letters);
-        let is_small = letters.len() as u64 * self.totals.letters <= SMALL_CELLS;
-        [FEW_COPIES, MOST_COPIES].into_iter().find_map(|most_copies| {
-            let mut candidates = Vec::new();
-            for (sites, is_minus) in &strands {
-                let peaks =
-                    if is_small { self.peaks(&sites.packed, cutoff) } else { BTreeMap::new() };
-                let chains = self.chains(sites, most_copies, peaks).into_iter();
-                candidates.extend(chains.map(|(subject, chain)| {
-                    (chain, subject, *is_minus, Arc::clone(&sites.packed))
-                }));
+        let seeded = [FEW_COPIES, MOST_COPIES].into_iter().find_map(|most_copies| {
+            let candidates = strands.iter().flat_map(|(sites, is_minus)| {
+                let chains = self.chains(sites, most_copies).into_iter();
+                chains
+                    .map(|(subject, chain)| (chain, subject, *is_minus, Arc::clone(&sites.packed)))
+            });
+            self.best(aligner, candidates.collect()).filter(|best| best.trace.score >= cutoff)
+        });
+        let perfect = letters.len() as i32 * self.scoring.reward;
+        let is_sure =
+            seeded.as_ref().is_some_and(|seeded| seeded.trace.score >= perfect - perfect / 8);
+        if is_sure
+            || (letters.len() as u64 + 64) * self.records.packed.positions() as u64 > SMALL_CELLS
+        {
+            return seeded;
+        }
+        let mut placements = Vec::new();
+        for (Sites { packed: strand, .. }, is_minus) in strands {
+            for subject in 0..self.records.packed.len() {
+                let trace = aligner.anywhere(&self.pair_of(&strand, subject));
+                placements.push(Placement {
+                    strand: Arc::clone(&strand),
+                    is_minus,
+                    subject,
+                    trace,
+                });
             }
-            self.best(aligner, candidates).filter(|best| best.trace.score >= cutoff)
-        })
+        }
+        placements.into_iter().min_by_key(Placement::rank).filter(|best| best.trace.score >= cutoff)
     }
 
     /// Each with whether it is the minus strand. One is left out if a sample of seeds is plainly
@@ -166,7 +187,6 @@ impl Reference {
         })
     }
 
-    /// Among equals, the plus strand and the earlier record win.
     fn best(
         &self,
         aligner: &mut Aligner,
@@ -186,28 +206,12 @@ impl Reference {
                 trace,
             })
         });
-        placements.min_by_key(|p| (Reverse(p.trace.score), p.is_minus, p.subject, p.trace.start[1]))
+        placements.min_by_key(Placement::rank)
     }
 
-    /// The gapless ends of Smith-Waterman's alignments, by record.
-    fn peaks(&self, strand: &Packed, least: i32) -> BTreeMap<usize, Vec<Segment>> {
-        let of_record = |subject| {
-            let pair = self.pair_of(strand, subject);
-            let (ours, theirs) = (pair.query.letters, pair.subject.letters);
-            let peaks =
-                peaks::find(Level::new(), &self.scoring, ours, theirs, 0..theirs.len(), least);
-            (subject, peaks.iter().map(|peak| pair.segment(peak.end.map(|at| at - 1), 1)).collect())
-        };
-        (0..self.records.packed.len()).map(of_record).collect()
-    }
-
-    /// Of the strand's seeds, and of the segments that are given.
-    fn chains(
-        &self,
-        sites: &Sites,
-        most_copies: usize,
-        mut segments: BTreeMap<usize, Vec<Segment>>,
-    ) -> Vec<(usize, Chain)> {
+    /// The best of each record.
+    fn chains(&self, sites: &Sites, most_copies: usize) -> Vec<(usize, Chain)> {
+        let mut segments = BTreeMap::<_, Vec<_>>::new();
         // Where the last segment on each diagonal ends, and the last of all.
         let (mut ends, mut covered, mut at) = (BTreeMap::new(), 0, 0);
         while at < sites.packed.get(0).letters.len() {

@@ -65,13 +65,16 @@ impl Aligner {
         loop {
             let (path, reached) = self.sweeper.extend(pair, end, Direction::Backward, drop);
             if reached >= score || drop >= score {
-                let start = [0, 1].map(|side| end[side] - path.lengths()[side]);
-                let mut trace = Trace { start, path, score: reached };
-                trace.shift_gaps_left(pair);
-                return trace;
+                return tidied(pair, [0, 1].map(|side| end[side] - path.lengths()[side]), path);
             }
             drop = drop.saturating_mul(4);
         }
+    }
+
+    /// The best alignment of all, from every cell.
+    pub fn anywhere(&mut self, pair: &Pair<'_>) -> Trace {
+        let (path, end) = self.sweeper.anywhere(pair);
+        tidied(pair, [0, 1].map(|side| end[side] - path.lengths()[side]), path)
     }
 
     /// From the start of the chain's first segment to the end of its last. The score is left out.
@@ -178,11 +181,15 @@ impl Aligner {
         let start = [0, 1].map(|side| core.start[side] - path.lengths()[side]);
         path.append(&core.path);
         path.append(&self.sweeper.extend(pair, pieces[last].end(), Direction::Forward, drop).0);
-        let mut trace = Trace { start, path, score: 0 };
-        trace.shift_gaps_left(pair);
-        trace.score = trace.pieces(pair).iter().map(|piece| piece.score).sum();
-        trace
+        tidied(pair, start, path)
     }
+}
+
+fn tidied(pair: &Pair<'_>, start: Point, path: Path) -> Trace {
+    let mut trace = Trace { start, path, score: 0 };
+    trace.shift_gaps_left(pair);
+    trace.score = trace.pieces(pair).iter().map(|piece| piece.score).sum();
+    trace
 }
 
 /// Where two segments overlap, as in a tandem repeat, the path changes from one to the other where

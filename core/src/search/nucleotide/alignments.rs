@@ -1,9 +1,10 @@
 //! The alignments of one pair, and what they make redundant.
 //!
-//! As in BLAST, what lies within both ranges of a better alignment is not reported. But an alignment
-//! here goes on across gaps at which BLAST's would end, so only its unbroken stretches hide others.
+//! As in BLAST, what lies within both ranges of a better alignment and near its diagonals is not
+//! reported. An alignment here goes on across gaps at which BLAST's would end, so that holds for
+//! each of its unbroken stretches.
 
-use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
+use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
 
 use super::{
     aligner::DROP_BITS,
@@ -12,7 +13,9 @@ use super::{
 };
 use crate::search::alignment::Step;
 
-/// Stretches past the first few are listed under each window of the subject that they reach into.
+const NEAR: isize = 50;
+
+/// Stretches past the first few are listed by the windows of subject and diagonal that they reach into.
 const FEW: usize = 8;
 const WINDOW: usize = 2048;
 
@@ -22,14 +25,34 @@ const UNBROKEN: usize = 200;
 pub struct Alignments<'a> {
     pair: Pair<'a>,
     traces: Vec<Trace>,
-    /// The points at both ends of each.
-    stretches: Vec<[Point; 2]>,
-    by_window: BTreeMap<usize, Vec<usize>>,
+    stretches: Vec<Stretch>,
+    by_window: BTreeMap<(usize, isize), Vec<usize>>,
 }
 
 /// The gapless runs of alignments, as where they end in the query, by diagonal and start.
 #[derive(Default)]
 struct Runs(BTreeMap<(isize, usize), usize>);
+
+struct Stretch {
+    ends: [Point; 2],
+    /// Those that it passes through.
+    diagonals: RangeInclusive<isize>,
+}
+
+impl Stretch {
+    fn of(trace: &Trace) -> Self {
+        let diagonals = || trace.runs().map(|run| diagonal(run.2));
+        let diagonals = diagonals().min().unwrap_or(0)..=diagonals().max().unwrap_or(0);
+        Self { ends: [trace.start, trace.ranges().map(|range| range.end)], diagonals }
+    }
+
+    fn hides(&self, [start, end]: [Point; 2]) -> bool {
+        let ([from, to], near) =
+            (self.ends, self.diagonals.start() - NEAR..=self.diagonals.end() + NEAR);
+        (0..2).all(|side| from[side] <= start[side] && end[side] <= to[side])
+            && (near.contains(&diagonal(start)) || near.contains(&diagonal(end)))
+    }
+}
 
 impl<'a> Alignments<'a> {
     pub fn new(pair: Pair<'a>) -> Self {
@@ -37,47 +60,47 @@ impl<'a> Alignments<'a> {
     }
 
     pub fn add(&mut self, trace: Trace) {
-        let ranges = trace.ranges();
-        if ranges[1].len() <= UNBROKEN {
-            self.add_stretch([trace.start, ranges.map(|range| range.end)]);
+        if trace.ranges()[1].len() <= UNBROKEN {
+            self.add_stretch(Stretch::of(&trace));
         } else {
-            let pieces = trace.pieces(&self.pair);
-            for Range { start, end } in
-                local_stretches(&pieces, self.pair.scoring.of_bits(DROP_BITS))
-            {
-                self.add_stretch([pieces[start].start, pieces[end - 1].end()]);
-            }
+            unbroken(&self.pair, &trace)
+                .iter()
+                .for_each(|part| self.add_stretch(Stretch::of(part)));
         }
         self.traces.push(trace);
     }
 
-    fn add_stretch(&mut self, [start, end]: [Point; 2]) {
+    fn add_stretch(&mut self, stretch: Stretch) {
         if self.stretches.len() >= FEW {
-            for window in start[1] / WINDOW..=end[1] / WINDOW {
-                self.by_window.entry(window).or_default().push(self.stretches.len());
+            let [first, last] =
+                [stretch.diagonals.start() - NEAR, stretch.diagonals.end() + NEAR].map(band);
+            for window in stretch.ends[0][1] / WINDOW..=stretch.ends[1][1] / WINDOW {
+                for band in first..=last {
+                    self.by_window.entry((window, band)).or_default().push(self.stretches.len());
+                }
             }
         }
-        self.stretches.push([start, end]);
+        self.stretches.push(stretch);
     }
 
-    /// Those that may hold a position of the subject.
-    fn around(&self, position: usize) -> impl Iterator<Item = [Point; 2]> {
-        let later = self.by_window.get(&(position / WINDOW)).into_iter().flatten();
-        self.stretches.iter().take(FEW).chain(later.map(|&place| &self.stretches[place])).copied()
+    /// Those that may hide what holds this point.
+    fn around(&self, point: Point) -> impl Iterator<Item = &Stretch> {
+        let later =
+            self.by_window.get(&(point[1] / WINDOW, band(diagonal(point)))).into_iter().flatten();
+        self.stretches.iter().take(FEW).chain(later.map(|&place| &self.stretches[place]))
     }
 
-    fn enclose(&self, start: Point, end: Point) -> bool {
-        self.around(start[1]).any(|outer| encloses(outer, [start, end]))
+    fn hide(&self, ends: [Point; 2]) -> bool {
+        ends.into_iter().flat_map(|end| self.around(end)).any(|stretch| stretch.hides(ends))
     }
 
     /// A segment's ends are uncertain, so one on an alignment's way may stick out a little.
     pub fn cover(&self, segment: &Segment) -> bool {
         let stray = (segment.length / 4).min(16);
         let core = [advanced(segment.start, stray), segment.end().map(|at| at - stray)];
-        self.around(core[0][1]).any(|outer| {
-            let [first, last] = outer.map(diagonal);
-            let is_on_way = (first.min(last)..=first.max(last)).contains(&diagonal(segment.start));
-            encloses(outer, if is_on_way { core } else { [segment.start, segment.end()] })
+        self.around(core[0]).any(|stretch| {
+            let is_on_way = stretch.diagonals.contains(&diagonal(segment.start));
+            stretch.hides(if is_on_way { core } else { [segment.start, segment.end()] })
         })
     }
 
@@ -92,9 +115,7 @@ impl<'a> Alignments<'a> {
         let (mut kept, mut taken) = (Self::new(pair), Runs::default());
         for whole in waiting {
             for trace in taken.leave_of(&pair, whole) {
-                if trace.score >= cutoff
-                    && !kept.enclose(trace.start, trace.ranges().map(|range| range.end))
-                {
+                if trace.score >= cutoff && !kept.hide(Stretch::of(&trace).ends) {
                     taken.add(&trace);
                     kept.add(trace);
                 }
@@ -104,8 +125,15 @@ impl<'a> Alignments<'a> {
     }
 }
 
-fn encloses([from, to]: [Point; 2], [start, end]: [Point; 2]) -> bool {
-    (0..2).all(|side| from[side] <= start[side] && end[side] <= to[side])
+fn band(diagonal: isize) -> isize {
+    diagonal.div_euclid(WINDOW as isize)
+}
+
+/// The parts of an alignment between the places where BLAST's would end.
+pub fn unbroken(pair: &Pair<'_>, trace: &Trace) -> Vec<Trace> {
+    let pieces = trace.pieces(pair);
+    let stretches = local_stretches(&pieces, pair.scoring.of_bits(DROP_BITS));
+    stretches.into_iter().map(|stretch| Trace::of(&pieces[stretch])).collect()
 }
 
 impl Runs {

@@ -23,7 +23,8 @@ pub struct Reach {
     /// Across diagonals, and along them.
     pub shift: usize,
     pub stretch: usize,
-    /// No stretch costs more.
+    /// No stretch costs more, but for a toll on all distance, which keeps a weak segment from being
+    /// linked from afar.
     pub stretch_cost: i32,
 }
 
@@ -79,7 +80,10 @@ fn gain(scoring: &Scoring, reach: Reach, first: &Segment, second: &Segment) -> O
         }
     };
     let gap = if shift > 0 { scoring.gap(shift) } else { 0 };
-    Some(new - gap - (stretch as i32 * scoring.reward / 8).min(reach.stretch_cost))
+    let toll = ((shift + stretch) / 64) as i32;
+    // A short stretch is likely to align, and a long one is not.
+    let unaligned = (stretch + 3 * stretch.saturating_sub(100)) as i32 / 8 * scoring.reward;
+    Some(new - gap - toll - unaligned.min(reach.stretch_cost))
 }
 
 /// Every segment is in one chain. The best chains come first.

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::{
     Settings,
     aligner::Aligner,
-    alignments::Alignments,
+    alignments::{self, Alignments},
     chaining::Chain,
     kernel::{
         gpu,
@@ -46,12 +46,25 @@ impl Extend {
             let pair = meeting.pair(&settings.scoring, candidate.query, candidate.subject);
             let traces =
                 traces(&mut aligner, &pair, query.cutoff, candidate, &block.tiles, &mut scored);
-            let alignments = traces.into_iter().map(|trace| alignment::Alignment {
+            let describe = |trace: Trace| alignment::Alignment {
                 bits: query.statistics.bits(trace.score),
                 evalue: query.statistics.evalue(trace.score),
                 ..trace.alignment(&pair, query.is_minus, settings.keeps_rows)
-            });
-            let mut alignments = alignments.collect();
+            };
+            let mut alignments = Vec::with_capacity(traces.len());
+            for trace in traces {
+                let spare = (settings.selection.least_identity > 0.0).then(|| trace.clone());
+                let whole = describe(trace);
+                match spare.filter(|_| !settings.selection.admits(&whole)) {
+                    // A long gap must not take the matches on each side down with it.
+                    Some(trace) => {
+                        let parts = alignments::unbroken(&pair, &trace).into_iter();
+                        alignments
+                            .extend(parts.filter(|part| part.score >= query.cutoff).map(describe));
+                    }
+                    None => alignments.push(whole),
+                }
+            }
             settings.selection.select(&mut alignments);
             if !alignments.is_empty() {
                 hits.push(Hit {

@@ -27,6 +27,8 @@ use crate::{
 const SEEDS_A_BATCH: usize = 1 << 24;
 const MOST_POSITIONS: usize = 1 << 23;
 const PART_POSITIONS: usize = 1 << 24;
+/// How many times their own memory anchors may take as chains and alignments.
+const GROWTH: u64 = 8;
 const BLOCK_ANCHORS: usize = 1024;
 
 /// What lasts from pass to pass.
@@ -114,7 +116,8 @@ impl<'a> Passes<'a> {
         let cost = totals.letters / shape.strides[1] as u64 * BYTES_PER_WORD + database_bytes;
         let hold = |table: u64| {
             pass.resident.tables.set(pass.queries.packed.memory() + table);
-            pass.resident.check(engine)
+            let advice = "Split the longest query, use --mode fast";
+            engine.check_resident(pass.resident.tables.get(), "the tables of seeds", advice)
         };
         self.tabled.take_if(|(_, table)| table.sites.shape != shape);
         if self.tabled.is_none() && cost <= ours * BYTES_PER_WORD && database_bytes < 1 << 32 {
@@ -148,12 +151,12 @@ impl<'a> Passes<'a> {
             self.flow.observe(engine, positions.len(), returned);
             engine.report().count("seeds", returned);
             engine.report().count("seedsPastFlanks", flanked);
-            let tolerated = engine.block_budget() as u64;
+            let tolerated = engine.block_budget() as u64 / 2;
             if positions.start == 0 {
                 accumulator.add(meeting.peaks.clone(), tolerated);
             }
             accumulator.add(anchors, tolerated);
-            pass.resident.anchors.set(accumulator.memory());
+            pass.resident.anchors.set(GROWTH * accumulator.memory());
             pass.resident.check(engine)?;
             let (scanned, [from, to]) = (&join.scanned.packed, meeting.subjects.progress);
             if self.settings.seeding.mode != Mode::Exact {
@@ -196,7 +199,7 @@ impl<'a> Passes<'a> {
         let mut scan = async |subjects, table: &Arc<Table>, scanned: Sites, scans_queries| {
             let (meeting, all) = (self.meet(pass, subjects).await?, scanned.packed.positions());
             if std::mem::take(&mut is_first) {
-                self.flow.expect(table.density() * scanned.count(0..all) as f64 / all as f64);
+                self.flow.expect(table.density(&scanned));
             }
             let (table, least_gains) = (Arc::clone(table), Arc::clone(&least_gains));
             let join =

@@ -81,7 +81,7 @@ fn the_exact_mode_needs_no_seed() {
 fn aligns_score_is_the_best_of_all_with_its_bonus_for_each_end_that_is_reached() {
     let (mut rng, scoring) = (Rng::with_seed(3), Scoring::end_to_end());
     for (length, divergence, gap) in
-        [(100, 0.2, 5), (400, 0.1, 100), (1200, 0.15, 60), (1500, 0.03, 700)]
+        [(100, 0.2, 5), (400, 0.1, 100), (600, 0.33, 150), (1200, 0.15, 60), (2100, 0.1, 700)]
     {
         for _ in 0..8 {
             let [query, subject] = pair(&mut rng, length, divergence, gap);

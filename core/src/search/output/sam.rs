@@ -1,7 +1,7 @@
 //! SAM. A query's best alignment is its primary one. One that mostly covers other letters is
 //! supplementary, and the rest are secondary.
 
-use std::{collections::HashSet, ops::Range};
+use std::{cmp::Reverse, collections::HashSet, ops::Range};
 
 use super::numbers;
 use crate::{
@@ -68,25 +68,46 @@ pub async fn header(
     output.write(format!("@PG\tID:seqlark\tPN:seqlark\tVN:{}\n", env!("CARGO_PKG_VERSION")).into())
 }
 
-/// Whether each alignment, in order, mostly covers letters that no better one of this kind does.
-pub(super) fn stand_alone(hits: &[Hit]) -> impl Iterator<Item = (&Hit, &Alignment, bool)> {
-    let mut all: Vec<_> =
-        hits.iter().flat_map(|hit| hit.alignments.iter().map(move |a| (hit, a))).collect();
-    all.sort_by_key(|(_, alignment)| std::cmp::Reverse(alignment.score));
+pub(super) struct Placed<'h> {
+    pub hit: &'h Hit,
+    pub alignment: &'h Alignment,
+    /// Whether it mostly covers letters that no better one of this kind does.
+    pub is_alone: bool,
+    /// 0 if those letters fit elsewhere as well or better, and otherwise unknown.
+    pub quality: u8,
+}
+
+/// The best first.
+pub(super) fn placed(hits: &[Hit]) -> Vec<Placed<'_>> {
+    let all =
+        hits.iter().flat_map(|hit| hit.alignments.iter().map(move |alignment| (hit, alignment)));
+    let mut all: Vec<_> = all
+        .map(|(hit, alignment)| Placed { hit, alignment, is_alone: true, quality: 255 })
+        .collect();
+    all.sort_by_key(|placed| Reverse(placed.alignment.score));
     // None lies within another, so their starts and their ends ascend together.
-    let mut taken: Vec<Range<u32>> = Vec::new();
-    all.into_iter().map(move |(hit, alignment)| {
-        let ours = alignment.query.covered();
-        let first = taken.partition_point(|theirs| theirs.end <= ours.start);
-        let near = taken[first..].iter().take_while(|theirs| theirs.start < ours.end);
-        let mut shared =
-            near.map(|t| ((t.start.max(ours.start)..t.end.min(ours.end)).len(), t.len()));
-        let is_alone = shared.all(|(shared, theirs)| 2 * shared < ours.len().min(theirs));
-        if is_alone {
-            taken.insert(taken.partition_point(|theirs| theirs.start < ours.start), ours);
+    let mut taken: Vec<(Range<u32>, usize)> = Vec::new();
+    for place in 0..all.len() {
+        let ours = all[place].alignment.query.covered();
+        let first = taken.partition_point(|(theirs, _)| theirs.end <= ours.start);
+        let mut near = taken[first..].iter().take_while(|(theirs, _)| theirs.start < ours.end);
+        let rival = near.find(|(theirs, _)| {
+            2 * (theirs.start.max(ours.start)..theirs.end.min(ours.end)).len()
+                >= ours.len().min(theirs.len())
+        });
+        let Some(&(_, rival)) = rival else {
+            taken.insert(
+                taken.partition_point(|(theirs, _)| theirs.start < ours.start),
+                (ours, place),
+            );
+            continue;
+        };
+        (all[place].is_alone, all[place].quality) = (false, 0);
+        if all[rival].alignment.score == all[place].alignment.score {
+            all[rival].quality = 0;
         }
-        (hit, alignment, is_alone)
-    })
+    }
+    all
 }
 
 /// Along the subject's plus strand.
@@ -124,7 +145,9 @@ pub fn write(out: &mut Vec<u8>, records: &Records, query: usize, hits: &[Hit]) -
         push_bases(out, records, query, 0..length, false);
         out.push(b'\n');
     }
-    for (place, (hit, alignment, is_alone)) in stand_alone(hits).enumerate() {
+    for (place, Placed { hit, alignment, is_alone, quality }) in
+        placed(hits).into_iter().enumerate()
+    {
         let (is_reverse, covered) = (alignment.subject.frame < 0, alignment.query.covered());
         let covered = covered.start as usize..covered.end as usize;
         let (flag, clip, shown) = match (place, is_alone) {
@@ -135,7 +158,7 @@ pub fn write(out: &mut Vec<u8>, records: &Records, query: usize, hits: &[Hit]) -
         let flag = flag | if is_reverse { REVERSE } else { 0 };
         let position = alignment.subject.covered().start + 1;
         out.extend([name, format!("\t{flag}\t").as_bytes(), id(&hit.title)].concat());
-        out.extend(format!("\t{position}\t255\t").bytes());
+        out.extend(format!("\t{position}\t{quality}\t").bytes());
         let clips = [covered.start, length - covered.end];
         let push_clip = |out: &mut Vec<u8>, is_last: bool| {
             if let clipped @ 1.. = clips[usize::from(is_last != is_reverse)] {

@@ -4,6 +4,7 @@ pub mod gpu;
 pub mod peaks;
 #[cfg(test)]
 pub mod reference;
+mod row;
 pub mod simulate;
 pub mod sweep;
 #[cfg(test)]

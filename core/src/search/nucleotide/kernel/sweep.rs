@@ -1,18 +1,13 @@
-//! Alignment from a fixed point, row by row, in a band of any shape.
+//! Alignment from a fixed point or from any, row by row, in a band of any shape.
 //!
-//! ```text
-//! T(i, j) = max(H(i-1, j-1) + s(i, j), max over k of H(i-k, j) - gap(k))
-//! H(i, j) = max(T(i, j), max over k of T(i, j-k) - gap(k))
-//! ```
-//!
-//! A row is a query's letter. It is computed in chunks of eight columns in 32 bits, and the second
-//! maximum is a prefix scan. Bands are whole chunks on every instruction set. Only H is kept, and the
-//! traceback works out each step from it. Rows beyond [`HELD_CHUNKS`] are computed again from checkpoints.
+//! Bands are whole chunks of [`super::row`] on every instruction set. Only H is kept, and the traceback
+//! works out each step from it. Rows beyond [`HELD_CHUNKS`] are computed again from checkpoints.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, i32x8, prelude::*};
 
+use super::row::{Chunk, Columns, LANES, NOWHERE, Row};
 use crate::search::{
     alignment::{Path, Step},
     nucleotide::{
@@ -22,31 +17,12 @@ use crate::search::{
     },
 };
 
-const LANES: usize = 8;
 const HELD_CHUNKS: usize = 1 << 18;
-
-/// Below every real score, and far from overflowing.
-const NOWHERE: i32 = -(1 << 30);
-
-type Chunk = [i32; LANES];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Forward,
     Backward,
-}
-
-/// What eight columns carry from row to row.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Columns {
-    h: Chunk,
-    /// The next row's scores after a gap at the usual cost, and after one at the flat cost.
-    gapped: Chunk,
-    long_gapped: Chunk,
-    /// The subject's sets of bases, and the most that each can score.
-    sets: Chunk,
-    hits: Chunk,
 }
 
 /// The state between two rows.
@@ -66,6 +42,8 @@ enum Band<'a> {
     Corridor(&'a [Range<usize>]),
     /// The cells within this much of the best so far.
     Drop(i32),
+    /// Every cell, and an alignment may start in any.
+    Everywhere,
 }
 
 #[derive(Clone, Copy)]
@@ -99,13 +77,6 @@ impl Task<'_> {
             Direction::Backward => letters.len().wrapping_sub(place),
         };
         letters.get(index).map_or(0, |&code| bases::set(code))
-    }
-}
-
-impl Columns {
-    #[inline(always)]
-    fn leave(&mut self) {
-        [self.h, self.gapped, self.long_gapped] = [[NOWHERE; LANES]; 3];
     }
 }
 
@@ -159,6 +130,16 @@ impl Sweeper {
         (if direction == Direction::Forward { path.reversed() } else { path }, score)
     }
 
+    /// The best path of all, with a bonus for each end that it reaches, and where it ends.
+    pub fn anywhere(&mut self, pair: &Pair<'_>) -> (Path, Point) {
+        let (scoring, query, subject) = (pair.scoring, pair.query.letters, pair.subject.letters);
+        let task =
+            Task { scoring, query, subject, direction: Direction::Forward, band: Band::Everywhere };
+        self.sweep(&task);
+        let end = self.front.goal.1;
+        (self.trace_back(&task, end).reversed(), end)
+    }
+
     fn sweep(&mut self, task: &Task<'_>) {
         self.columns.clear();
         self.checkpoints.clear();
@@ -192,15 +173,13 @@ impl Sweeper {
         for chunk in self.columns.len()..count + 4 {
             let sets: [u8; LANES] =
                 std::array::from_fn(|j| task.set(task.subject, chunk * LANES + j));
-            let (hits, none) = (sets.map(|set| task.scoring.hit(set)), [NOWHERE; LANES]);
-            let sets = sets.map(i32::from);
-            self.columns.push(Columns { h: none, gapped: none, long_gapped: none, sets, hits });
+            self.columns.push(Columns::new(task.scoring, sets));
         }
     }
 
     #[inline(always)]
     fn row<S: Simd>(&mut self, simd: S, task: &Task<'_>) {
-        let Scoring { penalty, open, extend, long_gap, .. } = *task.scoring;
+        let Scoring { penalty, end_bonus, .. } = *task.scoring;
         let Front { row, chunks: ref last, best, .. } = self.front;
         let (last, all_chunks) = (last.clone(), task.subject.len() / LANES + 1);
         let (planned, floor) = match task.band {
@@ -208,57 +187,36 @@ impl Sweeper {
                 (rows[row].start / LANES..rows[row].end.div_ceil(LANES), i32::MAX)
             }
             Band::Drop(drop) => (last.start..last.end.max(1), best.saturating_sub(drop)),
+            Band::Everywhere => (0..all_chunks, NOWHERE),
         };
-        let (set, nowhere) = (task.set(task.query, row), i32x8::splat(simd, NOWHERE));
-        let (hit, ramp) = (
-            i32x8::splat(simd, task.scoring.hit(set)),
-            i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) * extend,
-        );
+        // What an alignment has that starts in the first column, and in any other.
+        let starts = match task.band {
+            Band::Everywhere => [end_bonus, if row == 0 { end_bonus } else { 0 }],
+            _ => [NOWHERE; 2],
+        };
         // The first cell is reached as if by a mismatch, from a score that makes up for it.
-        let mut above_left = match planned.start.checked_sub(1).and_then(|c| self.columns.get(c)) {
-            Some(columns) => i32x8::load_array(simd, columns.h),
-            None => i32x8::splat(simd, if row == 0 { -penalty } else { NOWHERE }),
+        let above_left = match planned.start.checked_sub(1).and_then(|c| self.columns.get(c)) {
+            Some(columns) => columns.h[LANES - 1],
+            None if row == 0 => -penalty,
+            None => NOWHERE,
         };
-        let (mut from_left, mut long_from_left, mut highest) = (nowhere, nowhere, nowhere);
-        let (first_held, mut chunk) = (self.held.len(), planned.start);
+        let mut across =
+            Row::new(simd, task.scoring, task.set(task.query, row), above_left, starts);
+        let (first_held, mut chunk, mut end) = (self.held.len(), planned.start, planned.end);
         self.rows.push((chunk, first_held));
-        loop {
-            if chunk >= self.columns.len() {
-                self.add_columns(task, chunk + 1);
+        while chunk < end {
+            if end > self.columns.len() {
+                self.add_columns(task, end);
             }
-            let columns = &mut self.columns[chunk];
-            let (above, gapped) =
-                (i32x8::load_array(simd, columns.h), i32x8::load_array(simd, columns.gapped));
-            let differs = (i32x8::load_array(simd, columns.sets) & i32::from(set)).simd_eq(0);
-            let scores = differs.select(
-                i32x8::splat(simd, penalty),
-                i32x8::load_array(simd, columns.hits).min(hit),
-            );
-            let mut h = (above_left.slide::<7>(above) + scores).max(gapped);
-            if let Some(cost) = long_gap {
-                let long_gapped = i32x8::load_array(simd, columns.long_gapped);
-                h = h.max(long_gapped);
-                let scanned = scan(h);
-                h = h.max(scanned.max(long_from_left) - cost);
-                long_from_left = long_from_left.max(i32x8::splat(simd, scanned[LANES - 1]));
-                columns.long_gapped = long_gapped.max(h - cost).to_array();
-            }
-            let scanned = scan(h + ramp);
-            h = h.max(scanned.max(from_left) - ramp - open);
-            from_left =
-                from_left.max(i32x8::splat(simd, scanned[LANES - 1])) - LANES as i32 * extend;
-            columns.gapped = (gapped.max(h - open) - extend).to_array();
-            columns.h = h.to_array();
-            self.held.push(h.to_array());
-            (above_left, highest, chunk) = (above, highest.max(h), chunk + 1);
-            if chunk >= planned.end && (chunk >= all_chunks || h.max(above)[LANES - 1] < floor) {
-                break;
-            }
+            self.held.resize(first_held + end - planned.start, [0; LANES]);
+            let cells = &mut self.held[first_held + chunk - planned.start..];
+            let last = across.fill(&mut self.columns[chunk..end], cells);
+            (chunk, end) = (end, end + usize::from(end < all_chunks && last >= floor));
         }
         self.cells_done += (LANES * (chunk - planned.start)) as u64;
         let mut live = planned.start..chunk;
-        if matches!(task.band, Band::Drop(_)) {
-            self.judge(task, highest.reduce_max(), first_held, live.start);
+        if !matches!(task.band, Band::Corridor(_)) {
+            self.judge(task, across.highest(), first_held, live.start);
             while !live.is_empty()
                 && i32x8::load_array(simd, self.columns[live.start].h).simd_lt(floor).all_true()
             {
@@ -321,7 +279,8 @@ impl Sweeper {
     fn trace_back(&mut self, task: &Task<'_>, [mut row, mut column]: Point) -> Path {
         let (scoring, mut path) = (task.scoring, Path::default());
         let mut score = self.cell(task, [row, column]);
-        while row > 0 && column > 0 {
+        let is_free = matches!(task.band, Band::Everywhere);
+        while row > 0 && column > 0 && !(is_free && score == 0) {
             let paired = scoring.score(task.set(task.query, row), task.set(task.subject, column));
             if self.cell(task, [row - 1, column - 1]) + paired == score {
                 (row, column, score) = (row - 1, column - 1, score - paired);
@@ -346,17 +305,10 @@ impl Sweeper {
             };
             score += scoring.gap(length);
         }
-        path.push(Step::Query, row);
-        path.push(Step::Subject, column);
+        if !is_free {
+            path.push(Step::Query, row);
+            path.push(Step::Subject, column);
+        }
         path
     }
-}
-
-/// Each lane's maximum with those before it.
-#[inline(always)]
-fn scan<S: Simd>(mut values: i32x8<S>) -> i32x8<S> {
-    let nowhere = i32x8::splat(values.simd, NOWHERE);
-    values = values.max(nowhere.slide::<7>(values));
-    values = values.max(nowhere.slide::<6>(values));
-    values.max(nowhere.slide::<4>(values))
 }

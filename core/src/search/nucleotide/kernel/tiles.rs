@@ -66,7 +66,7 @@ fn score_in<S: Simd>(
             (0..2).for_each(|side| sides[side].prefetch(tiles[tile].origin[side] as usize + 64));
         }
         let rows = tiles[group[group.len() - 1]].rows as usize;
-        for side in 0..2 {
+        for (side, packed) in sides.into_iter().enumerate() {
             let of_lane = group.iter().map(|&tile| {
                 (
                     tiles[tile].origin[side] as usize,
@@ -75,7 +75,7 @@ fn score_in<S: Simd>(
             });
             unpack(
                 simd,
-                sides[side],
+                packed,
                 of_lane,
                 4 << side,
                 rows + side * DIAGONALS,
@@ -128,7 +128,7 @@ fn unpack<S: Simd>(
             let mut high = S::i16s::from_slice(simd, &high[..S::i16s::LEN]);
             let mut unknown = S::i16s::from_slice(simd, &unknown[..S::i16s::LEN]);
             for _ in 0..16 {
-                bases.push(low & 1 | (high & 1) << 1 | (unknown & 1) * flag);
+                bases.push((low & 1) | ((high & 1) << 1) | ((unknown & 1) * flag));
                 (low, high, unknown) = (low >> 1, high >> 1, unknown >> 1);
             }
         }

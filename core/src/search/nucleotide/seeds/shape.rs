@@ -56,15 +56,18 @@ impl Seeding {
         let is_fast = self.mode == Mode::Fast;
         // Four times the letters bring four times the false seeds, but need higher scores too.
         let size = self.database_letters.max(1).ilog(4) as u8;
+        let spaced = 5 + size.clamp(12, 16) / 2;
         let weight = |usual: u8| self.weight.unwrap_or(usual);
         let shape = match (is_short, least_match >= ROOMY_MATCH, is_fast) {
             (true, _, false) => Shape::contiguous(weight(size.clamp(13, 15) - 6), [1, 1]),
             (true, _, true) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
             (false, false, false) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
             (false, false, true) => Shape::contiguous(weight(12), [1, 4]),
-            (false, true, false) => Shape::spaced(weight((size + 9).clamp(22, 26) / 2), [1, 1], 7),
+            (false, true, false) => Shape::spaced(weight(spaced), [1, 1], 7),
+            // Sampled seeds hardly overlap, so spacing gains nothing. Every run of 15 holds one.
             (false, true, true) => {
-                Shape::spaced(weight((size + 9).clamp(22, 26) / 2 - 1), [2, 3], 6)
+                let strides = [[2, 3], [1, 5], [1, 4]][usize::from(spaced - 11)];
+                Shape { flank_mismatches: 7, ..Shape::contiguous(weight(spaced - 1), strides) }
             }
         };
         let beside_seed = (least_match - shape.care.count_ones() as i32).max(0) as u8;

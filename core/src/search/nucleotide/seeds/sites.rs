@@ -24,7 +24,7 @@ pub struct Sites {
 }
 
 impl Sites {
-    /// No seed spans an unknown base or a masked position.
+    /// No seed spans an unknown base, or more of a masked stretch than it has free bases.
     pub fn new(
         packed: Arc<Packed>,
         shape: Shape,
@@ -32,7 +32,6 @@ impl Sites {
         masked: impl IntoIterator<Item = Range<usize>>,
     ) -> Self {
         let mut bits: Vec<_> = packed.words.iter().map(|planes| planes[UNKNOWN]).collect();
-        masked.into_iter().flatten().for_each(|at| bits[at / 64] |= 1 << (at % 64));
         let every_stride = (0..64).step_by(stride).fold(0u64, |bits, bit| bits | 1 << bit);
         for word in 0..bits.len() {
             let next = bits.get(word + 1).copied().unwrap_or(!0);
@@ -46,6 +45,11 @@ impl Sites {
                 let offset = packed.locate(64 * word as u32).1 as usize;
                 bits[word] &= every_stride << (offset.next_multiple_of(stride) - offset);
             }
+        }
+        let free = shape.span() - shape.care.count_ones() as usize;
+        for Range { start, end } in masked.into_iter().filter(|stretch| stretch.len() > free) {
+            (start + free + 1 - shape.span()..end - free)
+                .for_each(|at| bits[at / 64] &= !(1 << (at % 64)));
         }
         Self { packed, shape, bits }
     }

@@ -160,10 +160,13 @@ impl Table {
         8 * self.words as u64 + (4 << self.layout.bucket_bits)
     }
 
-    /// The entries that a random word would return.
-    pub fn density(&self) -> f64 {
-        let share = |bits: u32| self.words as f64 / (1u64 << bits) as f64;
-        share(self.layout.bucket_bits).max(share(2 * self.sites.shape.care.count_ones()))
+    /// The entries that the other side's look-ups return for each position, from a sample.
+    pub fn density(&self, scanned: &Sites) -> f64 {
+        let all = scanned.packed.positions();
+        let runs = (0..all).step_by((all / 512).max(64)).map(|start| start..all.min(start + 12));
+        let words = runs.clone().flatten().filter_map(|position| scanned.word_at(position));
+        words.map(|word| self.positions(word).len() as f64).sum::<f64>()
+            / runs.flatten().count() as f64
     }
 
     /// The positions in a word's bucket, where other words may be too.
