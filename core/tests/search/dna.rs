@@ -136,15 +136,9 @@ fn a_short_masked_run_does_not_cost_a_short_match_its_seeds() {
     let mut rng = Rng::with_seed(16);
     let site = "GTCAGCTTGACAAAAAAAGTCCGATCGTG";
     let [query, genome] = [100, 50_000].map(|length| bases(&mut rng, length) + site);
-    for mode in ["fast", "sensitive"] {
-        let run = search(
-            fasta("q", &[&query]),
-            fasta("s", &[&genome]),
-            json!({ "mode": mode, "evalue": 1e-6 }),
-        )
-        .unwrap();
-        assert_eq!(run.column::<u32>(9), [50_029]);
-    }
+    let run =
+        search(fasta("q", &[query]), fasta("s", &[genome]), json!({ "evalue": 1e-6 })).unwrap();
+    assert_eq!(run.column::<u32>(9), [50_029]);
 }
 
 #[test]

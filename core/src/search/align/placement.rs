@@ -87,7 +87,7 @@ impl Reference {
         let bytes = 2 * positions + totals.letters / stride as u64 * BYTES_PER_WORD;
         engine.check_resident(bytes, "the reference and its seeds", "Align to a part of it")?;
         let records = subjects::whole(engine, database).await?;
-        let shape = Shape::spaced((size + 4).clamp(10, 16), [1, stride], 0);
+        let shape = Shape::spaced((size + 4).clamp(10, 16), stride, 0);
         let table =
             Table::build(engine, Sites::new(Arc::clone(&records.packed), shape, stride, []))
                 .await?;

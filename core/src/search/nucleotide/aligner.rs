@@ -28,8 +28,9 @@ const MOST_SLACK: usize = 128;
 const MOST_CELLS: u64 = 1 << 19;
 /// How far back from a chain's ends the extensions start, since a segment's ends are uncertain.
 const REDONE: usize = 64;
-/// An extension ends when it has fallen this far below its best, as BLAST's does.
-pub const DROP_BITS: f64 = 100.0;
+/// An extension ends when it has fallen this far below its best. What is worth a deeper fall has
+/// seeds of its own, and is reached by the chain.
+const DROP_BITS: f64 = 70.0;
 
 pub struct Aligner {
     sweeper: Sweeper,

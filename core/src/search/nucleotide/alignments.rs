@@ -7,13 +7,14 @@
 use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
 
 use super::{
-    aligner::DROP_BITS,
     pair::{Pair, Point, Segment, advanced, diagonal},
     trace::{Trace, local_stretches},
 };
 use crate::search::alignment::Step;
 
 const NEAR: isize = 50;
+/// BLAST's alignments end where they would fall this far.
+const DROP_BITS: f64 = 100.0;
 
 /// Stretches past the first few are listed by the windows of subject and diagonal that they reach into.
 const FEW: usize = 8;

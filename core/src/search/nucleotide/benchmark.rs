@@ -50,8 +50,9 @@ impl Workload {
     }
 
     pub fn join(&self, shape: Shape, scans_queries: bool) -> Join {
-        let mut sites = [0, 1]
-            .map(|side| Sites::new(Arc::clone(&self.sides[side]), shape, shape.strides[side], []));
+        let mut sites = [0, 1].map(|side| {
+            Sites::new(Arc::clone(&self.sides[side]), shape, [1, shape.stride][side], [])
+        });
         sites.rotate_left(usize::from(!scans_queries));
         let [scanned, tabled] = sites;
         let least_gains = (0..self.sides[0].words.len()).map(|word| 6 + word as u8 % 5).collect();
@@ -94,7 +95,7 @@ async fn measure_seeds(
     workload: &Workload,
     measurement: &mut Measurement,
 ) -> Result<f64> {
-    let join = workload.join(Shape::spaced(11, [1, 1], 7), true);
+    let join = workload.join(Shape::spaced(11, 1, 7), true);
     let (all, started) = (0..join.scanned.packed.positions(), Instant::now());
     let expected = join
         .anchors(Level::new(), all.clone(), usize::MAX, &mut Default::default())

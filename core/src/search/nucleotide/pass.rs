@@ -113,7 +113,7 @@ impl<'a> Passes<'a> {
         let (engine, shape, totals) = (self.engine, sites.shape, database.totals);
         let ours = sites.count(0..sites.packed.positions()) as u64;
         let database_bytes = 2 * (totals.letters + 128 * totals.sequences);
-        let cost = totals.letters / shape.strides[1] as u64 * BYTES_PER_WORD + database_bytes;
+        let cost = totals.letters / shape.stride as u64 * BYTES_PER_WORD + database_bytes;
         let hold = |table: u64| {
             pass.resident.tables.set(pass.queries.packed.memory() + table);
             let advice = "Split the longest query, use --mode fast";
@@ -123,7 +123,7 @@ impl<'a> Passes<'a> {
         if self.tabled.is_none() && cost <= ours * BYTES_PER_WORD && database_bytes < 1 << 32 {
             hold(cost)?;
             let whole = subjects::whole(engine, database).await?;
-            let theirs = Sites::new(Arc::clone(&whole.packed), shape, shape.strides[1], []);
+            let theirs = Sites::new(Arc::clone(&whole.packed), shape, shape.stride, []);
             self.tabled = Some((Arc::new(whole), Arc::new(Table::build(engine, theirs).await?)));
         }
         if let Some((whole, table)) = &self.tabled {
@@ -220,7 +220,7 @@ impl<'a> Passes<'a> {
             Tabled::Queries(table) => {
                 let (engine, shape) = (self.engine, table.sites.shape);
                 let scan_part = async |part: Subjects| {
-                    let sites = Sites::new(Arc::clone(&part.packed), shape, shape.strides[1], []);
+                    let sites = Sites::new(Arc::clone(&part.packed), shape, shape.stride, []);
                     scan(Arc::new(part), &table, sites, false).await
                 };
                 let positions = engine.scaled(PART_POSITIONS).min(engine.block_budget() / 2);

@@ -157,7 +157,7 @@ impl Batch {
                 false => start + mask.start as usize..start + mask.end as usize,
             })
         });
-        let sites = Sites::new(Arc::clone(&packed), shape, shape.strides[0], masked);
+        let sites = Sites::new(Arc::clone(&packed), shape, 1, masked);
         (Queries { strands, packed }, sites)
     }
 }

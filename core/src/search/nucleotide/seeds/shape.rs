@@ -7,13 +7,13 @@ use crate::search::Mode;
 
 pub const WEIGHTS: RangeInclusive<u8> = 7..=16;
 
-/// By weight. That of weight 11 is PatternHunter's (Ma, Tromp and Li 2002).
+/// By weight. Longer patterns would do better on substitutions alone, but worse among gaps.
 const SPACED: [u32; 10] = [
     0b11010011011,
     0b1101001101011,
     0b111001010011011,
     0b1101100011010111,
-    0b111010010100110111,
+    0b1110110010110111,
     0b111011001011010111,
     0b11101011001100101111,
     0b111011100101100101111,
@@ -34,9 +34,8 @@ const ROOMY_MATCH: i32 = 22;
 pub struct Shape {
     /// A bit for each base that must match. It spans at most 24.
     pub care: u32,
-    /// Seeds start at multiples of these, in the query and in the subject. They share no factor, so
-    /// every diagonal has seeds.
-    pub strides: [usize; 2],
+    /// In the subject, seeds start at multiples of this.
+    pub stride: usize,
     /// The most of the flanks' bases that may differ.
     pub flank_mismatches: u32,
 }
@@ -59,15 +58,16 @@ impl Seeding {
         let spaced = 5 + size.clamp(12, 16) / 2;
         let weight = |usual: u8| self.weight.unwrap_or(usual);
         let shape = match (is_short, least_match >= ROOMY_MATCH, is_fast) {
-            (true, _, false) => Shape::contiguous(weight(size.clamp(13, 15) - 6), [1, 1]),
-            (true, _, true) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
-            (false, false, false) => Shape::contiguous(weight(size.clamp(9, 11)), [1, 1]),
-            (false, false, true) => Shape::contiguous(weight(12), [1, 4]),
-            (false, true, false) => Shape::spaced(weight(spaced), [1, 1], 7),
+            (true, _, false) => Shape::contiguous(weight(size.clamp(13, 15) - 6), 1),
+            (true, _, true) => Shape::contiguous(weight(size.clamp(9, 11)), 1),
+            (false, false, false) => Shape::contiguous(weight(size.clamp(9, 11)), 1),
+            (false, false, true) => Shape::contiguous(weight(size.clamp(10, 12)), 4),
+            (false, true, false) => Shape::spaced(weight(spaced), 1, 7),
             // Sampled seeds hardly overlap, so spacing gains nothing. Every run of 15 holds one.
             (false, true, true) => {
-                let strides = [[2, 3], [1, 5], [1, 4]][usize::from(spaced - 11)];
-                Shape { flank_mismatches: 7, ..Shape::contiguous(weight(spaced - 1), strides) }
+                let usual = (spaced - 1).max(11);
+                let stride = usize::from(16 - usual);
+                Shape { flank_mismatches: 6, ..Shape::contiguous(weight(usual), stride) }
             }
         };
         let beside_seed = (least_match - shape.care.count_ones() as i32).max(0) as u8;
@@ -76,12 +76,12 @@ impl Seeding {
 }
 
 impl Shape {
-    pub fn contiguous(weight: u8, strides: [usize; 2]) -> Self {
-        Self { care: (1 << weight) - 1, strides, flank_mismatches: 2 * FLANK as u32 }
+    pub fn contiguous(weight: u8, stride: usize) -> Self {
+        Self { care: (1 << weight) - 1, stride, flank_mismatches: 2 * FLANK as u32 }
     }
 
-    pub fn spaced(weight: u8, strides: [usize; 2], flank_mismatches: u32) -> Self {
-        Self { care: SPACED[usize::from(weight - WEIGHTS.start())], strides, flank_mismatches }
+    pub fn spaced(weight: u8, stride: usize, flank_mismatches: u32) -> Self {
+        Self { care: SPACED[usize::from(weight - WEIGHTS.start())], stride, flank_mismatches }
     }
 
     #[inline(always)]
@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn each_pattern_has_its_weight_and_fits_the_window() {
         for weight in WEIGHTS {
-            let shape = Shape::spaced(weight, [1, 1], 0);
+            let shape = Shape::spaced(weight, 1, 0);
             assert_eq!(shape.care.count_ones(), u32::from(weight));
             assert!(shape.care & 1 == 1 && shape.span() <= 24);
             assert_eq!(

@@ -22,10 +22,10 @@ use crate::{
 
 fn shapes() -> [Shape; 4] {
     [
-        Shape::spaced(7, [1, 1], 7),
-        Shape::spaced(11, [2, 3], 6),
-        Shape::spaced(16, [1, 1], 7),
-        Shape::contiguous(8, [1, 4]),
+        Shape::spaced(7, 1, 7),
+        Shape::spaced(11, 3, 6),
+        Shape::spaced(16, 1, 7),
+        Shape::contiguous(8, 4),
     ]
 }
 
@@ -56,8 +56,8 @@ fn by_brute_force(join: &Join) -> Vec<Anchor> {
     let flanks = ((1 << FLANK) - 1) << (LEAD - FLANK) | ((1 << FLANK) - 1) << (LEAD + shape.span());
     let (subject, mut anchors) = (subjects.get(0), Vec::new());
     for (place, query) in (0..queries.len()).map(|place| (place as u32, queries.get(place))) {
-        for ours in (0..query.letters.len()).step_by(shape.strides[0]) {
-            for theirs in (0..subject.letters.len()).step_by(shape.strides[1]) {
+        for ours in (0..query.letters.len()) {
+            for theirs in (0..subject.letters.len()).step_by(shape.stride) {
                 let (a, b) = (
                     queries.window(query.start + ours - LEAD),
                     subjects.window(subject.start + theirs - LEAD),
