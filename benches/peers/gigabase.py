@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from harness import CACHE, Bench, cached, read_fasta, write_fasta
+from harness import CACHE, Bench, Usage, cached, read_fasta, write_fasta
 from nucleotide import READ_LENGTH, UNLIMITED, best_bits, genomes, recall
 from numpy.typing import NDArray
 from protein import blast_database
@@ -50,6 +50,17 @@ def make_reads(reference: Path, seed: int, path: Path) -> None:
                 out.write(b">r%d\n%s\n" % (number, read.tobytes()))
 
 
+def accuracy(output: Path, truth: dict[tuple[str, str], float]) -> str:
+    found = {pair: bits for pair, bits in best_bits(output).items() if int(pair[0][1:]) % SAMPLE_EVERY == 0}
+    strong = {pair: bits for pair, bits in truth.items() if bits >= 100}
+    shares = f"recall {recall(found, truth):.1%}, and {recall(found, strong):.1%} from 100 bits on"
+    return f"{len(found)} pairs in the sample; {shares}"
+
+
+def show(name: str, usage: Usage, output: Path, truth: dict[tuple[str, str], float]) -> None:
+    print(f"{name}: {usage.cpu:.1f} s, {usage.rss_mb:.0f} MB; {accuracy(output, truth)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
@@ -69,16 +80,9 @@ def main() -> None:
             output.stem, *blastn, "-word_size", word, "-db", blast_database(reference, "nucl"), "-out", output
         )
         truth = truth or best_bits(output)
-        share = recall(best_bits(output), truth)
-        print(
-            f"blastn word {word}, on the sample: {usage.cpu:.1f} s, {usage.rss_mb:.0f} MB, recall {share:.2%}",
-            flush=True,
-        )
+        show(f"blastn word {word}, on the sample", usage, output, truth)
     for mode in ("fast", "sensitive"):
-        usage, output = bench.ours("search", reads, reference, "--mode", mode, *UNLIMITED)
-        found = best_bits(output)
-        summary = f"{usage.cpu:.1f} s, {usage.rss_mb:.0f} MB, recall {recall(found, truth):.2%} of {len(truth)} pairs"
-        print(f"seqlark {mode}, on all: {summary}; {len(found)} pairs in all", flush=True)
+        show(f"seqlark {mode}, on all", *bench.ours("search", reads, reference, "--mode", mode, *UNLIMITED), truth)
 
 
 if __name__ == "__main__":

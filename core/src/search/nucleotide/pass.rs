@@ -75,7 +75,7 @@ enum Tabled {
 impl<'a> Passes<'a> {
     pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>) -> Self {
         // Large batches use the cache better, but many threads need many batches.
-        let divisor = engine.threads().div_ceil(2).min(16);
+        let divisor = (2 * engine.threads() - 1).min(32);
         let [target, most] =
             [SEEDS_A_BATCH, MOST_POSITIONS].map(|usual| engine.scaled(usual / divisor));
         let flow = Flow::new("seeds", target as u64, 16..=most.clamp(64, MOST_POSITIONS));

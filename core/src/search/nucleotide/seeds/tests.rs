@@ -56,7 +56,7 @@ fn by_brute_force(join: &Join) -> Vec<Anchor> {
     let flanks = ((1 << FLANK) - 1) << (LEAD - FLANK) | ((1 << FLANK) - 1) << (LEAD + shape.span());
     let (subject, mut anchors) = (subjects.get(0), Vec::new());
     for (place, query) in (0..queries.len()).map(|place| (place as u32, queries.get(place))) {
-        for ours in (0..query.letters.len()) {
+        for ours in 0..query.letters.len() {
             for theirs in (0..subject.letters.len()).step_by(shape.stride) {
                 let (a, b) = (
                     queries.window(query.start + ours - LEAD),
