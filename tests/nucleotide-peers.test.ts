@@ -184,13 +184,19 @@ describe("SearchIO reads blastn's", () => {
     const withHits = [...new Set(rows.map((row) => row.qseqid))];
     expect(withHits).not.toContain("orphan");
 
-    const path = scratch("search.txt", runCli("search", { ...files, outfmt }).text);
-    const read = readWithSearchIO(path, format, options);
+    const { text } = runCli("search", { ...files, outfmt });
+    const read = readWithSearchIO(scratch("search.txt", text), format, options);
+    // Its reader of format 0 skips the strands, in blastn's own reports too.
+    const readsStrands = outfmt !== "0";
+    if (!readsStrands) {
+      const strands = [...text.matchAll(/^ Strand=Plus\/(\w+)$/gm)];
+      expect(strands.map((line) => line[1]?.toLowerCase())).toEqual(rows.map((row) => row.sstrand));
+    }
     expect(read.queries).toEqual(outfmt.startsWith("6") ? withHits : asked.map(idOf));
     const expected = rows.map((row) => ({
       ids: [row.qseqid, row.sseqid],
       ranges: [range(row.qstart, row.qend), range(row.sstart, row.send)],
-      strands: [1, row.sstrand === "plus" ? 1 : -1],
+      strands: [1, row.sstrand === "minus" && readsStrands ? -1 : 1],
       letters: [row.qseq, row.sseq],
       bits: Number(row.bitscore),
     }));
