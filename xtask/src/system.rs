@@ -26,10 +26,11 @@ pub const PEERS: Need = Need {
         "tabix",
         "ncbi-blast+",
         "python3-biopython",
+        "xz-utils",
     ],
     is_present: || {
         // Debian's Python packages are for its own interpreter, which may not be first on the path.
-        on_path(&["plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp"])
+        on_path(&["plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp", "xz"])
             && succeeds("/usr/bin/python3", &["-c", "import Bio"])
     },
 };
