@@ -180,7 +180,7 @@ async fn search_batch(
     let classes = batch.classes(settings);
     let count = classes.len() as f64;
     for (done, (shape, strands)) in classes.into_iter().enumerate() {
-        let (queries, sites) = batch.lay_out(shape, strands);
+        let (queries, sites) = batch.lay_out(engine, shape, strands).await?;
         unseeded.extend(queries.unseeded(&sites));
         let reach = |within: f64| {
             let share = (done as f64 + within) / count;

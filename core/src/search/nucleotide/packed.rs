@@ -3,13 +3,17 @@
 //! Each sequence starts a word. The positions around it are unknown bases, so that a comparison
 //! which reaches [`PADDING`] past its ends sees nothing of its neighbours.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use bytes::Bytes;
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::prefetch::prefetch;
-use crate::formats::sequences::letters::code;
+use super::{bases, prefetch::prefetch};
+use crate::{
+    engine::{Blocks, Engine, Kernel, Stage, Step},
+    error::Result,
+    formats::sequences::letters::code,
+};
 
 pub const PADDING: usize = 40;
 
@@ -17,6 +21,9 @@ pub const PADDING: usize = 40;
 pub type Planes = [u64; 3];
 pub const UNKNOWN: usize = 2;
 const NOTHING: Planes = [0, 0, !0];
+const WORDS_BEFORE: usize = 2;
+const WORDS_AFTER: usize = 3;
+const GROUP_POSITIONS: usize = 1 << 20;
 
 /// Under 2^32 positions in all.
 pub struct Packed {
@@ -43,9 +50,9 @@ pub fn room_for(length: usize) -> usize {
 impl Packed {
     pub fn new(letters: Vec<Bytes>) -> Self {
         let room: usize = letters.iter().map(|sequence| room_for(sequence.len())).sum();
-        let (mut words, mut owners) = (Vec::with_capacity(room / 64 + 5), vec![0; 2]);
+        let (mut words, mut owners) = (Vec::with_capacity(room / 64 + 5), vec![0; WORDS_BEFORE]);
         let (mut starts, level) = (Vec::with_capacity(letters.len()), Level::new());
-        words.resize(2, NOTHING);
+        words.resize(WORDS_BEFORE, NOTHING);
         for (owner, sequence) in (0..).zip(&letters) {
             let end = words.len() + room_for(sequence.len()) / 64;
             starts.push(64 * words.len() as u32);
@@ -53,9 +60,47 @@ impl Packed {
             words.resize(end, NOTHING);
             owners.resize(end, owner);
         }
-        words.extend([NOTHING; 3]);
+        words.extend([NOTHING; WORDS_AFTER]);
         owners.resize(words.len(), letters.len().saturating_sub(1) as u32);
         Self { words, owners, starts, letters }
+    }
+
+    /// The same, made by the workers, from sequences that each say whether to take the minus strand.
+    pub async fn of_strands(
+        engine: &Engine<'_>,
+        strands: impl Iterator<Item = (Bytes, bool)>,
+    ) -> Result<Self> {
+        let groups = Blocks::new(async |outlet| {
+            let (mut group, mut room) = (Vec::new(), 0);
+            for strand in strands {
+                room += room_for(strand.0.len());
+                group.push(strand);
+                if room >= engine.scaled(GROUP_POSITIONS) {
+                    room = 0;
+                    outlet.send(mem::take(&mut group)).await;
+                }
+            }
+            outlet.send(group).await;
+            Ok(())
+        });
+        let mut all = Self::new(Vec::new());
+        let append = async |group| {
+            all.append(group);
+            Ok(())
+        };
+        Stage::new(engine, Pack, groups).for_each(append).await?;
+        Ok(all)
+    }
+
+    fn append(&mut self, mut other: Self) {
+        let (end, before) = (self.words.len() - WORDS_AFTER, self.len() as u32);
+        if other.len() == 0 {
+            return;
+        }
+        self.words.splice(end.., other.words.drain(WORDS_BEFORE..));
+        self.owners.splice(end.., other.owners[WORDS_BEFORE..].iter().map(|owner| before + owner));
+        self.starts.extend(other.starts.iter().map(|at| at + 64 * (end - WORDS_BEFORE) as u32));
+        self.letters.append(&mut other.letters);
     }
 
     /// The number of sequences.
@@ -96,6 +141,32 @@ impl Packed {
         std::array::from_fn(|plane| {
             ((u128::from(words[1][plane]) << 64 | u128::from(words[0][plane])) >> shift) as u64
         })
+    }
+}
+
+struct Pack;
+
+impl Kernel for Pack {
+    type Block = Vec<(Bytes, bool)>;
+    type Output = Packed;
+    const NAME: &'static str = "pack";
+
+    /// The result is counted as resident.
+    fn block_bytes(&self) -> usize {
+        0
+    }
+
+    fn compute(&self, strands: Self::Block) -> Result<Step<Self>> {
+        let mut reversed = Vec::new();
+        for (letters, _) in strands.iter().filter(|&&(_, is_minus)| is_minus) {
+            reversed.extend(bases::reverse_complement(letters));
+        }
+        let mut reversed = Bytes::from(reversed);
+        let letters = strands.into_iter().map(|(letters, is_minus)| match is_minus {
+            true => reversed.split_to(letters.len()),
+            false => letters,
+        });
+        Ok(Step::Done(Packed::new(letters.collect())))
     }
 }
 

@@ -2,16 +2,14 @@
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use bytes::Bytes;
-
 use super::{
-    Settings, bases, dust,
+    Settings, dust,
     packed::{Packed, room_for},
     seeds::{shape::Shape, sites::Sites},
     statistics::Statistics,
 };
 use crate::{
-    engine::{Kernel, Step},
+    engine::{Engine, Kernel, Step},
     error::{Code, Error, Result, quoted},
     formats::{
         number::grouped,
@@ -137,18 +135,14 @@ impl Batch {
         classes
     }
 
-    pub fn lay_out(&self, shape: Shape, strands: Vec<Query>) -> (Queries, Sites) {
-        let letters_of = |query: &Query| self.records.sequences.get(query.record);
-        let mut reversed = Vec::new();
-        for query in strands.iter().filter(|query| query.is_minus) {
-            reversed.extend(bases::reverse_complement(letters_of(query)));
-        }
-        let mut reversed = Bytes::from(reversed);
-        let letters = strands.iter().map(|query| match query.is_minus {
-            true => reversed.split_to(letters_of(query).len()),
-            false => self.records.sequences.shared(query.record),
-        });
-        let packed = Arc::new(Packed::new(letters.collect()));
+    pub async fn lay_out(
+        &self,
+        engine: &Engine<'_>,
+        shape: Shape,
+        strands: Vec<Query>,
+    ) -> Result<(Queries, Sites)> {
+        let letters = strands.iter().map(|q| (self.records.sequences.shared(q.record), q.is_minus));
+        let packed = Arc::new(Packed::of_strands(engine, letters).await?);
         let masked = strands.iter().enumerate().flat_map(|(place, query)| {
             let strand = packed.get(place);
             let (start, end) = (strand.start, strand.start + strand.letters.len());
@@ -158,7 +152,7 @@ impl Batch {
             })
         });
         let sites = Sites::new(Arc::clone(&packed), shape, 1, masked);
-        (Queries { strands, packed }, sites)
+        Ok((Queries { strands, packed }, sites))
     }
 }
 

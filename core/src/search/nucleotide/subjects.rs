@@ -21,15 +21,15 @@ pub struct Subjects {
 }
 
 impl Subjects {
-    fn new(parts: Vec<Part>) -> Self {
+    async fn new(engine: &Engine<'_>, parts: Vec<Part>) -> Result<Self> {
         let records = || parts.iter().flat_map(|p| (0..p.records.len()).map(|r| (&p.records, r)));
-        let letters = records().map(|(records, place)| records.sequences.shared(place));
-        Self {
-            packed: Arc::new(Packed::new(letters.collect())),
+        let letters = records().map(|(records, place)| (records.sequences.shared(place), false));
+        Ok(Self {
+            packed: Arc::new(Packed::of_strands(engine, letters).await?),
             titles: records().map(|(records, place)| records.titles.shared(place)).collect(),
             first_record: parts[0].first,
             progress: [parts[0].progress[0], parts[parts.len() - 1].progress[1]],
-        }
+        })
     }
 }
 
@@ -46,12 +46,12 @@ pub async fn for_each(
         parts.push(part);
         if room >= positions {
             room = 0;
-            consume(Subjects::new(mem::take(&mut parts))).await?;
+            consume(Subjects::new(engine, mem::take(&mut parts)).await?).await?;
         }
         Ok(())
     };
     database.for_each(engine, gather).await?;
-    if parts.is_empty() { Ok(()) } else { consume(Subjects::new(parts)).await }
+    if parts.is_empty() { Ok(()) } else { consume(Subjects::new(engine, parts).await?).await }
 }
 
 /// For a database whose positions fit 32 bits.
@@ -62,5 +62,5 @@ pub async fn whole(engine: &Engine<'_>, database: &mut Database) -> Result<Subje
         Ok(())
     };
     database.for_each(engine, gather).await?;
-    Ok(Subjects::new(parts))
+    Subjects::new(engine, parts).await
 }

@@ -9,7 +9,6 @@ pub mod sam;
 
 use std::{
     io::{self, Write},
-    ops::Range,
     sync::Arc,
 };
 
@@ -20,11 +19,12 @@ use super::{
     Program,
     database::{Database, Totals},
     nucleotide, protein,
-    ranking::Ranked,
+    ranking::{Hit, Ranked},
 };
 use crate::{
     engine::{Engine, Kernel, Step},
     error::Result,
+    formats::sequences::Records,
     io::{Encoding, Output},
 };
 
@@ -65,16 +65,23 @@ pub struct Print {
 }
 
 /// Divides a batch's queries into runs with about this many hits.
-pub fn blocks(ranked: Ranked, hits: usize) -> Vec<(Arc<Ranked>, Range<usize>)> {
-    let (ranked, mut blocks, mut start, mut count) = (Arc::new(ranked), Vec::new(), 0, 0);
-    for (end, of_query) in (1..).zip(&ranked.hits) {
-        count += 1 + of_query.len();
-        if count >= hits || end == ranked.hits.len() {
-            blocks.push((Arc::clone(&ranked), start..end));
-            (start, count) = (end, 0);
+pub fn blocks(ranked: Ranked, most_hits: usize) -> Vec<Block> {
+    let (mut blocks, mut count) = (Vec::new(), most_hits);
+    for (query, hits) in ranked.hits.into_iter().enumerate() {
+        if count >= most_hits {
+            blocks.push(Block { records: Arc::clone(&ranked.queries), hits: Vec::new() });
+            count = 0;
         }
+        count += 1 + hits.len();
+        blocks.last_mut().expect("one was pushed").hits.push((query, hits));
     }
     blocks
+}
+
+/// It owns its queries' hits, so that the workers share the cost of freeing them.
+pub struct Block {
+    records: Arc<Records>,
+    hits: Vec<(usize, Vec<Hit>)>,
 }
 
 /// What `write` writes to a vector, which cannot fail.
@@ -115,11 +122,17 @@ impl Print {
         })
     }
 
-    fn query(&self, out: &mut Vec<u8>, ranked: &Ranked, query: usize) -> io::Result<()> {
-        let (title, hits) = (ranked.queries.titles.get(query), &ranked.hits[query]);
+    fn query(
+        &self,
+        out: &mut Vec<u8>,
+        records: &Records,
+        query: usize,
+        hits: &[Hit],
+    ) -> io::Result<()> {
+        let title = records.titles.get(query);
         let (columns, Context { banner, database, .. }) = (&self.format.columns, &self.context);
         if self.format.layout == Layout::Pairwise {
-            let length = ranked.queries.sequences.get(query).len();
+            let length = records.sequences.get(query).len();
             return pairwise::query(out, &self.context, title, length, hits);
         }
         if self.format.layout == Layout::CommentedTable {
@@ -137,7 +150,7 @@ impl Print {
 }
 
 impl Kernel for Print {
-    type Block = (Arc<Ranked>, Range<usize>);
+    type Block = Block;
     type Output = Vec<u8>;
     const NAME: &'static str = "print";
 
@@ -145,16 +158,20 @@ impl Kernel for Print {
         8 << 20
     }
 
-    fn compute(&self, (ranked, mut queries): Self::Block) -> Result<Step<Self>> {
-        let (mut text, records) = (Vec::new(), &*ranked.queries);
+    fn compute(&self, Block { records, hits }: Block) -> Result<Step<Self>> {
+        let (mut text, mut queries) = (Vec::new(), hits.iter());
         match self.format.layout {
             Layout::Sam => queries
-                .try_for_each(|query| sam::write(&mut text, records, query, &ranked.hits[query]))
+                .try_for_each(|(query, hits)| sam::write(&mut text, &records, *query, hits))
                 .map_err(|error| error.in_file(&self.query_file))?,
             Layout::Paf => {
-                queries.for_each(|q| paf::write(&mut text, records.titles.get(q), &ranked.hits[q]))
+                queries.for_each(|(q, hits)| paf::write(&mut text, records.titles.get(*q), hits))
             }
-            _ => text = written(|out| queries.try_for_each(|q| self.query(out, &ranked, q))),
+            _ => {
+                text = written(|out| {
+                    queries.try_for_each(|(q, hits)| self.query(out, &records, *q, hits))
+                })
+            }
         }
         Ok(Step::Done(self.encoding.encode(text)))
     }
