@@ -37,6 +37,8 @@ pub struct Alignment {
     pub evalue: f64,
     pub identities: u32,
     pub positives: u32,
+    /// Whether its letters fit as well at a place that is not reported.
+    pub is_tied: bool,
     /// The query's row, the line of matches and the subject's row, if the output shows them.
     pub rows: Option<Box<[Vec<u8>; 3]>>,
 }
@@ -127,6 +129,13 @@ impl Span {
 }
 
 impl Alignment {
+    /// Whether the two share at least half of the query's letters that the shorter covers.
+    pub fn rivals(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|alignment| alignment.query.covered());
+        2 * (theirs.start.max(ours.start)..theirs.end.min(ours.end)).len()
+            >= ours.len().min(theirs.len())
+    }
+
     pub fn percent_identity(&self) -> f64 {
         100.0 * f64::from(self.identities) / self.path.columns() as f64
     }

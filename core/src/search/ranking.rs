@@ -69,8 +69,9 @@ impl Selection {
             alignments.sort_by(by_strength);
         }
         alignments.retain(|alignment| self.admits(alignment));
-        if self.most_alignments > 0 {
-            alignments.truncate(self.most_alignments);
+        if (1..alignments.len()).contains(&self.most_alignments) {
+            let dropped = alignments.split_off(self.most_alignments);
+            dropped.iter().for_each(|dropped| note_tie(&mut alignments[0], dropped));
         }
     }
 
@@ -94,6 +95,19 @@ fn by_strength(a: &Alignment, b: &Alignment) -> Ordering {
 
 fn by_rank(a: &Hit, b: &Hit) -> Ordering {
     by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
+}
+
+/// A cap must not make a repeat's read look as if it had one place.
+fn note_tie(best: &mut Alignment, dropped: &Alignment) {
+    best.is_tied |= dropped.score == best.score && dropped.rivals(best);
+}
+
+/// Orders a query's hits, and gives those beyond the cap.
+fn keep_best(hits: &mut Vec<Hit>, cap: usize) -> Vec<Hit> {
+    hits.sort_by(by_rank);
+    let dropped = hits.split_off(cap.min(hits.len()));
+    dropped.iter().for_each(|hit| note_tie(&mut hits[0].alignments[0], &hit.alignments[0]));
+    dropped
 }
 
 impl Ranking {
@@ -131,8 +145,7 @@ impl Ranking {
             let hits = &mut self.ranked[hit.query];
             hits.push(hit);
             if hits.len() > cap.saturating_add(cap / 4) {
-                hits.sort_by(by_rank);
-                self.bytes -= hits.drain(cap..).map(|hit| hit.memory()).sum::<u64>();
+                self.bytes -= keep_best(hits, cap).iter().map(Hit::memory).sum::<u64>();
             }
         }
     }
@@ -144,8 +157,7 @@ impl Ranking {
         self.bytes = 0;
         hits.resize_with(queries.len(), Vec::new);
         for hits in &mut hits {
-            hits.sort_by(by_rank);
-            hits.truncate(cap);
+            keep_best(hits, cap);
         }
         let capped_queries = hits.iter().filter(|hits| hits.len() == cap).count();
         Ranked { queries, hits, capped_queries }

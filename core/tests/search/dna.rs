@@ -319,3 +319,41 @@ fn what_dna_search_cannot_do_is_refused_with_its_cause() {
         assert!(error.code() == code && error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_read_of_a_repeat_has_no_mapping_quality_even_under_caps() {
+    let mut rng = Rng::with_seed(31);
+    let [repeat, shared, unique, spacer] = [200; 4].map(|length| bases(&mut rng, length));
+    let genomes = [[&repeat[..], &unique, &repeat, &shared].concat(), spacer + &shared];
+    let (reads, genomes) = (fasta("", &[repeat, shared, unique]), fasta("", &genomes));
+    let qualities = |sam: &str| -> Vec<String> {
+        let records = sam.lines().filter(|line| !line.starts_with('@'));
+        records.map(|line| line.split('\t').nth(4).unwrap().to_owned()).collect()
+    };
+    let options = json!({ "outfmt": "sam", "maxHsps": 1, "maxTargetSeqs": 1 });
+    assert_eq!(qualities(&search(&reads, &genomes, options).unwrap().text), ["0", "0", "255"]);
+
+    let storage = seqlark_core::MemoryStorage::default();
+    storage.insert("reads", reads);
+    storage.insert("genomes", genomes);
+    crate::run(&storage, "align", json!({ "queries": "reads", "reference": "genomes" })).unwrap();
+    assert_eq!(qualities(str::from_utf8(&storage.get("-").unwrap()).unwrap()), ["0", "0", "255"]);
+}
+
+#[test]
+fn a_primer_with_inosine_is_dna() {
+    let genome = bases(&mut Rng::with_seed(32), 2000);
+    let primer = format!("{}I{}I{}", &genome[500..503], &genome[504..521], &genome[522..526]);
+    let run = search(fasta("", &[primer]), fasta("", &[genome]), json!({})).unwrap();
+    assert_eq!(run.report.results["program"], "blastn");
+    assert_eq!(coordinates(&run)[0], "1 26 501 526");
+}
+
+#[test]
+fn both_sides_of_a_duplication_keep_their_length_under_an_identity_filter() {
+    let genome = bases(&mut Rng::with_seed(33), 5000);
+    let doubled = [&genome[..3000], &genome[2000..]].concat();
+    let run = search(fasta("", &[genome]), fasta("", &[doubled]), json!({ "percIdentity": 95 }));
+    let lengths = run.unwrap().column::<usize>(3);
+    assert!(lengths.len() == 2 && lengths.iter().all(|&length| length >= 3000), "{lengths:?}");
+}

@@ -196,9 +196,11 @@ impl Alphabet {
         if known > 0 && (is_plain || is_ambiguous) { Self::Nucleotide } else { Self::Protein }
     }
 
-    /// Whether they are all IUPAC codes, and at least half of them single bases or N.
+    /// Whether they are all IUPAC codes, and at least half of them single bases or N. A primer may
+    /// also have a few I, for inosine.
     pub fn may_be_dna(letters: &[u8]) -> bool {
-        count(letters, set(b"ACGTUNRYSWKMBDHV")) == letters.len()
+        count(letters, set(b"ACGTUNRYSWKMBDHVI")) == letters.len()
+            && 4 * count(letters, set(b"I")) <= letters.len()
             && 2 * count(letters, set(b"ACGTUN")) >= letters.len()
     }
 
@@ -212,7 +214,8 @@ impl Alphabet {
         let amino_acids = amino_acids.take(5).count();
         match self {
             Self::Nucleotide => {
-                amino_acids == 5 || amino_acids > 0 && Self::of(start) == Self::Protein
+                (amino_acids == 5 || amino_acids > 0 && Self::of(start) == Self::Protein)
+                    && !Self::may_be_dna(letters)
             }
             Self::Protein => {
                 amino_acids == 0

@@ -185,7 +185,11 @@ impl Align {
                     query,
                     subject: placed.subject as u64,
                     title: reference.records.titles[placed.subject][..].into(),
-                    alignments: vec![Alignment { evalue: statistics.evalue(score), ..alignment }],
+                    alignments: vec![Alignment {
+                        evalue: statistics.evalue(score),
+                        is_tied: placed.is_tied,
+                        ..alignment
+                    }],
                 }
             });
             match self.format {

@@ -65,12 +65,33 @@ pub struct Placement {
     pub is_minus: bool,
     pub subject: usize,
     pub trace: Trace,
+    /// Whether another place scores as much.
+    pub is_tied: bool,
 }
 
 impl Placement {
     /// The best is the least. Among equals, the plus strand and the earlier place win.
     fn rank(&self) -> impl Ord + use<> {
         (Reverse(self.trace.score), self.is_minus, self.subject, self.trace.start[1])
+    }
+
+    fn best(mut placements: Vec<Self>) -> Option<Self> {
+        placements.sort_by_key(Self::rank);
+        let mut placements = placements.into_iter();
+        let best = placements.next()?;
+        let is_elsewhere = |other: &Self| {
+            (other.is_minus, other.subject) != (best.is_minus, best.subject)
+                || (0..2).all(|end| other.ends()[end] != best.ends()[end])
+        };
+        let is_tied = placements.any(|other| {
+            other.trace.score == best.trace.score && (other.is_tied || is_elsewhere(&other))
+        });
+        Some(Self { is_tied: best.is_tied || is_tied, ..best })
+    }
+
+    /// In the subject.
+    fn ends(&self) -> [usize; 2] {
+        [self.trace.start[1], self.trace.ranges()[1].end]
     }
 }
 
@@ -126,8 +147,9 @@ impl Reference {
             self.best(aligner, candidates.collect()).filter(|best| best.trace.score >= cutoff)
         });
         let perfect = letters.len() as i32 * self.scoring.reward;
-        let is_sure =
-            seeded.as_ref().is_some_and(|seeded| seeded.trace.score >= perfect - perfect / 8);
+        let is_sure = seeded.as_ref().is_some_and(|Placement { trace, .. }| {
+            trace.score >= perfect - perfect / 8 && trace.ranges()[0].len() == letters.len()
+        });
         if is_sure
             || (letters.len() as u64 + 64) * self.records.packed.positions() as u64 > SMALL_CELLS
         {
@@ -142,10 +164,12 @@ impl Reference {
                     is_minus,
                     subject,
                     trace,
+                    is_tied: false,
                 });
             }
         }
-        placements.into_iter().min_by_key(Placement::rank).filter(|best| best.trace.score >= cutoff)
+        placements.extend(seeded);
+        Placement::best(placements).filter(|best| best.trace.score >= cutoff)
     }
 
     /// Each with whether it is the minus strand. One is left out if a sample of seeds is plainly
@@ -204,9 +228,10 @@ impl Reference {
                 is_minus,
                 subject,
                 trace,
+                is_tied: false,
             })
         });
-        placements.min_by_key(Placement::rank)
+        Placement::best(placements.collect())
     }
 
     /// The best of each record.

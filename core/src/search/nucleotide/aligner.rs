@@ -57,7 +57,7 @@ impl Aligner {
         let mut stretches = trace::local_stretches(&pieces, i32::MAX);
         let least = stretches.iter().map(score).max().unwrap_or(0).min(least);
         stretches.retain(|stretch| score(stretch) >= least);
-        stretches.into_iter().map(|stretch| self.extend(pair, &pieces[stretch])).collect()
+        stretches.into_iter().flat_map(|stretch| self.extend(pair, &pieces[stretch])).collect()
     }
 
     /// The alignment that ends at a point with this score, which no alignment of the pair exceeds.
@@ -159,7 +159,8 @@ impl Aligner {
         }
     }
 
-    fn extend(&mut self, pair: &Pair<'_>, pieces: &[Piece]) -> Trace {
+    /// Gives several alignments if the new ends make a part score more than the whole.
+    pub fn extend(&mut self, pair: &Pair<'_>, pieces: &[Piece]) -> Vec<Trace> {
         let half = pieces.iter().map(|piece| piece.length).sum::<usize>() / 2;
         let redone = |pieces: &mut dyn Iterator<Item = &Piece>| {
             let (mut whole, mut columns) = (0, 0);
@@ -182,7 +183,19 @@ impl Aligner {
         let start = [0, 1].map(|side| core.start[side] - path.lengths()[side]);
         path.append(&core.path);
         path.append(&self.sweeper.extend(pair, pieces[last].end(), Direction::Forward, drop).0);
-        tidied(pair, start, path)
+        let mut whole = Trace { start, path, score: 0 };
+        whole.shift_gaps_left(pair);
+        let pieces = whole.pieces(pair);
+        whole.score = pieces.iter().map(|piece| piece.score).sum();
+        let parts =
+            trace::local_stretches(&pieces, i32::MAX).into_iter().map(|stretch| &pieces[stretch]);
+        match parts
+            .clone()
+            .any(|part| part.iter().map(|piece| piece.score).sum::<i32>() > whole.score)
+        {
+            true => parts.map(Trace::of).collect(),
+            false => vec![whole],
+        }
     }
 }
 

@@ -58,9 +58,8 @@ impl Extend {
                 match spare.filter(|_| !settings.selection.admits(&whole)) {
                     // A long gap must not take the matches on each side down with it.
                     Some(trace) => {
-                        let parts = alignments::unbroken(&pair, &trace).into_iter();
-                        alignments
-                            .extend(parts.filter(|part| part.score >= query.cutoff).map(describe));
+                        let parts = apart(&mut aligner, &pair, &trace).distinct(query.cutoff);
+                        alignments.extend(parts.into_iter().map(describe));
                     }
                     None => alignments.push(whole),
                 }
@@ -127,6 +126,16 @@ fn traces(
         }
     }
     found.distinct(cutoff)
+}
+
+/// The parts of an alignment between its long gaps, each as far as it reaches by itself.
+fn apart<'p>(aligner: &mut Aligner, pair: &Pair<'p>, whole: &Trace) -> Alignments<'p> {
+    let (mut found, parts) = (Alignments::new(*pair), alignments::unbroken(pair, whole));
+    if parts.len() > 1 {
+        let extended = parts.iter().flat_map(|part| aligner.extend(pair, &part.pieces(pair)));
+        extended.for_each(|trace| found.add(trace));
+    }
+    found
 }
 
 /// A tile's alignment, unless it may be cramped by the band or has bases that the tile scores wrongly.

@@ -124,6 +124,7 @@ impl Trace {
             Span { letters, frame, is_translated: false, record_length: all as u32 }
         };
         Alignment {
+            is_tied: false,
             query: span(0, 1),
             subject: span(1, if is_minus { -1 } else { 1 }),
             rows: keeps_rows.then(|| Box::new(self.rows(pair, is_minus))),

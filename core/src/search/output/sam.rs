@@ -82,7 +82,12 @@ pub(super) fn placed(hits: &[Hit]) -> Vec<Placed<'_>> {
     let all =
         hits.iter().flat_map(|hit| hit.alignments.iter().map(move |alignment| (hit, alignment)));
     let mut all: Vec<_> = all
-        .map(|(hit, alignment)| Placed { hit, alignment, is_alone: true, quality: 255 })
+        .map(|(hit, alignment)| Placed {
+            hit,
+            alignment,
+            is_alone: true,
+            quality: if alignment.is_tied { 0 } else { 255 },
+        })
         .collect();
     all.sort_by_key(|placed| Reverse(placed.alignment.score));
     // None lies within another, so their starts and their ends ascend together.
@@ -91,10 +96,7 @@ pub(super) fn placed(hits: &[Hit]) -> Vec<Placed<'_>> {
         let ours = all[place].alignment.query.covered();
         let first = taken.partition_point(|(theirs, _)| theirs.end <= ours.start);
         let mut near = taken[first..].iter().take_while(|(theirs, _)| theirs.start < ours.end);
-        let rival = near.find(|(theirs, _)| {
-            2 * (theirs.start.max(ours.start)..theirs.end.min(ours.end)).len()
-                >= ours.len().min(theirs.len())
-        });
+        let rival = near.find(|&&(_, other)| all[other].alignment.rivals(all[place].alignment));
         let Some(&(_, rival)) = rival else {
             taken.insert(
                 taken.partition_point(|(theirs, _)| theirs.start < ours.start),
