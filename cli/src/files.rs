@@ -57,6 +57,10 @@ impl Storage for Files {
         Ok(Box::new(RegularFile { file, size: metadata.len() }))
     }
 
+    fn exists(&self, name: &str) -> bool {
+        Path::new(name).exists()
+    }
+
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
         let Some(name) = name.filter(|&name| name != "-") else {
             return Ok(Box::new(Direct(io::stdout())));

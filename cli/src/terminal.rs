@@ -28,6 +28,7 @@ impl Terminal {
         if self.quiet {
             return;
         }
+        report.notes.iter().for_each(|choice| note(&format!("{choice}.")));
         note(&format!("{}: {}.", report.command, report.summary));
         let skipped = report.records.skipped.iter();
         let skipped: Vec<_> = skipped.map(|(why, &n)| format!("{} {why}", HumanCount(n))).collect();

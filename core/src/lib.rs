@@ -25,18 +25,25 @@ mod formats;
 mod gpu;
 mod io;
 mod ld;
+mod methyl;
 mod search;
 
 pub use commands::{
-    Align, Command, Index, LdCommand, LdInput, LdPairs, RunOptions, Search, doctor,
+    Align, Command, Index, LdCommand, LdInput, LdPairs, MethylAdjust, MethylCommand, MethylCutoffs,
+    MethylDesign, MethylDmr, MethylRegions, MethylSamples, MethylTable, MethylTest, RunOptions,
+    Search, doctor,
 };
 pub use engine::{
     Backend, FlowReport, Host, Machine, Progress, Records, Report, StageReport, Work,
 };
 pub use error::{Code, Error, Result};
-pub use formats::region::Region;
+pub use formats::{
+    methylation::{Context as CytosineContext, SampleFormat},
+    region::Region,
+};
 pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
 pub use ld::{Column, EstimatorChoice, Layout, Window};
+pub use methyl::{Bins, MethylLayout};
 pub use search::{
     AlignFormat, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand,
 };

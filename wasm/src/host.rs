@@ -3,7 +3,7 @@
 use std::{arch::wasm32::memory_size, cell::Cell, hint::black_box, io};
 
 use js_sys::{Promise, Uint8Array};
-use seqlark_core::{Host, LocalFuture, Machine, Progress, Sink, Source, Storage};
+use seqlark_core::{Host, LocalFuture, Machine, Progress, Sink, Source, Spool, Storage};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -24,6 +24,12 @@ extern "C" {
     fn read(this: &JsHost, name: &str, offset: f64, length: usize) -> Promise;
     #[wasm_bindgen(method, catch)]
     fn write(this: &JsHost, name: &str, bytes: Uint8Array) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, js_name = startScratch)]
+    fn start_scratch(this: &JsHost) -> String;
+    #[wasm_bindgen(method, js_name = finishScratch)]
+    fn finish_scratch(this: &JsHost, name: &str);
+    #[wasm_bindgen(method, js_name = dropScratch)]
+    fn drop_scratch(this: &JsHost, name: &str);
     #[wasm_bindgen(method)]
     fn progress(this: &JsHost, stage: &str, fraction: Option<f64>);
     #[wasm_bindgen(method)]
@@ -62,6 +68,46 @@ impl Storage for Bridge {
 
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
         Ok(Box::new(Named { host: self.0.clone(), name: name.unwrap_or("-").to_owned() }))
+    }
+
+    fn spool(&self) -> io::Result<Box<dyn Spool>> {
+        Ok(Box::new(Scratch(Named { host: self.0.clone(), name: self.0.start_scratch() })))
+    }
+}
+
+/// Scratch space, which the host keeps outside the module's memory.
+struct Scratch(Named);
+
+impl io::Write for Scratch {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Spool for Scratch {
+    fn into_source(self: Box<Self>) -> io::Result<Box<dyn Source>> {
+        self.0.host.finish_scratch(&self.0.name);
+        Ok(self)
+    }
+}
+
+impl Source for Scratch {
+    fn size(&self) -> Option<u64> {
+        self.0.size()
+    }
+
+    fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
+        self.0.read(offset, length)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.0.host.drop_scratch(&self.0.name);
     }
 }
 

@@ -8,10 +8,11 @@ export class Host {
   readonly memory = MEMORY_BYTES;
   cancelled = false;
   readonly #written = new Map<string, Blob[]>();
+  #scratches = 0;
 
   constructor(
     readonly threads: number,
-    private readonly inputs: ReadonlyMap<string, Blob>,
+    private readonly inputs: Map<string, Blob>,
     private readonly onProgress: (progress: Progress) => void,
   ) {}
 
@@ -31,6 +32,21 @@ export class Host {
     const pieces = this.#written.get(name) ?? [];
     pieces.push(new Blob([bytes]));
     this.#written.set(name, pieces);
+  }
+
+  /** Scratch space is an output that turns into an input. No file has a NUL in its name. */
+  startScratch(): string {
+    return `\0${this.#scratches++}`;
+  }
+
+  finishScratch(name: string): void {
+    this.inputs.set(name, new Blob(this.#written.get(name)));
+    this.#written.delete(name);
+  }
+
+  dropScratch(name: string): void {
+    this.inputs.delete(name);
+    this.#written.delete(name);
   }
 
   progress(stage: string, fraction: number | undefined): void {

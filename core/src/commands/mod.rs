@@ -5,6 +5,7 @@
 mod align;
 pub mod doctor;
 mod ld;
+mod methyl;
 mod run_options;
 mod search;
 #[cfg(all(test, feature = "typescript"))]
@@ -12,12 +13,16 @@ mod typescript;
 
 pub use align::Align;
 pub use ld::{LdCommand, LdInput, LdPairs};
+pub use methyl::{
+    MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions,
+    MethylSamples, MethylTable, MethylTest,
+};
 pub use run_options::RunOptions;
 pub use search::{Index, Search};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
-    engine::{Engine, Host, Report},
+    engine::{Backend, Engine, Host, Report},
     error::{Code, Error, Result, quoted},
     io::Output,
 };
@@ -36,6 +41,26 @@ pub enum Command {
     /// Linkage disequilibrium
     #[cfg_attr(feature = "clap", command(subcommand))]
     Ld(LdCommand),
+    /// Differential methylation
+    #[cfg_attr(feature = "clap", command(subcommand))]
+    Methyl(MethylCommand),
+}
+
+/// Does the same with whichever options struct a command holds.
+macro_rules! with_analysis {
+    ($command:expr, $analysis:ident => $body:expr) => {
+        match $command {
+            Command::Search($analysis) => $body,
+            Command::Index($analysis) => $body,
+            Command::Align($analysis) => $body,
+            Command::Ld(LdCommand::Pairs($analysis)) => $body,
+            Command::Methyl(MethylCommand::Dmr($analysis)) => $body,
+            Command::Methyl(MethylCommand::Table($analysis)) => $body,
+            Command::Methyl(MethylCommand::Test($analysis)) => $body,
+            Command::Methyl(MethylCommand::Adjust($analysis)) => $body,
+            Command::Methyl(MethylCommand::Regions($analysis)) => $body,
+        }
+    };
 }
 
 impl Command {
@@ -46,6 +71,21 @@ impl Command {
             Index::NAME => Deserialize::deserialize(options).map(Self::Index),
             Align::NAME => Deserialize::deserialize(options).map(Self::Align),
             LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
+            MethylDmr::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Dmr).map(Self::Methyl)
+            }
+            MethylTable::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Table).map(Self::Methyl)
+            }
+            MethylTest::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Test).map(Self::Methyl)
+            }
+            MethylAdjust::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Adjust).map(Self::Methyl)
+            }
+            MethylRegions::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Regions).map(Self::Methyl)
+            }
             _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
         };
         command.map_err(|error| {
@@ -56,22 +96,12 @@ impl Command {
 
     /// The options that every analysis takes.
     pub fn run_options(&self) -> &RunOptions {
-        match self {
-            Self::Search(search) => search.run_options(),
-            Self::Index(index) => index.run_options(),
-            Self::Align(align) => align.run_options(),
-            Self::Ld(LdCommand::Pairs(pairs)) => pairs.run_options(),
-        }
+        with_analysis!(self, analysis => analysis.run_options())
     }
 
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     pub async fn run(&self, host: &dyn Host) -> Result<Report> {
-        match self {
-            Self::Search(search) => run(search, host).await,
-            Self::Index(index) => run(index, host).await,
-            Self::Align(align) => run(align, host).await,
-            Self::Ld(LdCommand::Pairs(pairs)) => run(pairs, host).await,
-        }
+        with_analysis!(self, analysis => Box::pin(run(analysis, host)).await)
     }
 }
 
@@ -79,8 +109,15 @@ impl Command {
 trait Analysis: Serialize {
     const NAME: &'static str;
     const HAS_FIGURE: bool = true;
+    /// WebGPU has none, so such a command runs on the CPU whatever the back end.
+    const NEEDS_F64: bool = false;
 
     fn run_options(&self) -> &RunOptions;
+
+    /// The name of an output beside the main one and the figure.
+    fn extra_output(&self) -> Option<&str> {
+        None
+    }
 
     /// Refuses options that are out of range or contradict each other, before any file is touched.
     fn check(&self) -> Result<()>;
@@ -90,20 +127,26 @@ trait Analysis: Serialize {
 
 struct Outputs {
     main: Output,
+    extra: Option<Output>,
     plot: Option<Output>,
 }
 
 async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     analysis.check()?;
     let options = analysis.run_options();
-    let settings = options.settings()?;
+    let mut settings = options.settings(analysis.extra_output())?;
+    if A::NEEDS_F64 {
+        settings.backend = Backend::Cpu;
+    }
     if options.plot.is_some() && !A::HAS_FIGURE {
         return Err(Error::usage(format!("{} has no figure", A::NAME)).remedy("Leave out --plot"));
     }
     // Outputs are started first, so that an unwritable one is known before the work is done.
     let create = |name: &str| Output::create(host.storage(), Some(name));
     let main = Output::create(host.storage(), options.output.as_deref())?;
-    let mut outputs = Outputs { main, plot: options.plot.as_deref().map(create).transpose()? };
+    let extra = analysis.extra_output().map(create).transpose()?;
+    let mut outputs =
+        Outputs { main, extra, plot: options.plot.as_deref().map(create).transpose()? };
     let mut report_file = options.report.as_deref().map(create).transpose()?;
 
     let engine = Engine::new(host, settings).await?;
@@ -116,7 +159,7 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     if let Some(file) = &mut report_file {
         file.write((serde_json::to_string_pretty(&report).map_err(unwritable)? + "\n").into())?;
     }
-    [Some(outputs.main), outputs.plot, report_file]
+    [Some(outputs.main), outputs.extra, outputs.plot, report_file]
         .into_iter()
         .flatten()
         .try_for_each(Output::commit)?;

@@ -75,7 +75,7 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
-    pub(super) fn settings(&self) -> Result<Settings> {
+    pub(super) fn settings(&self, extra_output: Option<&str>) -> Result<Settings> {
         check_range("--block-scale", self.block_scale, 1e-6, 16.0)?;
         check_range("--threads", self.threads.unwrap_or(1).into(), 1.0, 4096.0)?;
         if self.max_memory.is_some_and(|budget| budget < LEAST_MEMORY) {
@@ -84,8 +84,14 @@ impl RunOptions {
         if self.plot.as_ref().is_some_and(|name| !name.to_lowercase().ends_with(".svg")) {
             return Err(Error::usage("--plot writes SVG").remedy("End its name in .svg"));
         }
-        let names: Vec<_> =
-            [&self.output, &self.plot, &self.report].into_iter().flatten().collect();
+        let main = self.output.as_deref().unwrap_or("-");
+        let names = [
+            Some(main),
+            self.plot.as_deref(),
+            extra_output,
+            self.report.as_deref().filter(|&name| name != "-"),
+        ];
+        let names: Vec<_> = names.into_iter().flatten().collect();
         if (1..names.len()).any(|later| names[..later].contains(&names[later])) {
             return Err(Error::usage("two outputs have the same name"));
         }

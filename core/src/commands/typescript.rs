@@ -4,10 +4,14 @@ use std::{env, fs, path::Path};
 
 use ts_rs::{Config, TS};
 
-use super::{Align, Analysis, Index, LdPairs, Search};
+use super::{
+    Align, Analysis, Index, LdPairs, MethylAdjust, MethylDmr, MethylRegions, MethylTable,
+    MethylTest, Search,
+};
 use crate::{
-    AlignFormat, Backend, Column, EstimatorChoice, Filter, FlowReport, Layout, Matrix, Mode,
-    Program, Progress, Records, ReducedAlphabet, Report, StageReport, Strand, Work,
+    AlignFormat, Backend, Column, CytosineContext, EstimatorChoice, Filter, FlowReport, Layout,
+    Matrix, MethylLayout, Mode, Program, Progress, Records, ReducedAlphabet, Report, SampleFormat,
+    StageReport, Strand, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -29,6 +33,11 @@ fn declarations() -> String {
         command::<Index>(r#""database""#),
         command::<Align>(r#""queries" | "reference""#),
         command::<LdPairs>(r#""input""#),
+        command::<MethylDmr>("never"),
+        command::<MethylTable>("never"),
+        command::<MethylTest>(r#""input" | "design""#),
+        command::<MethylAdjust>(r#""input""#),
+        command::<MethylRegions>(r#""input""#),
     ]
     .into_iter()
     .unzip();
@@ -50,6 +59,14 @@ fn declarations() -> String {
         declaration::<EstimatorChoice>(),
         declaration::<Layout>(),
         declaration::<Column>(),
+        declaration::<MethylDmr>(),
+        declaration::<MethylTable>(),
+        declaration::<MethylTest>(),
+        declaration::<MethylAdjust>(),
+        declaration::<MethylRegions>(),
+        declaration::<MethylLayout>(),
+        declaration::<SampleFormat>(),
+        declaration::<CytosineContext>(),
         declaration::<Backend>(),
         declaration::<Progress>(),
         declaration::<Report>(),

@@ -6,6 +6,7 @@ mod accumulator;
 mod blocks;
 mod claimant;
 mod flow;
+mod function;
 mod host;
 mod queue;
 mod report;
@@ -25,6 +26,7 @@ pub(crate) use blocks::{Blocks, Outlet};
 use bytesize::ByteSize;
 pub(crate) use claimant::GpuKernel;
 pub(crate) use flow::Flow;
+pub(crate) use function::Function;
 pub use host::{Backend, Host, Machine, Progress};
 pub use report::{FlowReport, Records, Report, StageReport, Work};
 pub(crate) use stage::{Kernel, Stage, Step};
@@ -34,7 +36,7 @@ use workers::Workers;
 use crate::{
     error::{Code, Error, Result},
     gpu::Gpu,
-    io::Storage,
+    io::{Scratch, Storage},
 };
 
 /// How often the driver reports progress and lets the host's event loop run.
@@ -92,6 +94,11 @@ impl<'h> Engine<'h> {
 
     pub fn storage(&self) -> &dyn Storage {
         self.host.storage()
+    }
+
+    /// Room for what one pass leaves to the next.
+    pub fn scratch(&self) -> Scratch<'_> {
+        Scratch::new(self.storage(), self.scaled(self.block_budget().min(16 << 20)))
     }
 
     pub fn threads(&self) -> usize {
@@ -159,6 +166,11 @@ impl<'h> Engine<'h> {
         }
         self.host.warn(&message);
         self.report().warnings.push(message);
+    }
+
+    /// Tells the user of a choice that was made for them.
+    pub fn note(&self, message: String) {
+        self.report().notes.push(message);
     }
 
     /// The report so far. Do not hold it across an `await`.

@@ -30,6 +30,8 @@ pub struct Report {
     pub results: BTreeMap<&'static str, serde_json::Value>,
     /// The results in a sentence.
     pub summary: String,
+    /// The choices that were made for the user, such as the format that a file was taken for.
+    pub notes: Vec<String>,
     /// What the user should know before trusting the result.
     pub warnings: Vec<String>,
     /// The blocks and time of each stage.
@@ -114,6 +116,7 @@ impl Report {
             records: Records::default(),
             results: BTreeMap::new(),
             summary: String::new(),
+            notes: Vec::new(),
             warnings: Vec::new(),
             stages: Vec::new(),
             counts: BTreeMap::new(),
@@ -161,6 +164,11 @@ impl Records {
         if skipped > 0 {
             *self.skipped.entry(reason).or_default() += skipped;
         }
+    }
+
+    pub(crate) fn add(&mut self, more: &Self) {
+        self.count(more.used, 0, "");
+        more.skipped.iter().for_each(|(reason, &skipped)| self.count(0, skipped, reason));
     }
 
     pub(crate) fn count_used(&mut self) {

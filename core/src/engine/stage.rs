@@ -112,6 +112,7 @@ enum Slot<K: Kernel> {
 
 pub(crate) struct Stage<'e, K: Kernel> {
     engine: &'e Engine<'e>,
+    pub(super) name: &'static str,
     source: Blocks<'e, K::Block>,
     pub(super) board: Arc<Board<K>>,
     pub(super) gpu: Rc<GpuShare>,
@@ -134,6 +135,7 @@ impl<'e, K: Kernel> Stage<'e, K> {
         let board = Board { kernel, queue: Mutex::new(Queue::new()), published: Event::new() };
         Self {
             engine,
+            name: K::NAME,
             source,
             board: Arc::new(board),
             gpu: Rc::default(),
@@ -162,6 +164,16 @@ impl<'e, K: Kernel> Stage<'e, K> {
         Ok(())
     }
 
+    /// Its outputs, as the source of another stage.
+    pub fn into_blocks(mut self) -> Blocks<'e, K::Output> {
+        Blocks::new(async move |outlet| {
+            while let Some(output) = self.next().await? {
+                outlet.send(output).await;
+            }
+            Ok(())
+        })
+    }
+
     /// Also says which processor and thread made it.
     pub(super) async fn next_with_author(
         &mut self,
@@ -177,7 +189,7 @@ impl<'e, K: Kernel> Stage<'e, K> {
                 Slot::Unpublished(block) => self.publish(number, block),
             };
             let Answer { step, processor, thread, busy } = self.wait(reply).await?;
-            self.engine.report().count_block(K::NAME, busy);
+            self.engine.report().count_block(self.name, busy);
             match step? {
                 Step::Done(output) => return Ok(Some((output, processor, thread))),
                 Step::Split(parts) => {

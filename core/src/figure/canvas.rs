@@ -2,13 +2,16 @@
 
 use svg::{
     Document,
-    node::element::{Group, Line, Rectangle, Text, Title},
+    node::element::{Group, Line, Path, Rectangle, Text, Title},
 };
 
 pub const WIDTH: f64 = 960.0;
 pub const MARGIN: f64 = 32.0;
 pub const INK: &str = "#1f2933";
 pub const MUTED: &str = "#5b6673";
+/// Of Okabe and Ito's set, which colour-blind eyes tell apart.
+pub const COOL: &str = "#0072b2";
+pub const WARM: &str = "#d55e00";
 
 /// From none to most. It darkens steadily, so it reads in grey and to colour-blind eyes.
 pub const RAMP: [[u8; 3]; 6] =
@@ -44,6 +47,14 @@ pub fn shortened(name: &str, characters: usize) -> String {
 
 pub fn text(content: &str, x: f64, y: f64, fill: &str) -> Text {
     Text::new(printable(content)).set("x", rounded(x)).set("y", rounded(y)).set("fill", fill)
+}
+
+pub fn filled(outline: String, colour: &str) -> Path {
+    Path::new().set("d", outline).set("fill", colour)
+}
+
+pub fn note(content: &str, x: f64, y: f64) -> Text {
+    text(content, x, y, MUTED).set("font-size", 11)
 }
 
 pub fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> Line {

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use svg::{
     Node,
-    node::element::{Group, Path, Rectangle},
+    node::element::{Group, Rectangle},
 };
 
 use super::{
-    canvas::{INK, MARGIN, MUTED, WIDTH, line, page, rounded, shortened, text},
+    canvas::{
+        COOL, INK, MARGIN, MUTED, WARM, WIDTH, filled, line, note, page, rounded, shortened, text,
+    },
     tracks::ruler,
 };
 use crate::formats::number::{counted, grouped};
@@ -37,8 +39,8 @@ pub enum Mark {
 /// The colours are of Okabe and Ito's set, which colour-blind eyes tell apart.
 const MARKS: [(Mark, &str, &str); 4] = [
     (Mark::Missing, "N or not covered", "#c3c8cf"),
-    (Mark::Substitution, "substitutions", "#0072b2"),
-    (Mark::Deletion, "deletion", "#d55e00"),
+    (Mark::Substitution, "substitutions", COOL),
+    (Mark::Deletion, "deletion", WARM),
     (Mark::Insertion, "insertion", "#009e73"),
 ];
 
@@ -168,14 +170,6 @@ impl ChangeMap {
 /// An insertion has no width in the reference, so a triangle points to its place.
 fn wedge(x: f64, top: f64) -> String {
     format!("M{} {}h9l-4.5 10z", rounded(x - 4.5), rounded(top - 2.0))
-}
-
-fn filled(outline: String, colour: &str) -> Path {
-    Path::new().set("d", outline).set("fill", colour)
-}
-
-fn note(content: &str, x: f64, y: f64) -> svg::node::element::Text {
-    text(content, x, y, MUTED).set("font-size", 11)
 }
 
 fn legend() -> Group {

@@ -5,10 +5,14 @@ mod canvas;
 mod change_map;
 mod grid;
 mod heat_map;
+mod level_chart;
+mod skyline;
 mod tracks;
 
 pub use axis::Axis;
 pub use change_map::{ChangeMap, Mark};
 pub use grid::Grid;
 pub use heat_map::{HeatMap, Shape};
+pub use level_chart::LevelChart;
+pub use skyline::Skyline;
 pub use tracks::{Bar, Panel, Track, Tracks};

@@ -1,5 +1,6 @@
 //! Small text files with one entry a line, such as sample lists and task lists.
 
+use super::lines::refuse_other_encodings;
 use crate::{
     error::{Error, Place, Result},
     io::{ChunkReader, Storage},
@@ -14,6 +15,7 @@ pub struct List {
 impl List {
     pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
         let bytes = ChunkReader::open(storage, name).await?.read_to_end().await?;
+        refuse_other_encodings(&bytes).map_err(|error| error.in_file(name))?;
         let text = String::from_utf8(bytes).map_err(|_| {
             Error::malformed("the file is not UTF-8 text").in_file(name).remedy("Save it as UTF-8")
         })?;

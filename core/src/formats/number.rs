@@ -29,6 +29,13 @@ pub fn push_general(out: &mut Vec<u8>, value: f64) {
     }
 }
 
+/// What reading the printed value gives. `text` is room to print in.
+pub fn as_printed(value: f64, text: &mut Vec<u8>) -> f64 {
+    text.clear();
+    push_general(text, value);
+    str::from_utf8(text).ok().and_then(|text| text.parse().ok()).unwrap_or(value)
+}
+
 /// The usual case, from 0.0001 to 1. It declines where one multiplication might round wrongly.
 fn push_fraction(out: &mut Vec<u8>, value: f64) -> bool {
     let (zeros, scale) = match value {

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, collections::HashMap, io, rc::Rc};
 
-use super::{LocalFuture, Sink, Source, Storage};
+use super::{LocalFuture, Sink, Source, Spool, Storage};
 
 /// Named byte strings that serve as inputs and receive outputs.
 #[derive(Clone, Default)]
@@ -33,6 +33,16 @@ impl Storage for MemoryStorage {
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
         let name = name.unwrap_or(Self::STANDARD_OUTPUT).to_owned();
         Ok(Box::new(MemorySink { storage: self.clone(), name, bytes: Vec::new() }))
+    }
+
+    fn spool(&self) -> io::Result<Box<dyn Spool>> {
+        Ok(Box::new(Vec::new()))
+    }
+}
+
+impl Spool for Vec<u8> {
+    fn into_source(self: Box<Self>) -> io::Result<Box<dyn Source>> {
+        Ok(Box::new(MemorySource((*self).into())))
     }
 }
 

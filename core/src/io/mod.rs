@@ -6,6 +6,7 @@ mod inflate;
 mod input;
 mod memory;
 mod output;
+pub(crate) mod scratch;
 pub(crate) mod stored;
 
 use std::{future::Future, io, pin::Pin};
@@ -15,6 +16,7 @@ pub(crate) use chunks::{Chunk, ChunkReader};
 pub(crate) use input::Input;
 pub use memory::MemoryStorage;
 pub(crate) use output::{Encoding, Output};
+pub(crate) use scratch::{Scratch, Stash};
 
 /// A future that stays on the driver's thread, as JavaScript promises must.
 pub type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
@@ -50,10 +52,15 @@ pub trait Storage {
     /// Opens an input. An absent one gives [`io::ErrorKind::NotFound`].
     fn open(&self, name: &str) -> io::Result<Box<dyn Source>>;
 
+    /// Whether there is an input of this name. A host with pipes should not open it to find out.
+    fn exists(&self, name: &str) -> bool {
+        self.open(name).is_ok()
+    }
+
     /// Starts the output of this name, or the standard output.
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>>;
 
-    /// Makes room for a stream that must be read twice. A host without streams needs none.
+    /// Makes room for a stream that must be read twice, or for what a large run cannot hold.
     fn spool(&self) -> io::Result<Box<dyn Spool>> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -1,10 +1,13 @@
 //! Cuts a FASTA or FASTQ file between records, for workers to parse.
 
-use super::text::{Format, Lines, Text};
+use super::text::{Format, Text};
 use crate::{
     engine::Engine,
     error::{Code, Error, Place, Result, quoted},
-    formats::list::BYTE_ORDER_MARK,
+    formats::{
+        lines::{Lines, count_lines, refuse_other_encodings},
+        list::BYTE_ORDER_MARK,
+    },
     io::{ChunkReader, Input, stored},
 };
 
@@ -80,10 +83,7 @@ impl SequenceFile {
         let bytes = std::mem::replace(&mut self.pending, rest);
         let first_line = self.line;
         self.handed_out += bytes.len() as u64;
-        self.line += match memchr::memchr_iter(b'\n', &bytes).count() {
-            0 => memchr::memchr_iter(b'\r', &bytes).count(),
-            line_feeds => line_feeds,
-        } as u64;
+        self.line += count_lines(&bytes);
         Ok((!bytes.is_empty()).then_some(Text { bytes, format: self.format, first_line }))
     }
 
@@ -125,6 +125,7 @@ impl SequenceFile {
 fn format_of(start: &[u8]) -> Result<Format> {
     let refuse =
         |cause: &str, remedy: &str| Err(Error::new(Code::UnsupportedFormat, cause).remedy(remedy));
+    refuse_other_encodings(start)?;
     let mut lines = Lines { rest: start }.map(<[u8]>::trim_ascii_start);
     match lines.find(|line| !matches!(line, [] | [b';', ..])).unwrap_or(b">") {
         [b'>', ..] => Ok(Format::Fasta),
@@ -134,13 +135,6 @@ fn format_of(start: &[u8]) -> Result<Format> {
             refuse("this is SAM or BAM, not FASTA or FASTQ", "Convert it with `samtools fasta`")
         }
         [b'@', ..] => Ok(Format::Fastq),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => refuse("the text is UTF-16", "Save it as UTF-8"),
-        [b'B', b'Z', b'h', ..]
-        | [0xfd, b'7', b'z', ..]
-        | [0x28, 0xb5, 0x2f, 0xfd, ..]
-        | [b'P', b'K', 3, 4, ..] => {
-            refuse("this is compressed with bzip2, xz, zstd or zip", "Unpack it, or use gzip")
-        }
         line if line.starts_with(stored::MAGIC) => refuse(
             "this is a file that seqlark stored, not FASTA or FASTQ",
             "An index serves only as the database of a search, and only uncompressed",

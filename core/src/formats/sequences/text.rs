@@ -3,7 +3,7 @@
 use super::{Omitted, Records, StringsBuilder, letters::code};
 use crate::{
     error::{Error, Place, Result, quoted},
-    formats::list::BYTE_ORDER_MARK,
+    formats::{lines::Lines, list::BYTE_ORDER_MARK},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,25 +17,6 @@ pub struct Text {
     pub(super) bytes: Vec<u8>,
     pub(super) format: Format,
     pub(super) first_line: u64,
-}
-
-/// Lines end in LF, CRLF or CR.
-pub(super) struct Lines<'a> {
-    pub rest: &'a [u8],
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = &'a [u8];
-
-    fn next(&mut self) -> Option<&'a [u8]> {
-        if self.rest.is_empty() {
-            return None;
-        }
-        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
-        let (line, rest) = self.rest.split_at(end);
-        self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or(rest);
-        Some(line)
-    }
 }
 
 #[derive(Default)]

@@ -1,0 +1,124 @@
+//! The `methyl dmr` command.
+
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeAs, OneOrMany, Same};
+
+use super::{MethylCutoffs, MethylDesign, MethylSamples, check_inputs};
+use crate::{
+    commands::{Analysis, Outputs, RunOptions},
+    engine::Engine,
+    error::{Error, Result},
+    formats::region::Region,
+    methyl::{Bins, MethylLayout, dmr},
+};
+
+/// The options of `methyl dmr`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MethylDmr {
+    /// A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
+    #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
+    #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]
+    pub input: Vec<String>,
+
+    /// Also write every site's result here, as `methyl adjust` does
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub sites: Option<String>,
+
+    /// Make --plot show each sample's levels in chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long, value_name = "REGION"))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub plot_region: Option<Region>,
+
+    /// The gaps between sites whose correlation is estimated: low:high:width
+    #[cfg_attr(feature = "clap", arg(long, default_value_t))]
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
+    pub bins: Bins,
+
+    /// The columns and rules
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: MethylLayout,
+
+    /// What is tested.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub test: MethylDesign,
+
+    /// How the samples' files are read.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub samples: MethylSamples,
+
+    /// What makes a region.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub cutoffs: MethylCutoffs,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for MethylDmr {
+    const NAME: &'static str = "methyl dmr";
+    const NEEDS_F64: bool = true;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn extra_output(&self) -> Option<&str> {
+        self.sites.as_deref()
+    }
+
+    fn check(&self) -> Result<()> {
+        check_inputs(self.input.iter().chain(&self.test.design))?;
+        let (_, counts) = self.sheet_and_counts();
+        let conflicts = [
+            (self.test.design.is_none() && self.input.len() > 1, "several inputs need a --design"),
+            (self.plot_region.is_some() && self.run.plot.is_none(), "--plot-region needs --plot"),
+            (
+                counts.len() == 1 && self.samples != MethylSamples::default(),
+                "the options for samples' files do not apply to a proportion table",
+            ),
+        ];
+        if let Some((_, conflict)) = conflicts.into_iter().find(|&(holds, _)| holds) {
+            return Err(Error::usage(conflict));
+        }
+        self.samples.check(counts)?;
+        self.cutoffs.check(self.format)
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let (sheet, counts) = self.sheet_and_counts();
+        let job = dmr::Job {
+            sheet,
+            table: (counts.len() == 1).then(|| &counts[0][..]),
+            cohort: self.samples.cohort(counts),
+            question: self.test.question(),
+            bins: self.bins,
+            rule: self.cutoffs.rule(self.format),
+            plot_region: self.plot_region.as_ref(),
+        };
+        let Outputs { main, extra, plot } = outputs;
+        dmr::run(
+            engine,
+            job,
+            dmr::Outputs { regions: main, sites: extra.as_mut(), plot: plot.as_mut() },
+        )
+        .await
+    }
+}
+
+impl MethylDmr {
+    fn sheet_and_counts(&self) -> (&str, &[String]) {
+        match &self.test.design {
+            Some(sheet) => (sheet, &self.input),
+            None => (self.input.first().map_or("", String::as_str), &[]),
+        }
+    }
+}

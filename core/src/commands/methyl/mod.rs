@@ -1,0 +1,231 @@
+//! The `methyl` commands.
+
+mod dmr;
+mod shared;
+
+pub use dmr::MethylDmr;
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeAs, OneOrMany, Same};
+use shared::check_inputs;
+pub use shared::{MethylCutoffs, MethylDesign, MethylSamples};
+
+use super::{Analysis, Outputs, RunOptions};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    methyl::{self, Bins, MethylLayout},
+};
+
+/// A differential methylation command.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Subcommand))]
+#[non_exhaustive]
+pub enum MethylCommand {
+    /// From a sample sheet to differentially methylated regions, in one run
+    Dmr(MethylDmr),
+    /// Merge the samples' files into a proportion table
+    Table(MethylTable),
+    /// Test each site of a proportion table by beta-binomial regression
+    Test(MethylTest),
+    /// Combine neighbouring sites' p-values, and give each site its false discovery rate
+    Adjust(MethylAdjust),
+    /// Join significant sites into regions
+    Regions(MethylRegions),
+}
+
+/// The options of `methyl table`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MethylTable {
+    /// One file for each sample, plain or gzip
+    #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
+    #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]
+    pub input: Vec<String>,
+
+    /// A sample sheet that names the samples and their files
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub design: Option<String>,
+
+    /// How the samples' files are read.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub samples: MethylSamples,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for MethylTable {
+    const NAME: &'static str = "methyl table";
+    const HAS_FIGURE: bool = false;
+    const NEEDS_F64: bool = true;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        check_inputs(self.input.iter().chain(&self.design))?;
+        self.samples.check(&self.input)
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        methyl::table(
+            engine,
+            self.samples.cohort(&self.input),
+            self.design.as_deref(),
+            &mut outputs.main,
+        )
+        .await
+    }
+}
+
+/// The options of `methyl test`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MethylTest {
+    /// A proportion table, plain or gzip; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub input: String,
+
+    /// The columns and rules
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: MethylLayout,
+
+    /// What is tested.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub test: MethylDesign,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for MethylTest {
+    const NAME: &'static str = "methyl test";
+    const HAS_FIGURE: bool = false;
+    const NEEDS_F64: bool = true;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        let design =
+            self.test.design.as_ref().ok_or_else(|| Error::usage("no --design is given"))?;
+        check_inputs([&self.input, design])
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let files = [&self.input, self.test.design.as_deref().unwrap_or_default()];
+        methyl::test(engine, files, &self.test.question(), self.format, &mut outputs.main).await
+    }
+}
+
+/// The options of `methyl adjust`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MethylAdjust {
+    /// The output of `methyl test` or radmeth; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub input: String,
+
+    /// The gaps between sites whose correlation is estimated: low:high:width
+    #[cfg_attr(feature = "clap", arg(long, default_value_t))]
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
+    pub bins: Bins,
+
+    /// The columns and rules
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: MethylLayout,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for MethylAdjust {
+    const NAME: &'static str = "methyl adjust";
+    const NEEDS_F64: bool = true;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        check_inputs([&self.input])
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let rule = MethylCutoffs::default().rule(self.format);
+        methyl::adjust(
+            engine,
+            &self.input,
+            self.bins,
+            rule,
+            &mut outputs.main,
+            outputs.plot.as_mut(),
+        )
+        .await
+    }
+}
+
+/// The options of `methyl regions`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MethylRegions {
+    /// The output of `methyl adjust` or radadjust; - reads standard input
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub input: String,
+
+    /// The columns and rules
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: MethylLayout,
+
+    /// What makes a region.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub cutoffs: MethylCutoffs,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for MethylRegions {
+    const NAME: &'static str = "methyl regions";
+    const NEEDS_F64: bool = true;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        check_inputs([&self.input])?;
+        self.cutoffs.check(self.format)
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let rule = self.cutoffs.rule(self.format);
+        methyl::regions(engine, &self.input, rule, &mut outputs.main, outputs.plot.as_mut()).await
+    }
+}

@@ -1,0 +1,162 @@
+//! Text with a record on each line, cut between lines for workers to parse.
+
+use super::list::BYTE_ORDER_MARK;
+use crate::{
+    engine::{Blocks, Engine},
+    error::{Code, Error, Place, Result},
+    io::ChunkReader,
+};
+
+const LONGEST_LINE: usize = 16 << 20;
+const PREVIEW_BYTES: usize = 1 << 16;
+
+/// Lines end in LF, CRLF or CR.
+pub struct Lines<'a> {
+    pub rest: &'a [u8],
+}
+
+/// The parts of a line between white space.
+pub fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    line.split(|&byte| byte <= b' ').filter(|field| !field.is_empty())
+}
+
+/// Whole lines of a file.
+pub struct Text {
+    bytes: Vec<u8>,
+    first_line: u64,
+}
+
+pub struct LineFile {
+    chunks: ChunkReader,
+    /// What is read but not handed out.
+    pending: Text,
+    has_more: bool,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+        let (line, rest) = self.rest.split_at(end);
+        self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or(rest);
+        Some(line)
+    }
+}
+
+pub fn count_lines(text: &[u8]) -> u64 {
+    (match memchr::memchr_iter(b'\n', text).count() {
+        0 => memchr::memchr_iter(b'\r', text).count(),
+        line_feeds => line_feeds,
+    }) as u64
+}
+
+/// Names what people often take for plain text or gzip.
+pub fn refuse_other_encodings(start: &[u8]) -> Result<()> {
+    let (cause, remedy) = match start {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("the text is UTF-16", "Save it as UTF-8"),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..]
+        | [0xfd, b'7', b'z', ..]
+        | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            ("this is compressed with bzip2, xz or zstd", "Unpack it, or use gzip")
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            ("this is a zip archive or a workbook", "Unpack it, or save it as text")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::UnsupportedFormat, cause).remedy(remedy))
+}
+
+impl Text {
+    /// The lines that are not blank, with their numbers.
+    pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        let lines = (self.first_line..).zip(Lines { rest: &self.bytes });
+        lines.filter(|(_, line)| line.iter().any(|&byte| byte > b' '))
+    }
+
+    /// Gives an error its file and line.
+    pub fn parse(&self, file: &str, mut take: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<()> {
+        self.lines().try_for_each(|(number, line)| {
+            take(number, line).map_err(|error| error.in_file(file).at(Place::Line(number)))
+        })
+    }
+}
+
+impl LineFile {
+    pub async fn open(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let (mut chunks, mut bytes) =
+            (ChunkReader::open(engine.storage(), name).await?, Vec::new());
+        chunks.stop_recording();
+        let has_more = chunks.fill(&mut bytes, PREVIEW_BYTES).await?;
+        refuse_other_encodings(&bytes).map_err(|error| error.in_file(name))?;
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
+        }
+        Ok(Self { chunks, pending: Text { bytes, first_line: 1 }, has_more })
+    }
+
+    pub fn name(&self) -> &str {
+        self.chunks.name()
+    }
+
+    pub fn fraction_read(&self) -> Option<f64> {
+        self.chunks.fraction_read()
+    }
+
+    /// The next lines, which are left to be read.
+    pub async fn preview(&mut self) -> Result<Text> {
+        let end = self.line_end(PREVIEW_BYTES).await?;
+        Ok(Text { bytes: self.pending.bytes[..end].to_vec(), first_line: self.pending.first_line })
+    }
+
+    /// The lines that start within the next `target` bytes, however the file is compressed.
+    pub async fn next(&mut self, target: usize) -> Result<Option<Text>> {
+        let end = self.line_end(target).await?;
+        let rest = self.pending.bytes.split_off(end);
+        let first_line = self.pending.first_line + count_lines(&self.pending.bytes);
+        let text = std::mem::replace(&mut self.pending, Text { bytes: rest, first_line });
+        Ok((end > 0).then_some(text))
+    }
+
+    /// All the remaining lines, as a stage's source.
+    pub fn texts<'e>(
+        mut self,
+        engine: &'e Engine<'e>,
+        stage: &'static str,
+        usual_bytes: usize,
+    ) -> Blocks<'e, Text> {
+        Blocks::new(async move |outlet| {
+            while let Some(text) = self.next(engine.scaled(usual_bytes)).await? {
+                engine.set_progress(stage, self.fraction_read());
+                outlet.send(text).await;
+            }
+            Ok(())
+        })
+    }
+
+    /// Where the line ends that holds the `target`th byte.
+    async fn line_end(&mut self, target: usize) -> Result<usize> {
+        let mut wanted = target + 256;
+        loop {
+            let bytes = &mut self.pending.bytes;
+            if self.has_more {
+                self.has_more = self.chunks.fill(bytes, wanted).await?;
+            }
+            let mut lines = Lines { rest: bytes.get(target - 1..).unwrap_or_default() };
+            lines.next();
+            // With nothing after it, a CR may be half of a CRLF.
+            if !lines.rest.is_empty() || !self.has_more {
+                return Ok(bytes.len() - lines.rest.len());
+            }
+            if bytes.len() > target + LONGEST_LINE {
+                let error = Error::malformed("a line has over 16 MiB").in_file(self.chunks.name());
+                return Err(error.remedy("Check that it is the right file"));
+            }
+            wanted = bytes.len() + (bytes.len() - target).max(256);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Counts of methylated reads: one sample's file, and the table of all samples.
+
+mod detection;
+mod genome;
+mod sample;
+mod sites;
+mod table;
+
+pub use detection::{Detected, detect, sample_name};
+pub use genome::{Genome, Stretch};
+pub use sample::{Call, Calls, Context, SampleFormat, Strand};
+pub use sites::{Order, Sites};
+pub use table::{Table, read_samples};
+
+use super::number::parse_integer;
+use crate::error::{Error, Result, quoted};
+
+/// Several such counts still add up within 32 bits.
+const MOST_READS: u64 = 1_000_000_000;
+/// Positions stay below this, so that a contig's number fits above them.
+pub const POSITION_BITS: u32 = 39;
+
+/// `what` names the column.
+#[inline]
+pub fn whole_number(field: &[u8], what: &str, most: u64) -> Result<u64> {
+    match parse_integer(field) {
+        Some(number) if number <= most => Ok(number),
+        _ => unusual_number(field, what, most),
+    }
+}
+
+/// R writes 100000 as 1e+05, and pandas 12 as 12.0.
+#[cold]
+fn unusual_number(field: &[u8], what: &str, most: u64) -> Result<u64> {
+    let number = decimal(field).filter(|n| n.fract() == 0.0 && (0.0..=most as f64).contains(n));
+    number.map(|number| number as u64).ok_or_else(|| {
+        Error::malformed(format!(
+            "{what} is {}, not a whole number from 0 to {most}",
+            quoted(field)
+        ))
+        .remedy("Correct the line; where a sample has no reads, its counts are 0")
+    })
+}
+
+pub fn decimal(field: &[u8]) -> Option<f64> {
+    str::from_utf8(field).ok()?.parse().ok()
+}
+
+#[inline]
+pub fn position(field: &[u8]) -> Result<u64> {
+    whole_number(field, "the position", (1 << POSITION_BITS) - 1)
+}
+
+#[inline]
+fn reads(field: &[u8]) -> Result<u32> {
+    whole_number(field, "a count of reads", MOST_READS).map(|reads| reads as u32)
+}
+
+#[cold]
+pub fn too_many_methylated(reads: u64, methylated: u64) -> Error {
+    Error::malformed(format!("{methylated} of {reads} reads are methylated"))
+        .remedy("Give all the reads first, and then the methylated ones")
+}
+
+#[cold]
+pub fn wrong_width(found: usize, wanted: usize, of: &str) -> Error {
+    Error::malformed(format!("the line has {found} fields, where {of} {wanted}"))
+        .remedy("Correct the line, or copy the file again if it was cut short")
+}

@@ -1,0 +1,68 @@
+//! A mean of its own for each cell. At any `theta` the likelihood is concave in each.
+
+use super::{Mean, Parameters, Step, likelihood::Slopes};
+
+pub struct Free {
+    means: Vec<Mean>,
+    /// In log odds: the planned step, and the maximum's derivative in `theta`.
+    moves: Vec<[f64; 2]>,
+    kept: Vec<Mean>,
+}
+
+impl Free {
+    pub fn new(cells: usize) -> Self {
+        let means = vec![[0.5; 2]; cells];
+        Self { kept: means.clone(), means, moves: vec![[0.0; 2]; cells] }
+    }
+}
+
+impl Parameters for Free {
+    const ARE_COUPLED: bool = false;
+
+    fn means(&self) -> &[Mean] {
+        &self.means
+    }
+
+    fn start(&mut self, pooled: &[[f64; 2]]) {
+        for (mean, &[some, rest]) in self.means.iter_mut().zip(pooled) {
+            *mean = if some > 0.0 { [some, rest].map(|n| n / (some + rest)) } else { [0.5; 2] };
+        }
+    }
+
+    fn plan(&mut self, slopes: &[Slopes]) -> Step {
+        let mut step = Step::default();
+        for ((slopes, [mu, nu]), moves) in slopes.iter().zip(&self.means).zip(&mut self.moves) {
+            let &Slopes { first, steepness, cross } = slopes;
+            let per_slope = if steepness > 0.0 { 1.0 / (steepness * mu * nu) } else { 0.0 };
+            *moves = [first * per_slope, cross * per_slope];
+            step.decrement += first * moves[0] * (mu * nu);
+            step.reach = step.reach.max(moves[0].abs());
+            step.slope += cross * moves[0] * (mu * nu);
+            step.curvature += cross * moves[1] * (mu * nu);
+        }
+        step
+    }
+
+    fn advance(&mut self, theta_change: f64) {
+        for ([mu, nu], [step, drift]) in self.means.iter_mut().zip(&self.moves) {
+            // (2 + x) / (2 - x) stands in for exp(x).
+            let change = (step + drift * theta_change).clamp(-1.5, 1.5);
+            let (some, rest) = (*mu * (2.0 + change), *nu * (2.0 - change));
+            let scale = 1.0 / (some + rest);
+            (*mu, *nu) = (some * scale, rest * scale);
+        }
+    }
+
+    fn keep(&mut self, theta_change: f64) {
+        for ((kept, &[mu, nu]), [step, drift]) in
+            self.kept.iter_mut().zip(&self.means).zip(&self.moves)
+        {
+            let change = (step + drift * theta_change).clamp(-0.5, 0.5) * mu * nu;
+            *kept = [mu + change, nu - change];
+        }
+    }
+
+    fn restore(&mut self) {
+        self.means.copy_from_slice(&self.kept);
+    }
+}

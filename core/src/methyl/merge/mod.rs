@@ -1,0 +1,202 @@
+//! Merges the samples' files into the rows of a table.
+//!
+//! The files are read side by side while they agree on the next contig. From where they first
+//! differ, the rest of each goes to scratch space, and is read back contig by contig. Either way
+//! the contigs are the first file's in its order, then those that the second adds, and so on.
+
+mod feed;
+mod rows;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashSet,
+    sync::Arc,
+};
+
+use feed::{Feed, Live};
+pub use rows::Filters;
+use rows::Slice;
+
+use crate::{
+    engine::{Blocks, Engine, Outlet, Records},
+    error::{Error, Result},
+    formats::{
+        lines::LineFile,
+        methylation::{Call, Context, Detected, Genome, SampleFormat, Table, detect},
+    },
+    io::Stash,
+};
+
+/// The calls of all samples in a block.
+const BLOCK_CALLS: usize = 1 << 15;
+
+pub struct Samples<'a> {
+    pub files: Vec<String>,
+    pub format: Option<SampleFormat>,
+    pub genome: Option<&'a str>,
+    pub filters: Filters,
+}
+
+struct Merge<'e> {
+    engine: &'e Engine<'e>,
+    genome: Option<Genome>,
+    outlet: Outlet<Slice>,
+}
+
+impl<'e> Samples<'e> {
+    /// `lines` counts those of the files.
+    pub fn tables(self, engine: &'e Engine<'e>, lines: &'e RefCell<Records>) -> Blocks<'e, Table> {
+        Blocks::new(async move |outlet| {
+            let (files, filters) = (Arc::<[String]>::from(&self.files[..]), self.filters);
+            let slices = Blocks::new(async |slices| self.slice(engine, lines, slices).await);
+            let merge = move |slice: Slice| slice.merge(&files, filters);
+            let mut stage = engine.stage("merge", 64 * BLOCK_CALLS, slices, merge);
+            while let Some((table, counted)) = stage.next().await? {
+                lines.borrow_mut().add(&counted);
+                outlet.send(table).await;
+            }
+            rows::check_genome(engine, &lines.borrow(), self.genome)
+        })
+    }
+
+    async fn slice(
+        &self,
+        engine: &Engine<'_>,
+        lines: &RefCell<Records>,
+        outlet: Outlet<Slice>,
+    ) -> Result<()> {
+        let progress = Cell::new(0.0);
+        let mut live = Vec::new();
+        for name in &self.files {
+            let mut file = LineFile::open(engine, name).await?;
+            let format = self.format_of(engine, &mut file).await?;
+            live.push(Live::new(engine, file, format, self.files.len(), lines, &progress));
+        }
+        let genome = match self.genome {
+            Some(name) => Some(Genome::read(engine, name).await?),
+            None => None,
+        };
+        let (mut merge, mut nothing) = (Merge { engine, genome, outlet }, Stash::Held(Vec::new()));
+        loop {
+            let mut next = Vec::new();
+            for sample in &mut live {
+                next.extend(sample.contig().await?.map(<[u8]>::to_vec));
+            }
+            next.dedup();
+            match &next[..] {
+                [] => return Ok(()),
+                [contig] => {
+                    let feeds = live.iter_mut().map(Feed::Live).collect();
+                    merge.contig(contig, feeds, &mut nothing).await?;
+                }
+                _ => return merge.through_scratch(live).await,
+            }
+        }
+    }
+
+    async fn format_of(&self, engine: &Engine<'_>, file: &mut LineFile) -> Result<SampleFormat> {
+        let start = file.preview().await?;
+        let name = file.name();
+        let detected = match self.format {
+            Some(format) => Some(Detected { format, is_ambiguous: false }),
+            None => detect(&start, name)?,
+        };
+        let Some(Detected { format, is_ambiguous }) = detected else {
+            engine.warn(format!("{name} has no sites"));
+            return Ok(SampleFormat::BismarkCov);
+        };
+        if is_ambiguous {
+            engine.warn(format!(
+                "{name} is ambiguous, and was read as 0-based. If it holds merged CpGs from 1, give --input-format bismark-cov; if not, bedgraph"
+            ));
+        }
+        let calls = format.parse(&start, name)?.contigs.into_iter().flat_map(|(_, calls)| calls);
+        let (has_strand, has_context) = calls.fold((true, true), |(a, b), call| {
+            (a && call.strand.is_some(), b && call.context.is_some())
+        });
+        let assumed = match (has_strand, has_context) {
+            _ if self.genome.is_some() => "",
+            (false, _) => "; without --genome its sites count as + and CpG",
+            (_, false) => "; without --genome its sites count as CpG",
+            _ => "",
+        };
+        engine.note(format!("{name}: read as {}{assumed}", format.description()));
+        match self.filters.context.filter(|_| !has_context && self.genome.is_none()) {
+            Some(Context::CpG) => engine.warn(format!(
+                "{name} gives no contexts, so --context kept all its sites. --genome would tell them"
+            )),
+            Some(_) => {
+                let error = Error::usage("the file gives no contexts, which --context needs");
+                return Err(error.in_file(name).remedy("Add --genome"));
+            }
+            None => {}
+        }
+        Ok(format)
+    }
+}
+
+impl Merge<'_> {
+    async fn through_scratch(&mut self, live: Vec<Live<'_>>) -> Result<()> {
+        let (mut scratch, mut spilled) = (self.engine.scratch(), Vec::new());
+        let (mut contigs, mut seen) = (Vec::new(), HashSet::new());
+        for sample in live {
+            let note = |contig: &[u8]| {
+                contigs.extend(seen.insert(contig.to_vec()).then(|| contig.to_vec()))
+            };
+            spilled.push(sample.spill(&mut scratch, note).await?);
+        }
+        let all = scratch.push(&[])?.end;
+        let (mut stash, mut done) = (scratch.finish()?, 0);
+        for contig in contigs {
+            self.engine.set_progress("merging", Some(done as f64 / all as f64));
+            let pieces = spilled.iter_mut().map(|of| of.remove(&contig).unwrap_or_default());
+            let pieces: Vec<_> = pieces.collect();
+            done += pieces.iter().flatten().map(|piece| piece.end - piece.start).sum::<u64>();
+            self.contig(&contig, pieces.into_iter().map(Feed::Spilled).collect(), &mut stash)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Cuts all samples' calls at the same positions.
+    async fn contig(
+        &mut self,
+        contig: &[u8],
+        mut feeds: Vec<Feed<'_, '_>>,
+        stash: &mut Stash,
+    ) -> Result<()> {
+        // Eight calls span at least three positions, so that every slice moves on.
+        let share = self.engine.scaled(BLOCK_CALLS / feeds.len()).max(8);
+        let (mut waiting, mut start) = (vec![Vec::<Call>::new(); feeds.len()], 0);
+        while start < u64::MAX {
+            let mut end = u64::MAX;
+            for (feed, calls) in feeds.iter_mut().zip(&mut waiting) {
+                while calls.len() < share
+                    && let Some(more) = feed.more(contig, stash).await?
+                {
+                    calls.extend(more);
+                }
+                end = end.min(calls.get(share - 1).map_or(end, |call| call.position - 1));
+            }
+            let take = |calls: &mut Vec<Call>| {
+                let taken = calls[..calls.partition_point(|call| call.position <= end)].to_vec();
+                calls.drain(..taken.partition_point(|call| call.position < end));
+                taken
+            };
+            let calls: Vec<_> = waiting.iter_mut().map(take).collect();
+            let ends = calls.iter().flat_map(|calls| calls.first().into_iter().chain(calls.last()));
+            let ends = ends.map(|call| call.position);
+            let stretch = match (&mut self.genome, ends.clone().min().zip(ends.max())) {
+                (Some(genome), Some((first, last))) => {
+                    Some(genome.stretch(contig, first..=last).await?)
+                }
+                _ => None,
+            };
+            self.outlet
+                .send(Slice { contig: contig.to_vec(), sites: start..end, calls, stretch })
+                .await;
+            start = end;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! The samples of a design file or sample sheet: their names, and their files.
+
+use std::collections::HashSet;
+
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result, quoted},
+    formats::{methylation::sample_name, sheet::Sheet},
+};
+
+const SAMPLE_HEADINGS: [&str; 6] = ["sample", "sampleid", "samplename", "samples", "name", "id"];
+const FILE_HEADINGS: [&str; 5] = ["file", "filename", "path", "filepath", "files"];
+
+pub struct Roster {
+    pub sheet: Sheet,
+    pub names: Vec<String>,
+    name_column: usize,
+    file_column: Option<usize>,
+}
+
+/// A table's header cannot hold white space in a name.
+pub fn tidy(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join("_")
+}
+
+pub fn first_repeat(names: &[String]) -> Option<usize> {
+    let mut seen = HashSet::new();
+    names.iter().position(|name| !seen.insert(name))
+}
+
+impl Roster {
+    pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let sheet = Sheet::read(engine.storage(), name).await?;
+        let find = |known: &[&str]| {
+            let plain = |heading: &String| heading.to_lowercase().replace([' ', '_', '.', '-'], "");
+            known.iter().find_map(|known| sheet.headings.iter().position(|h| plain(h) == *known))
+        };
+        let (name_column, file_column) =
+            (find(&SAMPLE_HEADINGS).unwrap_or(0), find(&FILE_HEADINGS));
+        let name_of = |(_, cells): &(_, Vec<String>)| match &cells[name_column] {
+            file if Some(name_column) == file_column => tidy(sample_name(file)),
+            name => tidy(name),
+        };
+        let names: Vec<_> = sheet.rows.iter().map(name_of).collect();
+        let refuse = |cause: &str, row: Option<usize>| {
+            let error = Error::malformed(cause).in_file(name).at(row.map(|row| sheet.rows[row].0));
+            Err(error.remedy("Give each sample one line, with a name of its own, below a header"))
+        };
+        if names.is_empty() {
+            return refuse("the file lists no samples", None);
+        }
+        if let Some(row) = names.iter().position(String::is_empty) {
+            return refuse("the sample has no name", Some(row));
+        }
+        if let Some(row) = first_repeat(&names) {
+            return refuse(&format!("{} is listed twice", quoted(&names[row])), Some(row));
+        }
+        Ok(Self { sheet, names, name_column, file_column })
+    }
+
+    /// The columns that describe the samples. One without a heading has row numbers, or nothing.
+    pub fn factors(&self) -> impl Iterator<Item = (usize, &str)> {
+        let columns = self.sheet.headings.iter().map(String::as_str).enumerate();
+        columns.filter(|&(column, heading)| {
+            column != self.name_column && Some(column) != self.file_column && !heading.is_empty()
+        })
+    }
+
+    /// Each is looked for from the sheet's folder, then as it is written, and then by its last
+    /// part alone, which is all that a browser knows of a file.
+    pub fn files(&self, engine: &Engine<'_>) -> Result<Vec<String>> {
+        let Sheet { name, rows, .. } = &self.sheet;
+        let column = self.file_column.ok_or_else(|| {
+            Error::usage("no counts are given, and the sheet has no column named file")
+                .in_file(name)
+                .remedy("Add that column, or name the counts on the command line")
+        })?;
+        let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+        let mut files = Vec::new();
+        for (place, cells) in rows {
+            let refuse = |code, cause: &str| {
+                let error = Error::new(code, format!("{} {cause}", quoted(&cells[column])));
+                error
+                    .in_file(name)
+                    .at(*place)
+                    .remedy("Give each sample's own file, by its path from the sheet's folder")
+            };
+            let file = cells[column].trim_start_matches("./");
+            let beside = |file: &str| {
+                if file.starts_with('/') { file.into() } else { format!("{folder}{file}") }
+            };
+            let candidates = [beside(file), file.to_owned(), beside(last_part(file))];
+            let found = candidates
+                .into_iter()
+                .find(|candidate| !file.is_empty() && engine.storage().exists(candidate));
+            files.push(found.ok_or_else(|| refuse(Code::Read, "is no file"))?);
+            if files[..files.len() - 1].contains(&files[files.len() - 1]) {
+                return Err(refuse(Code::Malformed, "is the file of an earlier sample"));
+            }
+        }
+        Ok(files)
+    }
+
+    /// The sample that the sheet gives this file to.
+    pub fn owner(&self, file: &str) -> Option<&str> {
+        let files = self.sheet.rows.iter().map(|(_, cells)| Some(&cells[self.file_column?]));
+        let owners = || files.clone().flatten().zip(&self.names);
+        let by_path = owners().find(|(listed, _)| *listed == file);
+        by_path
+            .or_else(|| owners().find(|(listed, _)| last_part(listed) == last_part(file)))
+            .map(|(_, name)| &name[..])
+    }
+
+    /// The row of each of the samples that have counts.
+    pub fn rows_of(&self, samples: &[String]) -> Result<Vec<usize>> {
+        let Sheet { name, rows, .. } = &self.sheet;
+        let row_of = |sample: &String| {
+            self.names.iter().position(|name| name == sample).ok_or_else(|| {
+                let cause =
+                    format!("the counts have a sample {}, which the design lacks", quoted(sample));
+                Error::new(Code::NotFound, cause)
+                    .in_file(name)
+                    .remedy("Add a line for it, or correct its name")
+            })
+        };
+        let found: Vec<_> = samples.iter().map(row_of).collect::<Result<_>>()?;
+        if let Some(row) = (0..rows.len()).find(|row| !found.contains(row)) {
+            let cause = format!("the sample {} has no counts", quoted(&self.names[row]));
+            let error = Error::new(Code::NotFound, cause).in_file(name).at(rows[row].0);
+            return Err(error.remedy("Remove its line, or add its counts"));
+        }
+        Ok(found)
+    }
+}
+
+fn last_part(file: &str) -> &str {
+    file.rsplit(['/', '\\']).next().unwrap_or(file)
+}

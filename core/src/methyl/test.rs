@@ -1,0 +1,62 @@
+//! The likelihood-ratio test of each site.
+
+use fearless_simd::Level;
+
+use super::{
+    design::Design,
+    fit::{Counts, Fitter},
+    results::{Outcome, Results},
+};
+use crate::formats::methylation::Table;
+
+/// A smaller gain in log-likelihood is within the fits' tolerance, and counts as none.
+const LEAST_GAIN: f64 = 1e-9;
+
+impl Design {
+    pub fn test(&self, table: Table) -> Results {
+        let mut fitters = [&self.full, &self.null].map(|model| Fitter::new(Level::new(), model));
+        let sites = table.counts.chunks(self.samples.len());
+        let outcomes = sites.map(|counts| self.test_site(&mut fitters, counts)).collect();
+        Results { sites: table.sites, outcomes, adjusted: Vec::new() }
+    }
+
+    fn test_site(&self, [full, null]: &mut [Fitter<'_>; 2], counts: &[Counts]) -> Outcome {
+        let mut sides = [[0; 2]; 2];
+        for (side, &[all, some]) in self.contrast.sides.iter().zip(counts) {
+            if let Some(sums) = side.map(|side| &mut sides[side]) {
+                *sums = [sums[0] + u64::from(all), sums[1] + u64::from(some)];
+            }
+        }
+        let untested = Outcome::untested(sides);
+        if untested.obstacle().is_some() {
+            return untested;
+        }
+        let (best, worse) = (full.fit(counts), null.fit(counts));
+        let gain = best.log_likelihood - worse.log_likelihood;
+        let has_gain = gain > LEAST_GAIN - 1e-14 * worse.log_likelihood;
+        Outcome {
+            p: if has_gain { libm::erfc(gain.sqrt()) } else { 1.0 },
+            effect: if has_gain { self.effect(full, counts) as f32 } else { 0.0 },
+            dispersion: best.dispersion as f32,
+            sides,
+        }
+    }
+
+    /// The mean change in the fitted level, if each sample with reads went from side 0 to side 1.
+    fn effect(&self, full: &Fitter<'_>, counts: &[Counts]) -> f64 {
+        let (mut change, mut samples, mut free_means) = (0.0, 0.0, [0.0; 2]);
+        for (cell, members) in self.full.cells.iter().enumerate() {
+            let Some(side) = self.contrast.sides[members[0]] else { continue };
+            let moved = self.contrast.means.map(|mean| {
+                full.shifted_mean(cell, (mean - self.contrast.column[members[0]]) * self.unit)
+            });
+            let [Some(low), Some(high)] = moved else {
+                free_means[side] = full.mean(cell);
+                continue;
+            };
+            let covered = members.iter().filter(|&&sample| counts[sample][0] > 0).count() as f64;
+            (change, samples) = (change + covered * (high - low), samples + covered);
+        }
+        if samples > 0.0 { change / samples } else { free_means[1] - free_means[0] }
+    }
+}
