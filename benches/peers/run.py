@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 import ld
+import methyl
 import nucleotide
 import protein
 from harness import Bench, Row, Shortfall
 
-ROWS = ld.ROWS + protein.ROWS + nucleotide.ROWS
+ROWS = ld.ROWS + protein.ROWS + nucleotide.ROWS + methyl.ROWS
 MIN_TWO_THREAD_GAIN = 1.6
 
 

@@ -389,6 +389,378 @@ export type Layout = "plink2" | "plink1";
 export type Column = "r" | "d" | "dprime" | "n" | "alleles" | "freqs" | "task";
 
 /**
+ * The options of `methyl dmr`.
+ */
+export type MethylDmr = { 
+/**
+ * A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
+ */
+input: Input | Input[], 
+/**
+ * Also write every site's result here, as `methyl adjust` does
+ */
+sites: string | null, 
+/**
+ * Make --plot show each sample's levels in chrom:start-end, 1-based and inclusive
+ */
+plotRegion: string | null, 
+/**
+ * The gaps between sites whose correlation is estimated: low:high:width
+ */
+bins: string, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
+/**
+ * A sample sheet, or RADMeth's design matrix
+ */
+design: Input | null, 
+/**
+ * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ */
+factor: string | null, 
+/**
+ * The tested column's baseline; by default its first level in the sheet
+ */
+referenceLevel: string | null, 
+/**
+ * Columns that are no covariates, separated by commas
+ */
+ignoreColumns: Array<string>, 
+/**
+ * The files' format; by default each one's is told from its content
+ */
+inputFormat: SampleFormat | null, 
+/**
+ * The samples' names, separated by commas; by default the sheet's, or from the files' names
+ */
+names: Array<string>, 
+/**
+ * Count a sample as having no reads at a site where it has fewer
+ */
+minCoverage: number, 
+/**
+ * Keep only the cytosines in this context
+ */
+context: CytosineContext | null, 
+/**
+ * Add up the two strands of each CpG, at the place of its first C
+ */
+poolStrands: boolean, 
+/**
+ * FASTA, for the strands and contexts that the files leave out
+ */
+genome: Input | null, 
+/**
+ * A region's sites have a lower false discovery rate
+ */
+fdr: number, 
+/**
+ * The most bases between two neighbouring sites of a region; --format radmeth has no limit
+ */
+maxGap: number, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `methyl table`.
+ */
+export type MethylTable = { 
+/**
+ * One file for each sample, plain or gzip
+ */
+input: Input | Input[], 
+/**
+ * A sample sheet that names the samples and their files
+ */
+design: Input | null, 
+/**
+ * The files' format; by default each one's is told from its content
+ */
+inputFormat: SampleFormat | null, 
+/**
+ * The samples' names, separated by commas; by default the sheet's, or from the files' names
+ */
+names: Array<string>, 
+/**
+ * Count a sample as having no reads at a site where it has fewer
+ */
+minCoverage: number, 
+/**
+ * Keep only the cytosines in this context
+ */
+context: CytosineContext | null, 
+/**
+ * Add up the two strands of each CpG, at the place of its first C
+ */
+poolStrands: boolean, 
+/**
+ * FASTA, for the strands and contexts that the files leave out
+ */
+genome: Input | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `methyl test`.
+ */
+export type MethylTest = { 
+/**
+ * A proportion table, plain or gzip; - reads standard input
+ */
+input: Input, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
+/**
+ * A sample sheet, or RADMeth's design matrix
+ */
+design: Input | null, 
+/**
+ * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ */
+factor: string | null, 
+/**
+ * The tested column's baseline; by default its first level in the sheet
+ */
+referenceLevel: string | null, 
+/**
+ * Columns that are no covariates, separated by commas
+ */
+ignoreColumns: Array<string>, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `methyl adjust`.
+ */
+export type MethylAdjust = { 
+/**
+ * The output of `methyl test` or radmeth; - reads standard input
+ */
+input: Input, 
+/**
+ * The gaps between sites whose correlation is estimated: low:high:width
+ */
+bins: string, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `methyl regions`.
+ */
+export type MethylRegions = { 
+/**
+ * The output of `methyl adjust` or radadjust; - reads standard input
+ */
+input: Input, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
+/**
+ * A region's sites have a lower false discovery rate
+ */
+fdr: number, 
+/**
+ * The most bases between two neighbouring sites of a region; --format radmeth has no limit
+ */
+maxGap: number, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The columns and rules of a methylation result.
+ */
+export type MethylLayout = "seqlark" | "radmeth";
+
+/**
+ * The layout of a sample's file.
+ */
+export type SampleFormat = "bismark-cov" | "bedgraph" | "bismark-report" | "bedmethyl" | "dnmtools" | "methylkit";
+
+/**
+ * The bases that follow a cytosine.
+ */
+export type CytosineContext = "CpG" | "CHG" | "CHH" | "other";
+
+/**
  * Which processors compute.
  */
 export type Backend = "auto" | "cpu" | "gpu" | "hybrid";
@@ -442,6 +814,10 @@ results: Record<string, string | number>,
  * The results in a sentence.
  */
 summary: string, 
+/**
+ * The choices that were made for the user, such as the format that a file was taken for.
+ */
+notes: Array<string>, 
 /**
  * What the user should know before trusting the result.
  */
@@ -552,6 +928,11 @@ export interface Commands {
   "index": Partial<Index> & Pick<Index, "database">;
   "align": Partial<Align> & Pick<Align, "queries" | "reference">;
   "ld pairs": Partial<LdPairs> & Pick<LdPairs, "input">;
+  "methyl dmr": Partial<MethylDmr> & Pick<MethylDmr, never>;
+  "methyl table": Partial<MethylTable> & Pick<MethylTable, never>;
+  "methyl test": Partial<MethylTest> & Pick<MethylTest, "input" | "design">;
+  "methyl adjust": Partial<MethylAdjust> & Pick<MethylAdjust, "input">;
+  "methyl regions": Partial<MethylRegions> & Pick<MethylRegions, "input">;
 }
 
-export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs"];
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "methyl dmr", "methyl adjust", "methyl regions"];

@@ -26,7 +26,7 @@ pub enum Suite {
     Native,
     /// The Rust tests that need an adapter, and the GPU's rows of the differential test
     Gpu,
-    /// Comparisons with PLINK, vcftools, bcftools, samtools, BLAST+ and Biopython
+    /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+ and Biopython
     Peers,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,
@@ -114,10 +114,24 @@ impl Runner<'_> {
             }
             Suite::Native => cmd!(sh, "cargo test --locked --all-features").run()?,
             Suite::Gpu => {
-                cmd!(sh, "cargo test --locked --all-features --tests -- --ignored").run()?;
+                cmd!(
+                    sh,
+                    "cargo test --locked --all-features --tests -- --ignored --skip published::"
+                )
+                .run()?;
                 self.vitest(suite)?;
             }
-            Suite::Peers => self.vitest(suite)?,
+            Suite::Peers => {
+                match sh.var_os("SEQLARK_TEST_DATA") {
+                    Some(_) => cmd!(
+                        sh,
+                        "cargo test --locked --all-features --tests -- --ignored published::"
+                    )
+                    .run()?,
+                    None => println!("Skipped: the methylation tests that need SEQLARK_TEST_DATA"),
+                }
+                self.vitest(suite)?;
+            }
             Suite::Node | Suite::Browser => {
                 let built = self.web_built.get_or_init(|| web::build(sh));
                 built.as_ref().map_err(|error| anyhow!("{error:#}"))?;

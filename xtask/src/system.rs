@@ -27,11 +27,13 @@ pub const PEERS: Need = Need {
         "ncbi-blast+",
         "python3-biopython",
         "xz-utils",
+        "bedtools",
     ],
     is_present: || {
         // Debian's Python packages are for its own interpreter, which may not be first on the path.
-        on_path(&["plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp", "xz"])
-            && succeeds("/usr/bin/python3", &["-c", "import Bio"])
+        on_path(&[
+            "plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp", "xz", "bedtools",
+        ]) && succeeds("/usr/bin/python3", &["-c", "import Bio"])
     },
 };
 

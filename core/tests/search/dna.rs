@@ -357,3 +357,13 @@ fn both_sides_of_a_duplication_keep_their_length_under_an_identity_filter() {
     let lengths = run.unwrap().column::<usize>(3);
     assert!(lengths.len() == 2 && lengths.iter().all(|&length| length >= 3000), "{lengths:?}");
 }
+
+#[test]
+fn align_crosses_a_long_gap_near_an_end_where_the_bonus_pays_for_it() {
+    let genome = bases(&mut Rng::with_seed(34), 1050);
+    let storage = seqlark_core::MemoryStorage::default();
+    storage.insert("query", fasta("", &[[&genome[..40], &genome[85..]].concat()]));
+    storage.insert("genome", fasta("", &[genome]));
+    crate::run(&storage, "align", json!({ "queries": "query", "reference": "genome" })).unwrap();
+    assert!(str::from_utf8(&storage.get("-").unwrap()).unwrap().contains("M45D"));
+}

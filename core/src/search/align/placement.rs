@@ -65,6 +65,8 @@ pub struct Placement {
     pub is_minus: bool,
     pub subject: usize,
     pub trace: Trace,
+    /// Its score with the bonus for each end that it reaches.
+    merit: i32,
     /// Whether another place scores as much.
     pub is_tied: bool,
 }
@@ -72,7 +74,7 @@ pub struct Placement {
 impl Placement {
     /// The best is the least. Among equals, the plus strand and the earlier place win.
     fn rank(&self) -> impl Ord + use<> {
-        (Reverse(self.trace.score), self.is_minus, self.subject, self.trace.start[1])
+        (Reverse(self.merit), self.is_minus, self.subject, self.trace.start[1])
     }
 
     fn best(mut placements: Vec<Self>) -> Option<Self> {
@@ -83,9 +85,8 @@ impl Placement {
             (other.is_minus, other.subject) != (best.is_minus, best.subject)
                 || (0..2).all(|end| other.ends()[end] != best.ends()[end])
         };
-        let is_tied = placements.any(|other| {
-            other.trace.score == best.trace.score && (other.is_tied || is_elsewhere(&other))
-        });
+        let is_tied = placements
+            .any(|other| other.merit == best.merit && (other.is_tied || is_elsewhere(&other)));
         Some(Self { is_tied: best.is_tied || is_tied, ..best })
     }
 
@@ -135,6 +136,24 @@ impl Reference {
         }
     }
 
+    fn placement(
+        &self,
+        strand: &Arc<Packed>,
+        is_minus: bool,
+        subject: usize,
+        trace: Trace,
+    ) -> Placement {
+        let (Pair { query, subject: record, .. }, [ours, theirs]) =
+            (self.pair_of(strand, subject), trace.ranges());
+        let reached = [
+            ours.start == 0 || theirs.start == 0,
+            ours.end == query.letters.len() || theirs.end == record.letters.len(),
+        ];
+        let merit =
+            trace.score + self.scoring.end_bonus * reached.map(i32::from).iter().sum::<i32>();
+        Placement { strand: Arc::clone(strand), is_minus, subject, trace, merit, is_tied: false }
+    }
+
     pub fn place(&self, aligner: &mut Aligner, letters: &Bytes) -> Option<Placement> {
         let cutoff = self.statistics(letters.len()).cutoff(EVALUE);
         let strands = self.likely_strands(letters);
@@ -159,13 +178,7 @@ impl Reference {
         for (Sites { packed: strand, .. }, is_minus) in strands {
             for subject in 0..self.records.packed.len() {
                 let trace = aligner.anywhere(&self.pair_of(&strand, subject));
-                placements.push(Placement {
-                    strand: Arc::clone(&strand),
-                    is_minus,
-                    subject,
-                    trace,
-                    is_tied: false,
-                });
+                placements.push(self.placement(&strand, is_minus, subject, trace));
             }
         }
         placements.extend(seeded);
@@ -223,13 +236,7 @@ impl Reference {
         let placements = tried.flat_map(|(chain, subject, is_minus, strand)| {
             let traces =
                 aligner.align(&self.pair_of(&strand, subject), &chain, i32::MAX).into_iter();
-            traces.map(move |trace| Placement {
-                strand: Arc::clone(&strand),
-                is_minus,
-                subject,
-                trace,
-                is_tied: false,
-            })
+            traces.map(move |trace| self.placement(&strand, is_minus, subject, trace))
         });
         Placement::best(placements.collect())
     }

@@ -189,9 +189,9 @@ impl Aligner {
         whole.score = pieces.iter().map(|piece| piece.score).sum();
         let parts =
             trace::local_stretches(&pieces, i32::MAX).into_iter().map(|stretch| &pieces[stretch]);
-        match parts
-            .clone()
-            .any(|part| part.iter().map(|piece| piece.score).sum::<i32>() > whole.score)
+        // The whole may have given up that much to reach the sequences' ends.
+        let to_beat = whole.score + 2 * pair.scoring.end_bonus;
+        match parts.clone().any(|part| part.iter().map(|piece| piece.score).sum::<i32>() > to_beat)
         {
             true => parts.map(Trace::of).collect(),
             false => vec![whole],
