@@ -61,6 +61,10 @@ impl Storage for Files {
         Path::new(name).exists()
     }
 
+    fn has_folders(&self) -> bool {
+        true
+    }
+
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
         let Some(name) = name.filter(|&name| name != "-") else {
             return Ok(Box::new(Direct(io::stdout())));

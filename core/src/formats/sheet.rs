@@ -17,7 +17,22 @@ pub struct Sheet {
 impl Sheet {
     pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
         let list = List::read(storage, name).await?;
-        Self::parse(name, list.lines().collect()).map_err(|error| error.in_file(name))
+        let mut lines = Vec::<(Place, String)>::new();
+        for (place, line) in list.lines() {
+            // A quoted cell may hold line breaks.
+            let opens_cell = |last: &str| {
+                last.matches('"').count() % 2 == 1
+                    && last.rsplit('"').nth(1).is_some_and(|before| {
+                        before.is_empty() || before.ends_with([',', ';', '\t'])
+                    })
+            };
+            match lines.last_mut().filter(|(_, last)| last.len() < 1 << 16 && opens_cell(last)) {
+                Some((_, last)) => last.extend([" ", line]),
+                None => lines.push((place, line.to_owned())),
+            }
+        }
+        Self::parse(name, lines.iter().map(|(place, line)| (*place, &line[..])).collect())
+            .map_err(|error| error.in_file(name))
     }
 
     fn parse(name: &str, mut lines: Vec<(Place, &str)>) -> Result<Self> {
@@ -66,7 +81,10 @@ fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
         .delimiter(separator.unwrap_or(b' '))
         .from_reader(if separator.is_some() { line } else { &spaced }.as_bytes());
     let record = reader.records().flatten().next().unwrap_or_default();
-    let kept = record.iter().map(str::trim).filter(|cell| separator.is_some() || !cell.is_empty());
+    let kept = record
+        .iter()
+        .map(|cell| cell.trim().trim_matches('"'))
+        .filter(|cell| separator.is_some() || !cell.is_empty());
     let mut cells: Vec<_> = kept.map(str::to_owned).collect();
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}
     cells

@@ -57,6 +57,11 @@ pub trait Storage {
         self.open(name).is_ok()
     }
 
+    /// False where a file is known by the last part of its path alone, as in a browser.
+    fn has_folders(&self) -> bool {
+        false
+    }
+
     /// Starts the output of this name, or the standard output.
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>>;
 

@@ -72,10 +72,14 @@ fn choose(factor: &Factor, levels: &[String], given: [Option<&str>; 2]) -> Resul
     let name = &factor.name;
     let listed = levels.iter().take(12).map(quoted).collect::<Vec<_>>().join(", ");
     let find = |level: &str| {
-        levels.iter().position(|known| known == level).ok_or_else(|| {
-            let cause = format!("{} has no level {}", quoted(name), quoted(level));
-            Error::new(Code::NotFound, cause).remedy(format!("Choose among {listed}"))
-        })
+        let as_number = level.parse::<f64>().map(|number| number.to_string());
+        let exact = levels.iter().position(|known| known == level);
+        exact
+            .or_else(|| levels.iter().position(|known| Ok(known) == as_number.as_ref()))
+            .ok_or_else(|| {
+                let cause = format!("{} has no level {}", quoted(name), quoted(level));
+                Error::new(Code::NotFound, cause).remedy(format!("Choose among {listed}"))
+            })
     };
     let [reference, tested] = given.map(|level| level.map(find).transpose());
     let (reference, tested) = (reference?, tested?);

@@ -34,6 +34,18 @@ impl Factor {
         let number =
             |cell: &&str| cell.replace(',', ".").parse().ok().filter(|x: &f64| x.abs() < 1e100);
         let numbers: Vec<_> = cells.iter().map(number).collect();
+        let may_group = |cell: &&str| {
+            cell.split_once(',').is_none_or(|(whole, rest)| rest.len() == 3 && whole != "0")
+        };
+        if let Some(row) =
+            cells.iter().position(|cell| cell.contains(',') && number(cell).is_some())
+            && cells.iter().all(may_group)
+        {
+            return refuse(
+                row,
+                &format!("has {}, whose comma may mark decimals or thousands", quoted(cells[row])),
+            );
+        }
         let Some(text) = numbers.iter().position(Option::is_none) else {
             let values = Values::Numbers(rows.iter().filter_map(|&row| numbers[row]).collect());
             return Ok(Self { name, values });
@@ -44,11 +56,14 @@ impl Factor {
         {
             return refuse(text, &format!("is mostly numbers, but has {}", quoted(cells[text])));
         }
+        // Levels that differ only in case are a slip too, unless they are AA, Aa and aa.
+        let has_genotypes =
+            cells.iter().any(|cell| matches!(cell.as_bytes(), [a, b] if a ^ b == 32));
         let (mut levels, mut of_rows) = (Vec::<String>::new(), Vec::new());
         for (row, &cell) in cells.iter().enumerate() {
             let known = levels.iter().position(|level| level.to_lowercase() == cell.to_lowercase());
             match known.map(|known| &levels[known]) {
-                Some(level) if level != cell && cell.len() > 2 => {
+                Some(level) if level != cell && !has_genotypes => {
                     return refuse(
                         row,
                         &format!("has both {} and {}", quoted(level), quoted(cell)),

@@ -99,7 +99,7 @@ impl Results {
                 Some("no-reads") => records.count_skipped("without reads on one side"),
                 Some("unmethylated") => records.count_skipped("with no read methylated"),
                 Some("methylated") => records.count_skipped("with every read methylated"),
-                Some(_) => records.count_skipped("without a p-value"),
+                Some(_) => records.count_skipped("not fitted"),
             }
         }
         records

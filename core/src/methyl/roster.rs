@@ -67,7 +67,7 @@ impl Roster {
     }
 
     /// Each is looked for from the sheet's folder, then as it is written, and then by its last
-    /// part alone, which is all that a browser knows of a file.
+    /// part where that is all that the host knows of a file.
     pub fn files(&self, engine: &Engine<'_>) -> Result<Vec<String>> {
         let Sheet { name, rows, .. } = &self.sheet;
         let column = self.file_column.ok_or_else(|| {
@@ -89,9 +89,10 @@ impl Roster {
             let beside = |file: &str| {
                 if file.starts_with('/') { file.into() } else { format!("{folder}{file}") }
             };
-            let candidates = [beside(file), file.to_owned(), beside(last_part(file))];
-            let found = candidates
+            let bare = (!engine.storage().has_folders()).then(|| beside(last_part(file)));
+            let found = [beside(file), file.to_owned()]
                 .into_iter()
+                .chain(bare)
                 .find(|candidate| !file.is_empty() && engine.storage().exists(candidate));
             files.push(found.ok_or_else(|| refuse(Code::Read, "is no file"))?);
             if files[..files.len() - 1].contains(&files[files.len() - 1]) {
@@ -101,14 +102,17 @@ impl Roster {
         Ok(files)
     }
 
-    /// The sample that the sheet gives this file to.
+    /// The sample whose path in the sheet ends most like this one.
     pub fn owner(&self, file: &str) -> Option<&str> {
-        let files = self.sheet.rows.iter().map(|(_, cells)| Some(&cells[self.file_column?]));
-        let owners = || files.clone().flatten().zip(&self.names);
-        let by_path = owners().find(|(listed, _)| *listed == file);
-        by_path
-            .or_else(|| owners().find(|(listed, _)| last_part(listed) == last_part(file)))
-            .map(|(_, name)| &name[..])
+        let column = self.file_column?;
+        let shared_parts = |row: &usize| {
+            let [ours, listed] =
+                [file, &self.sheet.rows[*row].1[column]].map(|path| path.rsplit(['/', '\\']));
+            ours.zip(listed).take_while(|(a, b)| a == b).count()
+        };
+        let row =
+            (0..self.names.len()).max_by_key(shared_parts).filter(|row| shared_parts(row) > 0)?;
+        Some(&self.names[row])
     }
 
     /// The row of each of the samples that have counts.
@@ -116,11 +120,13 @@ impl Roster {
         let Sheet { name, rows, .. } = &self.sheet;
         let row_of = |sample: &String| {
             self.names.iter().position(|name| name == sample).ok_or_else(|| {
+                let remedy = match self.sheet.headings.contains(sample) {
+                    true => "Its line was taken for the header, so put one above it",
+                    false => "Add a line for it, or correct its name",
+                };
                 let cause =
                     format!("the counts have a sample {}, which the design lacks", quoted(sample));
-                Error::new(Code::NotFound, cause)
-                    .in_file(name)
-                    .remedy("Add a line for it, or correct its name")
+                Error::new(Code::NotFound, cause).in_file(name).remedy(remedy)
             })
         };
         let found: Vec<_> = samples.iter().map(row_of).collect::<Result<_>>()?;

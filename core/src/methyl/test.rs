@@ -34,12 +34,34 @@ impl Design {
         let (best, worse) = (full.fit(counts), null.fit(counts));
         let gain = best.log_likelihood - worse.log_likelihood;
         let has_gain = gain > LEAST_GAIN - 1e-14 * worse.log_likelihood;
+        if !has_gain && self.is_confounded(counts) {
+            return untested;
+        }
         Outcome {
             p: if has_gain { libm::erfc(gain.sqrt()) } else { 1.0 },
             effect: if has_gain { self.effect(full, counts) as f32 } else { 0.0 },
             dispersion: best.dispersion as f32,
             sides,
         }
+    }
+
+    /// Whether the tested column follows from the others among the samples that have reads.
+    fn is_confounded(&self, counts: &[Counts]) -> bool {
+        let Some(rows) = &self.full.rows else { return false };
+        let has_reads = |cell: &&Vec<usize>| cell.iter().any(|&sample| counts[sample][0] > 0);
+        let covered = || rows.iter().zip(&self.full.cells).filter(|(_, cell)| has_reads(cell));
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let (mut basis, mut is_dependent) = (Vec::<Vec<f64>>::new(), false);
+        for column in 0..rows[0].len() {
+            let mut rest: Vec<_> = covered().map(|(row, _)| row[column]).collect();
+            for earlier in &basis {
+                let share = dot(&rest, earlier) / dot(earlier, earlier);
+                rest.iter_mut().zip(earlier).for_each(|(ours, theirs)| *ours -= share * theirs);
+            }
+            is_dependent = dot(&rest, &rest) < 1e-14;
+            basis.extend((!is_dependent).then_some(rest));
+        }
+        is_dependent
     }
 
     /// The mean change in the fitted level, if each sample with reads went from side 0 to side 1.

@@ -75,6 +75,17 @@ fn faults_of_a_design() {
         &["line 4", "\"Male\""],
     );
 
+    assert_refused(
+        with("line", &|s| ["WT", "KO", "wt"][s % 3].into()),
+        Code::Malformed,
+        &["\"wt\""],
+    );
+    assert_refused(
+        with("dose", &|s| ["900", "\"1,200\""][s % 2].into()),
+        Code::Malformed,
+        &["line 3", "thousands"],
+    );
+
     let of =
         |design: String, factor: &str| test(table(&[GOOD]), design, json!({ "factor": factor }));
     assert_refused(
@@ -154,6 +165,16 @@ fn faults_of_the_samples_files() {
     assert_refused(step("table", b"\xff\xfec\0", json!({})), Code::UnsupportedFormat, &["UTF-16"]);
     assert_refused(step("table", cov, json!({ "poolStrands": true })), Code::Usage, &["--genome"]);
     assert_refused(step("table", cov, json!({ "context": "CHH" })), Code::Usage, &["--genome"]);
+    assert_refused(
+        step("table", "c 11 11 + 80 20 60\n", json!({})),
+        Code::UnsupportedFormat,
+        &["freqC"],
+    );
+    assert_refused(
+        step("table", "c.11 c 11 F 20 0.25 0.75\n", json!({})),
+        Code::Malformed,
+        &["percent"],
+    );
     let on = |genome: &str| {
         run("table", &[("in", cov), ("g", genome)], json!({ "input": "in", "genome": "g" }))
     };

@@ -119,3 +119,26 @@ fn a_group_of_one_gets_a_warning() {
     let run = test(table(&["9 1 9 2 9 8"]), "case\ns0 0\ns1 0\ns2 1", json!({})).unwrap();
     assert!(run.report.warnings[0].contains("has one sample"));
 }
+
+#[test]
+fn a_site_with_no_whole_pair_is_not_tested_in_a_paired_design() {
+    let sheet = "sample,pair,case\ns0,a,0\ns1,b,0\ns2,c,0\ns3,a,1\ns4,b,1\ns5,c,1";
+    let counts = table(&["20 2 20 3 0 0 0 0 0 0 20 19", "20 2 20 3 0 0 20 2 0 0 20 19"]);
+    let run = test(counts, sheet, json!({ "factor": "case" })).unwrap();
+    assert_eq!(
+        [1, 2].map(|row| [run.rows()[row][4], run.rows()[row][9]]),
+        [["NA", "not-fitted"], ["1", "tested"]]
+    );
+}
+
+#[test]
+fn cells_with_spaced_quotes_line_breaks_and_padded_numbers_are_read() {
+    let rows = (0..6).map(|s| format!("\"s{s}\", \"0{}\",\"two\nlines\"\n", 2 - s / 3));
+    let sheet = format!("sample,arm,notes\n{}", rows.collect::<String>());
+    let run =
+        test(table(&COUNTS), sheet, json!({ "referenceLevel": "02", "ignoreColumns": ["notes"] }));
+    assert_eq!(
+        run.unwrap().text,
+        test(table(&COUNTS), THREE_AGAINST_THREE, json!({})).unwrap().text
+    );
+}

@@ -149,3 +149,30 @@ fn a_sheet_names_the_samples_and_finds_their_files_from_its_folder() {
         [vec!["left_one", "right"], vec!["chr1:2:+:CpG", "7", "2", "7", "2"]]
     );
 }
+
+#[test]
+fn files_of_one_name_are_told_apart_by_their_folders() {
+    let text = file("cov");
+    let files = [
+        ("sheet", "sample,file\nleft,x/a.cov\nright,y/a.cov"),
+        ("./y/a.cov", &text),
+        ("./x/a.cov", &text),
+    ];
+    let run =
+        run("table", &files, json!({ "design": "sheet", "input": ["./y/a.cov", "./x/a.cov"] }));
+    assert_eq!(run.unwrap().rows()[0], ["right", "left"]);
+}
+
+#[test]
+fn a_sample_that_does_not_match_the_others_gets_a_warning() {
+    for (odd, hint) in [
+        (file("cov").replace("chr1", "1"), "odd shares only 0 of its 6 sites"),
+        (file("bed").replace("\tm\t", "\tC\t"), "odd gives no site"),
+        ("chr1 2 4 50 5 5\n".into(), "--pool-strands"),
+    ] {
+        let files = [("a", file("cov")), ("b", file("cov")), ("odd", odd)];
+        let warnings =
+            run("table", &files, json!({ "input": ["a", "b", "odd"] })).unwrap().report.warnings;
+        assert!(warnings.len() == 1 && warnings[0].contains(hint), "{warnings:?}");
+    }
+}

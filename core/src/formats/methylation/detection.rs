@@ -30,6 +30,10 @@ pub fn detect(start: &Text, file: &str) -> Result<Option<Detected>> {
         [_, _, sign, _, _, _] | [_, _, sign, _, _, _, _] if is_strand(sign) => {
             SampleFormat::BismarkReport
         }
+        [id, at, end, sign, _, _, _] if is_strand(sign) && at == end && !id.ends_with(end) => {
+            let remedy = "Give the file that methylKit read, with chrBase, chr, base, strand, coverage, freqC and freqT";
+            return refuse("this table has a start and an end, as methylKit's objects do", remedy);
+        }
         [_, _, _, sign, _, _, _] if is_strand(sign) => SampleFormat::Methylkit,
         [_, at, end, _, some, rest] if [at, end, some, rest].into_iter().all(is_number) => {
             return Ok(Some(six_columns(start, file)));

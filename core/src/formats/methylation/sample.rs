@@ -194,7 +194,13 @@ impl SampleFormat {
                 (contig, position(at)?, counts, strand(sign)?, Some(Context::parse(context)))
             }
             Self::Methylkit => {
-                let [_, contig, at, sign, all, percent, _] = self.columns(line)?;
+                let [_, contig, at, sign, all, percent, rest] = self.columns(line)?;
+                // Other bases may take some of the 100, but shares of 1 are another unit.
+                let total = decimal(percent).zip(decimal(rest)).map_or(0.0, |(a, b)| a + b);
+                if total > 101.0 || (0.99..=1.01).contains(&total) {
+                    let error = Error::malformed(format!("freqC and freqT add up to {total}"));
+                    return Err(error.remedy("Give both in percent"));
+                }
                 (contig, from_one(at)?, share(all, percent, 100.0)?, strand(sign)?, None)
             }
         };

@@ -5,6 +5,7 @@
 //! the contigs are the first file's in its order, then those that the second adds, and so on.
 
 mod feed;
+mod overlap;
 mod rows;
 
 use std::{
@@ -14,6 +15,7 @@ use std::{
 };
 
 use feed::{Feed, Live};
+use overlap::Overlap;
 pub use rows::Filters;
 use rows::Slice;
 
@@ -22,7 +24,7 @@ use crate::{
     error::{Error, Result},
     formats::{
         lines::LineFile,
-        methylation::{Call, Context, Detected, Genome, SampleFormat, Table, detect},
+        methylation::{Call, Context, Detected, Genome, SampleFormat, Strand, Table, detect},
     },
     io::Stash,
 };
@@ -49,12 +51,21 @@ impl<'e> Samples<'e> {
         Blocks::new(async move |outlet| {
             let (files, filters) = (Arc::<[String]>::from(&self.files[..]), self.filters);
             let slices = Blocks::new(async |slices| self.slice(engine, lines, slices).await);
-            let merge = move |slice: Slice| slice.merge(&files, filters);
+            let mut overlap = Overlap::new(files.len());
+            let merge = {
+                let files = Arc::clone(&files);
+                move |slice: Slice| {
+                    let (table, lines) = slice.merge(&files, filters)?;
+                    Ok((Overlap::of(&table, files.len()), table, lines))
+                }
+            };
             let mut stage = engine.stage("merge", 64 * BLOCK_CALLS, slices, merge);
-            while let Some((table, counted)) = stage.next().await? {
+            while let Some((more, table, counted)) = stage.next().await? {
+                overlap.add(&more);
                 lines.borrow_mut().add(&counted);
                 outlet.send(table).await;
             }
+            overlap.warn(engine, &files);
             rows::check_genome(engine, &lines.borrow(), self.genome)
         })
     }
@@ -66,11 +77,19 @@ impl<'e> Samples<'e> {
         outlet: Outlet<Slice>,
     ) -> Result<()> {
         let progress = Cell::new(0.0);
-        let mut live = Vec::new();
+        let (mut live, mut by_pooling) = (Vec::new(), [None; 2]);
         for name in &self.files {
             let mut file = LineFile::open(engine, name).await?;
-            let format = self.format_of(engine, &mut file).await?;
+            let (format, is_pooled) = self.format_of(engine, &mut file).await?;
+            is_pooled
+                .into_iter()
+                .for_each(|is_pooled| by_pooling[usize::from(is_pooled)] = Some(name));
             live.push(Live::new(engine, file, format, self.files.len(), lines, &progress));
+        }
+        if let ([Some(apart), Some(pooled)], false) = (by_pooling, self.filters.pools_strands) {
+            engine.warn(format!(
+                "{pooled} seems to pool the strands of each CpG, and {apart} to keep them apart. --pool-strands would make them alike"
+            ));
         }
         let genome = match self.genome {
             Some(name) => Some(Genome::read(engine, name).await?),
@@ -94,7 +113,12 @@ impl<'e> Samples<'e> {
         }
     }
 
-    async fn format_of(&self, engine: &Engine<'_>, file: &mut LineFile) -> Result<SampleFormat> {
+    /// Also says whether its CpGs have their strands pooled, if its start shows that.
+    async fn format_of(
+        &self,
+        engine: &Engine<'_>,
+        file: &mut LineFile,
+    ) -> Result<(SampleFormat, Option<bool>)> {
         let start = file.preview().await?;
         let name = file.name();
         let detected = match self.format {
@@ -102,18 +126,17 @@ impl<'e> Samples<'e> {
             None => detect(&start, name)?,
         };
         let Some(Detected { format, is_ambiguous }) = detected else {
-            engine.warn(format!("{name} has no sites"));
-            return Ok(SampleFormat::BismarkCov);
+            return Ok((SampleFormat::BismarkCov, None));
         };
         if is_ambiguous {
             engine.warn(format!(
                 "{name} is ambiguous, and was read as 0-based. If it holds merged CpGs from 1, give --input-format bismark-cov; if not, bedgraph"
             ));
         }
-        let calls = format.parse(&start, name)?.contigs.into_iter().flat_map(|(_, calls)| calls);
-        let (has_strand, has_context) = calls.fold((true, true), |(a, b), call| {
-            (a && call.strand.is_some(), b && call.context.is_some())
-        });
+        let calls: Vec<_> =
+            format.parse(&start, name)?.contigs.into_iter().flat_map(|(_, calls)| calls).collect();
+        let has_strand = calls.iter().all(|call| call.strand.is_some());
+        let has_context = calls.iter().all(|call| call.context.is_some());
         let assumed = match (has_strand, has_context) {
             _ if self.genome.is_some() => "",
             (false, _) => "; without --genome its sites count as + and CpG",
@@ -131,7 +154,13 @@ impl<'e> Samples<'e> {
             }
             None => {}
         }
-        Ok(format)
+        let is_pooled = calls.iter().all(|call| call.strand == Some(Strand::Plus));
+        let shows_pairs = matches!(format, SampleFormat::BismarkCov | SampleFormat::Bedgraph);
+        Ok((
+            format,
+            (!calls.is_empty() && (!is_pooled || shows_pairs || calls.len() >= 30))
+                .then_some(is_pooled),
+        ))
     }
 }
 
