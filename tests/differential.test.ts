@@ -13,6 +13,13 @@ import {
   seededRandom,
   unphasedWithMissing,
 } from "./support/files.js";
+import {
+  bismarkCov,
+  EXAMPLE_STUDY,
+  proportionTable,
+  simulate,
+  strandedFiles,
+} from "./support/methylation.js";
 import { contig, fastaFile, genes, proteins } from "./support/sequences.js";
 import { runInChromium, runInNode } from "./support/wasm.js";
 
@@ -52,6 +59,49 @@ const withUnread = contigs.map(({ title, letters }) => ({
 }));
 const assemblies = fastaFile("assemblies.fa", [...strains, ...withUnread, dna[0]]);
 
+const study = simulate(EXAMPLE_STUDY.samples, { simA: 45, simB: 30, simC: 1, simD: 34 }, 4);
+const covFiles = study.samples.map(({ name }, i) =>
+  file(`${name}.cov`, bismarkCov(study.sites, i)),
+);
+const sheetRows = study.samples.map(({ name, group }) => `${name},${group},${name}.cov\n`);
+const sheet = file("sheet.csv", `sample,group,file\n${sheetRows.join("")}`);
+const { files: stranded, genome: methylome } = strandedFiles(study);
+const pooling = {
+  input: stranded,
+  names: study.samples.map(({ name }) => name),
+  genome: methylome,
+  poolStrands: true,
+};
+const twoGroups = { input: file("table.txt", proportionTable(study)), design: sheet };
+
+// Some samples are deep enough for log-gamma, and some have next to no reads.
+const patients = [4, 700, 15, 2, 40, 9, 350, 25].map((depth, i) => {
+  const age = 23 + ((i * 17) % 50);
+  const group = i < 4 ? "control" : "treated";
+  return { name: `p${i}`, group, depth, age, batch: "AB"[i % 2], shift: (age - 45) / 400 };
+});
+const patientRows = patients.map((p) => `${p.name}\t${p.group}\t${p.age}\t${p.batch}\n`);
+const covariates = {
+  input: file("uneven.txt", proportionTable(simulate(patients, { simA: 3, simB: 2 }, 5))),
+  design: file("patients.tsv", `sample\tgroup\tage\tbatch\n${patientRows.join("")}`),
+};
+
+/** An earlier step's output. It is made when a case first asks, so that its fault fails only those. */
+function outputOf(name: string, command: string, options: Options) {
+  let path: string | undefined;
+  return {
+    get path() {
+      path ??= scratch(name, runCli(command, options).text);
+      return path;
+    },
+  };
+}
+const tested = outputOf("tested.tsv", "methyl test", twoGroups);
+const adjusted = outputOf("adjusted.tsv", "methyl adjust", { input: tested });
+const radmeth = { format: "radmeth" };
+const radTested = outputOf("tested.txt", "methyl test", { ...twoGroups, ...radmeth });
+const radAdjusted = outputOf("adjusted.txt", "methyl adjust", { input: radTested, ...radmeth });
+
 // biome-ignore format: one case a line
 const CASES: [name: string, command: string, options: Options][] = [
   ["phased", "ld pairs", { input: example }],
@@ -74,6 +124,18 @@ const CASES: [name: string, command: string, options: Options][] = [
   ["align, in FASTA", "align", { queries: assemblies, reference, format: "fasta" }],
   ["align, in VCF", "align", { queries: assemblies, reference, format: "vcf" }],
   ["an index", "index", { database: severalChunks }],
+  ["methyl table, with a lowest coverage", "methyl table", { input: covFiles, minCoverage: 10 }],
+  ["methyl table, pooling files whose contigs differ in order", "methyl table", pooling],
+  ["methyl test of two groups", "methyl test", twoGroups],
+  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, factor: "group" }],
+  ["methyl test of a number, in RADMeth's format", "methyl test", { ...covariates, factor: "age", ignoreColumns: ["batch"], ...radmeth }],
+  ["methyl adjust", "methyl adjust", { input: tested }],
+  ["methyl adjust, in RADMeth's format", "methyl adjust", { input: radTested, bins: "1:400:20", ...radmeth }],
+  ["methyl regions", "methyl regions", { input: adjusted, fdr: 0.05, maxGap: 30 }],
+  ["methyl regions, in RADMeth's format", "methyl regions", { input: radAdjusted, ...radmeth }],
+  ["methyl dmr of a sheet, with its sites", "methyl dmr", { input: sheet, files: covFiles, sites: "sites.tsv" }],
+  ["methyl dmr of pooled strands, with a region's figure", "methyl dmr", { ...pooling, design: sheet, plotRegion: "simB:1-60000" }],
+  ["methyl dmr of a table, in RADMeth's format", "methyl dmr", { ...twoGroups, referenceLevel: "treated", sites: "sites.txt", ...radmeth }],
 ];
 
 const small = { blockScale: 0.1 };
@@ -95,10 +157,20 @@ const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runC
   ["browser", "Chromium's plain build with WebGPU", runInChromium, { backend: "gpu", threads: 1 }],
 ];
 
-function fingerprint({ sha256, figure, report }: Outputs) {
+function fingerprint({ sha256, figure, sites, report }: Outputs) {
   const digest = (content = "") => createHash("sha256").update(content).digest("hex");
   const { records, results, warnings } = report;
-  return { sha256, figure: digest(figure), records, results, warnings };
+  // Only the command line knows a file's folder.
+  const notes = report.notes.map((note) => note.replace(`${scratch("")}/`, ""));
+  return {
+    sha256,
+    figure: digest(figure),
+    sites: digest(sites),
+    records,
+    results,
+    notes,
+    warnings,
+  };
 }
 
 describe.each(CASES)("%s", (_, command, options) => {
@@ -108,19 +180,25 @@ describe.each(CASES)("%s", (_, command, options) => {
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
     expect(baseline.text.length).toBeGreaterThan(1000);
-    expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(command !== "index");
+    const hasFigure = !["index", "methyl table", "methyl test"].includes(command);
+    expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(hasFigure);
+    if (options.sites) expect(baseline.sites?.length).toBeGreaterThan(1000);
+    const isMethyl = command.startsWith("methyl");
     // These runs are so short that only finer blocks give every processor some.
     const isShared =
-      ["search", "align"].includes(command) && setting.blockScale === small.blockScale;
-    const outputs = await run(command, { ...options, ...setting, ...(isShared && finer) });
+      (isMethyl || ["search", "align"].includes(command)) &&
+      setting.blockScale === small.blockScale;
+    // Finer blocks also make `methyl` spill, and wasm has scratch space of its own.
+    const isFiner = isShared || (isMethyl && run !== runCli);
+    const outputs = await run(command, { ...options, ...setting, ...(isFiner && finer) });
     expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
 
     const { work } = outputs.report;
     expect(work.threads).toHaveLength(Number(setting.threads));
     // An index is only read and written, which the report does not count as work.
     if (command === "index") return;
-    // `align` has no GPU kernel.
-    const backend = command === "align" ? "cpu" : `${setting.backend}`;
+    // `align` and `methyl` have no GPU kernel.
+    const backend = command === "align" || isMethyl ? "cpu" : `${setting.backend}`;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));
     expect(work.cpu > 0, "the CPU worked").toBe(backend !== "gpu");
     const busy = work.threads.filter((blocks) => blocks > 0);

@@ -1,10 +1,20 @@
 // The JavaScript API, in Node.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { basename } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { indexOf, runCli } from "./support/cli.js";
-import { EXAMPLE, N315, PROTEINS, QUERIES, SPA, STRAINS } from "./support/files.js";
+import {
+  EXAMPLE,
+  N315,
+  PROTEINS,
+  QUERIES,
+  SAMPLE_FILES,
+  SHEET,
+  SPA,
+  STRAINS,
+} from "./support/files.js";
 import { loadPackage } from "./support/wasm.js";
 
 const { open, SeqlarkError } = await loadPackage();
@@ -195,4 +205,63 @@ test.each([
 ])("%s refuses bad input with a code (%#)", async (command, options, fields, text) => {
   const run = lark.run(command, { database, ...options });
   await expect(run).rejects.toMatchObject({ ...fields, message: expect.stringContaining(text) });
+});
+
+const fileOf = (path: string) => new File([readFileSync(path)], basename(path));
+const [sheet, samples] = [fileOf(SHEET), SAMPLE_FILES.map(fileOf)];
+const dmrCli = () => runCli("methyl dmr", { input: { path: SHEET }, sites: "sites.tsv" });
+
+test.each([
+  ["a sheet and its files", { input: sheet, files: samples }],
+  ["a list of one sheet", { input: [sheet], files: samples }],
+  ["names", { input: sheet.name, files: [sheet, ...samples] }],
+  ["a list of samples and a design", { input: samples, design: sheet }],
+])("methyl dmr of %s gives the command line's regions, sites and figure", async (_, inputs) => {
+  const expected = dmrCli();
+  const result = await lark.run("methyl dmr", { ...inputs, sites: "sites.tsv.gz" });
+  expect(await result.text()).toBe(expected.text);
+  expect(await result.figure()).toBe(expected.figure);
+  expect(Object.keys(result.outputs)).toEqual(["sites.tsv.gz"]);
+  const sites = gunzipSync(await result.outputs["sites.tsv.gz"].arrayBuffer());
+  expect(sites.toString()).toBe(expected.sites);
+  expect(result.report.notes).toContainEqual(expect.stringMatching(/^control1.cov.gz: .*Bismark/));
+});
+
+test("methyl's steps feed one another, and leave no scratch space among the outputs", async () => {
+  const step = async (command, options) => {
+    const result = await lark.run(command, { ...options, blockScale: 0.001 });
+    expect(result.outputs).toEqual({});
+    return result;
+  };
+  const table = await step("methyl table", { design: sheet, files: samples });
+  const tested = await step("methyl test", { input: table.blob, design: sheet });
+  const adjusted = await step("methyl adjust", { input: tested.blob });
+  const regions = await step("methyl regions", { input: adjusted.blob });
+  expect([await table.figure(), await tested.figure()]).toEqual([undefined, undefined]);
+  const expected = dmrCli();
+  expect(await adjusted.text()).toBe(expected.sites);
+  expect(await regions.text()).toBe(expected.text);
+});
+
+test("samples without names of their own take them from `names`", async () => {
+  const input = samples.slice(0, 2).map((file) => new Blob([file]));
+  const text = await (await lark.run("methyl table", { input, names: ["a", "b"] })).text();
+  const paths = SAMPLE_FILES.slice(0, 2).map((path) => ({ path }));
+  expect(text).toBe(runCli("methyl table", { input: paths, names: ["a", "b"] }).text);
+});
+
+const design = new File(["sample,group\na,x\nb,y\n"], "design.csv");
+const counts = (rows: string) => new File([`a b\nchr1:5:+:CpG 9 1 9 8\n${rows}`], "counts.txt");
+
+// biome-ignore format: one case a line
+test.each([
+  ["methyl test", { input: counts("chr1:9:+:CpG 3 4 9 8\n"), design }, { code: "malformed", file: "counts.txt", line: 3 }],
+  ["methyl dmr", { input: counts("chr1:9:+:CpG 3 1\n"), design }, { code: "malformed", file: "counts.txt", line: 3 }],
+  ["methyl dmr", { input: sheet, files: samples.slice(0, 5) }, { code: "read", file: "methylation.csv", line: 7 }],
+  ["methyl dmr", { input: sheet, files: samples, factor: "dose" }, { code: "not-found", file: "methylation.csv" }],
+  ["methyl dmr", { input: samples }, { code: "usage", message: expect.stringContaining("--design") }],
+  ["methyl dmr", { input: sheet, files: samples, minCov: 5 }, { code: "usage", message: expect.stringContaining("minCov") }],
+  ["methyl table", { input: samples, plot: "a.svg" }, { code: "usage", message: expect.stringContaining("no figure") }],
+])("%s refuses bad input with a code, a file and a line (%#)", async (command, options, fields) => {
+  await expect(lark.run(command, options)).rejects.toMatchObject(fields);
 });

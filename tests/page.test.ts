@@ -12,12 +12,15 @@ import {
   PROTEINS,
   QUERIES,
   ROOT,
+  SAMPLE_FILES,
+  SHEET,
   SPA,
   STRAINS,
   scratch,
   seededRandom,
   tableOf,
 } from "./support/files.js";
+import { EXAMPLE_STUDY, proportionTable, strandedFiles } from "./support/methylation.js";
 import { fastaFile, genes, proteins, queries } from "./support/sequences.js";
 
 let page: Page;
@@ -26,17 +29,21 @@ beforeEach(async () => {
 });
 afterEach(() => page.close());
 
-async function drop(zone: string, name: string, content: Uint8Array | string) {
+async function dropAll(zone: string, files: [name: string, content: Uint8Array | string][]) {
   const dataTransfer = await page.evaluateHandle(
-    ({ name, bytes }) => {
+    (files) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([new Uint8Array(bytes)], name));
+      for (const { name, bytes } of files)
+        transfer.items.add(new File([new Uint8Array(bytes)], name));
       return transfer;
     },
-    { name, bytes: [...Buffer.from(content)] },
+    files.map(([name, content]) => ({ name, bytes: [...Buffer.from(content)] })),
   );
   await page.locator(zone).dispatchEvent("drop", { dataTransfer });
 }
+
+const drop = (zone: string, name: string, content: Uint8Array | string) =>
+  dropAll(zone, [[name, content]]);
 
 async function download(name: string) {
   const started = page.waitForEvent("download");
@@ -60,6 +67,7 @@ async function screenshotEachLook(name: string) {
   }
 }
 
+const toggleMoreOptions = () => page.getByText("More options").filter({ visible: true }).click();
 const pasteBox = () => page.getByRole("textbox", { name: "Query sequence" });
 const formatMenu = () => page.getByRole("combobox", { name: "Format" });
 const preview = () => page.getByRole("region", { name: "Start of the file" }).textContent();
@@ -130,7 +138,7 @@ describe("search", () => {
     expect(await alignment()).toBe(alignments[22]);
 
     await screenshot("search-result");
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await page.emulateMedia({ colorScheme: "dark" });
     await page.setViewportSize({ width: 390, height: 800 });
     await screenshot("search-result-narrow-dark");
@@ -159,13 +167,13 @@ describe("search", () => {
         await page.getByText(`Rows ${20 * turn - 19} to`).waitFor();
       }
     }
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await screenshotEachLook("search-dna");
   });
 
   test("DNA is searched into SAM and PAF with the chosen scores, and proteins are refused", async () => {
     copyToScratch(SPA, STRAINS);
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await page.getByLabel("Score of a match").fill("1");
     await page.getByLabel("Score of a mismatch").fill("-2");
     await page.getByLabel("Seed in low complexity").selectOption("Yes");
@@ -191,7 +199,7 @@ describe("search", () => {
     await drop("#database", "Ann's proteins.index", readFileSync(database.path));
     await page.getByLabel("Mode").selectOption("exact");
     await page.getByLabel("Highest E-value").fill("1e-10");
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await page.getByLabel("Mask low complexity").selectOption("Yes");
     await page.getByLabel("Adjust for composition").selectOption("No");
     await button("Search").click();
@@ -248,9 +256,9 @@ describe("search", () => {
   });
 
   test("a wrong option that is folded away is shown", async () => {
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await page.getByLabel("Lowest identity").fill("200");
-    await page.getByText("More options").click();
+    await toggleMoreOptions();
     await button("Search").click();
     expect(await page.getByLabel("Lowest identity").isVisible()).toBe(true);
   });
@@ -345,7 +353,7 @@ describe("linkage disequilibrium", () => {
     await button("Cancel").click({ force: true });
     await page.getByText("Cancelled.").waitFor();
 
-    await page.getByLabel("Region").fill("20:1000000-1010000");
+    await page.getByRole("textbox", { name: "Region" }).fill("20:1000000-1010000");
     await button("Run again").click();
     const options = { minR2: 0, estimator: "ml", region: "20:1000000-1010000" };
     const expected = runCli("ld pairs", { input: { path: EXAMPLE }, ...options });
@@ -364,5 +372,130 @@ describe("linkage disequilibrium", () => {
     await page.getByRole("link", { name: "Search" }).click();
     await button("Choose a database").waitFor();
     expect(await page.getByText("bad</i>.vcf").filter({ visible: true }).count()).toBe(0);
+  });
+});
+
+describe("methylation", () => {
+  beforeEach(async () => {
+    await page.getByRole("link", { name: "Methylation" }).click();
+    await button("Choose a sheet").waitFor();
+  });
+
+  const run = () => page.getByRole("button", { name: "Run", exact: true }).click();
+  const chooseStep = (step: string) =>
+    page.getByRole("combobox", { name: "Step" }).selectOption(`methyl ${step}`);
+  const dropPaths = (zone: string, paths: string[]) =>
+    dropAll(
+      zone,
+      paths.map((path) => [basename(path), readFileSync(path)]),
+    );
+  const exampleCli = (options = {}) => runCli("methyl dmr", { input: { path: SHEET }, ...options });
+
+  test("the example gives the shown command's regions, sites and figures", async () => {
+    await screenshot("methyl-empty");
+    await page.getByText("The example is simulated.").waitFor();
+    await toggleMoreOptions();
+    await page.getByLabel("Keep every site").selectOption("Yes");
+    await button("Try the example").click();
+    copyToScratch(SHEET, ...SAMPLE_FILES);
+    const regions = await download("Download regions");
+    expect(regions).toBe(exampleCli().text);
+    expect([regions, await download("Download sites"), await download("Download figure")]).toEqual(
+      await runShownCommand("regions.bed", "sites.tsv", "methylation.svg"),
+    );
+    await page
+      .getByRole("list", { name: "Notes" })
+      .getByText(/^treated3.cov.gz.*Bismark/)
+      .waitFor();
+    const first = tableOf(regions)[1];
+    const cells = await page.locator("tbody tr:first-child td").allTextContents();
+    expect(cells.slice(0, 5)).toEqual(first.slice(0, 5));
+    await screenshotEachLook("methyl-result");
+
+    await page.setViewportSize({ width: 1100, height: 900 });
+    await button("Run again to plot").first().click();
+    const plotRegion = `${first[0]}:${Number(first[1]) - 499}-${Number(first[2]) + 500}`;
+    await page.getByRole("img", { name: plotRegion }).waitFor();
+    const figure = await download("Download figure");
+    expect(figure).toBe(exampleCli({ plotRegion }).figure);
+    expect([figure]).toEqual(await runShownCommand("methylation.svg"));
+    await screenshot("methyl-region");
+  });
+
+  test("a sheet that is dropped with its files is run with the chosen options", async () => {
+    const { files, genome } = strandedFiles(EXAMPLE_STUDY);
+    const rows = EXAMPLE_STUDY.samples.map(({ name, group }, i) =>
+      [
+        name,
+        group === "treated" ? "-dox" : "+dox",
+        i % 2,
+        `note ${i}`,
+        `data/${basename(files[i].path)}`,
+      ].join(),
+    );
+    const sheet = scratch(
+      "Ann's study.csv",
+      `sample,group,batch,remark,file\n${rows.join("\n")}\n`,
+    );
+    await dropPaths("h1", [...files.map(({ path }) => path).reverse(), sheet]);
+    await toggleMoreOptions();
+    await dropPaths("#genome", [genome.path]);
+    await page.getByLabel("Factor to test").fill("group");
+    await page.getByLabel("Reference level").fill("-dox");
+    await page.getByLabel("Highest FDR").fill("0.02");
+    await page.getByLabel("Lowest coverage").fill("8");
+    await page.getByLabel("Columns to ignore").fill("remark");
+    await page.getByLabel("Pool a CpG's strands").selectOption("Yes");
+    await run();
+    const regions = await download("Download regions");
+    await page.getByText(/lower in \+dox; .* under 0.02/).waitFor();
+    expect(await commandLine()).toContain(
+      "--min-coverage 8 --ignore-columns remark --pool-strands",
+    );
+    expect(tableOf(regions).length).toBeGreaterThan(5);
+    expect([regions]).toEqual(await runShownCommand("regions.bed"));
+  });
+
+  test("the steps, one at a time, give the regions of one run", async () => {
+    copyToScratch(SHEET, ...SAMPLE_FILES);
+    await dropPaths("h1", [SHEET, ...SAMPLE_FILES]);
+    let text = "";
+    for (const [step, kind, output, figures] of [
+      ["table", "table", "table.txt", 0],
+      ["test", "sites", "tested.tsv", 0],
+      ["adjust", "sites", "adjusted.tsv", 1],
+      ["regions", "regions", "regions.bed", 1],
+    ]) {
+      await chooseStep(step);
+      await run();
+      await page.getByText(`seqlark methyl ${step}`).waitFor();
+      text = await download(`Download ${kind}`);
+      expect([text]).toEqual(await runShownCommand(output));
+      expect(await page.getByRole("img").count()).toBe(figures);
+      await screenshot(`methyl-${step}`);
+      await drop("#counts", output, text);
+    }
+    expect(text).toBe(exampleCli().text);
+  });
+
+  test("what is missing or wrong is named, and users' names stay text", async () => {
+    await run();
+    await alert("Choose a sample sheet");
+    const rows = EXAMPLE_STUDY.samples.map(({ name }, i) => `${name} 1 ${Number(i === 5)}\n`);
+    await drop("#sheet", "matrix.txt", `base <b>case</b>\n${rows.join("")}`);
+    await run();
+    await alert("Choose the counts");
+    const table = proportionTable(EXAMPLE_STUDY);
+    await drop("#counts", "<i>bad</i>.txt", table.replace("\n", "\nsimA:0:+:CpG 1 2\n"));
+    await run();
+    await alert("<i>bad</i>.txt, line 2: ");
+
+    await drop("#counts", "table.txt", table.replaceAll("simA", "<i>A</i>"));
+    await page.getByLabel("Highest FDR").fill("0.9");
+    await run();
+    await page.getByText(/^Warning: .*<b>case<.* has one sample/).waitFor();
+    await page.getByRole("cell", { name: "<i>A</i>" }).first().waitFor();
+    expect(await page.locator("b, i").count()).toBe(0);
+    expect(await page.getByRole("img").evaluate((image) => image.naturalWidth)).toBe(960);
   });
 });

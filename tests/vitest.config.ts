@@ -2,13 +2,14 @@
 import { defineConfig } from "vitest/config";
 
 const SUITES = {
-  node: ["differential.test.ts", "package.test.ts"],
+  node: ["differential.test.ts", "package.test.ts", "methylation-example.test.ts"],
   gpu: ["differential.test.ts"],
   browser: ["differential.test.ts", "page.test.ts"],
   peers: [
     "peers.test.ts",
     "search-peers.test.ts",
     "nucleotide-peers.test.ts",
+    "methylation-peers.test.ts",
     "sars-cov-2.test.ts",
   ],
 };

@@ -7,14 +7,18 @@ import { ROOT, scratch } from "./files.js";
 
 export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
 
-/** Options as JavaScript takes them, but with a file as `{ path }`. */
-export type Options = Record<string, string | number | boolean | string[] | { path: string }>;
+type Path = { path: string };
+
+/** Options as JavaScript takes them, but with a file as `{ path }`. `sites` is a bare name. */
+export type Options = Record<string, string | number | boolean | string[] | Path | Path[]>;
 
 export interface Outputs {
   text: string;
   /** Of the main output, which may not be text. */
   sha256: string;
   figure: string | undefined;
+  /** The output that the `sites` option names. */
+  sites: string | undefined;
   report: Report;
 }
 
@@ -24,11 +28,14 @@ const YES_OR_NO = ["seg", "dust"];
 export function runCli(command: string, options: Options): Outputs {
   const [output, report] = [scratch("cli.out"), scratch("cli.json")];
   const plot = WITH_FIGURES.includes(command) ? scratch("cli.svg") : undefined;
-  const all = { ...options, output, report, ...(plot && { plot }) };
-  const words = Object.entries(all).map(([name, value]) => {
+  const sites = options.sites ? scratch(`${options.sites}`) : undefined;
+  const all = { ...options, output, report, ...(plot && { plot }), ...(sites && { sites }) };
+  const words = Object.entries(all).flatMap(([name, value]) => {
+    // A sheet's files are found beside it.
+    if (name === "files") return [];
+    if (POSITIONAL.includes(name)) return [value].flat().map((file) => Object(file).path ?? file);
     const text = Object(value).path ?? String(value);
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    if (POSITIONAL.includes(name)) return text;
     if (YES_OR_NO.includes(name)) return `${flag}=${value ? "yes" : "no"}`;
     return Object.is(value, true) ? flag : `${flag}=${text}`;
   });
@@ -39,6 +46,7 @@ export function runCli(command: string, options: Options): Outputs {
     text: read(output),
     sha256,
     figure: plot && read(plot),
+    sites: sites && read(sites),
     report: JSON.parse(read(report)),
   };
 }

@@ -5,11 +5,13 @@ import type { Options, Outputs } from "./cli.js";
 
 /** Runs the built package. It is also sent to the browser as text, so it may use only globals. */
 async function runPackage({ load, command, options, threads }): Promise<Outputs> {
-  for (const [name, value] of Object.entries(options)) {
-    if (!value.base64) continue;
+  const withFiles = (value) => {
+    if (Array.isArray(value)) return value.map(withFiles);
+    if (!value.base64) return value;
     const bytes = Uint8Array.from(atob(value.base64), (letter) => letter.charCodeAt(0));
-    options[name] = new File([bytes], value.name);
-  }
+    return new File([bytes], value.name);
+  };
+  for (const [name, value] of Object.entries(options)) options[name] = withFiles(value);
   const lark = await (await load).open({ threads });
   const result = await lark.run(command, options).finally(() => lark.close());
   const digest = await crypto.subtle.digest("SHA-256", await result.blob.arrayBuffer());
@@ -18,14 +20,18 @@ async function runPackage({ load, command, options, threads }): Promise<Outputs>
     text: await result.text(),
     sha256,
     figure: await result.figure(),
+    sites: await result.outputs[options.sites]?.text(),
     report: result.report,
   };
 }
 
 function withContents(options: Options) {
-  const inline = (path: string) => ({ name: basename(path), base64: readFileSync(path, "base64") });
-  const entries = Object.entries(options);
-  return Object.fromEntries(entries.map(([name, v]) => [name, v.path ? inline(v.path) : v]));
+  const inline = (value) => {
+    if (Array.isArray(value)) return value.map(inline);
+    const { path } = value;
+    return path ? { name: basename(path), base64: readFileSync(path, "base64") } : value;
+  };
+  return Object.fromEntries(Object.entries(options).map(([name, value]) => [name, inline(value)]));
 }
 
 export function runInNode(command: string, options: Options): Promise<Outputs> {

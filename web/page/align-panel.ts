@@ -29,10 +29,12 @@ export class AlignPanel extends ComparisonPanel<"align"> {
     return {
       command: "align",
       output: `aligned.${format}`,
-      plot: "changes.svg",
       outputKind: format.toUpperCase(),
-      figure: "map of changes",
-      figureText: "Where each query differs from the reference",
+      figure: {
+        name: "changes.svg",
+        kind: "map of changes",
+        text: "Where each query differs from the reference",
+      },
       renderOutput: renderPreview,
     };
   }

@@ -17,19 +17,32 @@ const STAGES: Record<string, string> = {
   pairs: "Finding pairs",
   searching: "Searching",
   aligning: "Aligning",
+  "reading the genome": "Reading the genome",
+  "reading samples": "Reading the samples",
+  merging: "Merging the samples",
+  testing: "Testing sites",
+  correlating: "Correlating neighbours",
+  combining: "Combining p-values",
+  ranking: "Ranking p-values",
+  writing: "Writing",
 };
 
 export interface Analysis<Name extends keyof Commands> {
   command: Name;
-  /** The names of the downloads. */
+  /** The main output's file name, and what it is called. */
   output: string;
-  plot: string;
-  /** What the main output is called. */
   outputKind: string;
-  /** What the figure is called, and what it shows. */
-  figure: string;
-  figureText: string;
+  /** The same for the figure, if the command has one, and what it shows. */
+  figure: { name: string; kind: string; text: string } | undefined;
+  /** What any further outputs are called, by file name. */
+  otherKinds?: Record<string, string>;
   renderOutput(result: Result): unknown;
+}
+
+interface Download {
+  name: string;
+  kind: string;
+  url: string;
 }
 
 interface Done {
@@ -39,8 +52,8 @@ interface Done {
   /** Rendered once, since that may read the output. */
   view: unknown;
   commandLine: string;
-  outputUrl: string;
-  figureUrl: string;
+  /** The main output comes first. */
+  downloads: Download[];
 }
 
 type State =
@@ -134,7 +147,7 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
     enter({ kind: "running" });
     try {
       const analysis = this.analysis();
-      const { command, output, plot } = analysis;
+      const { command, output, figure } = analysis;
       const options = this.options();
       this.#lark ??= open({ assets: new URL(".", document.baseURI) }).catch((error) => {
         this.#lark = undefined;
@@ -145,16 +158,20 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
         onProgress: (progress) =>
           this.#state.kind === "running" && enter({ kind: "running", progress }),
       });
-      const figure = new Blob([(await result.figure()) ?? ""], { type: "image/svg+xml" });
+      const svg = new Blob([(await result.figure()) ?? ""], { type: "image/svg+xml" });
       if (this.#run !== run) return;
       enter({
         kind: "done",
         analysis,
         result,
         view: analysis.renderOutput(result),
-        commandLine: commandLine(command, { ...options, files: undefined, output, plot }),
-        outputUrl: URL.createObjectURL(result.blob),
-        figureUrl: URL.createObjectURL(figure),
+        commandLine: commandLine(command, {
+          ...options,
+          files: undefined,
+          output,
+          plot: figure?.name,
+        }),
+        downloads: downloadsOf(analysis, result, svg),
       });
     } catch (thrown) {
       const { code, message } = toFailure(thrown);
@@ -164,8 +181,7 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
 
   #enter(state: State): void {
     if (this.#state.kind === "done") {
-      URL.revokeObjectURL(this.#state.outputUrl);
-      URL.revokeObjectURL(this.#state.figureUrl);
+      for (const { url } of this.#state.downloads) URL.revokeObjectURL(url);
     }
     this.#state = state;
     this.requestUpdate();
@@ -215,26 +231,48 @@ export abstract class AnalysisPanel<Name extends keyof Commands> extends LitElem
     }
   }
 
-  #renderResult({ analysis, result, view, commandLine, outputUrl, figureUrl }: Done): unknown {
-    const { output, outputKind, plot, figure, figureText } = analysis;
+  #renderResult({ analysis, result, view, commandLine, downloads }: Done): unknown {
+    const { figure } = analysis;
+    const figureUrl = downloads.find(({ name }) => name === figure?.name)?.url;
+    const link = ({ name, kind, url }: Download, place: number) =>
+      html`<a class="button ${place === 0 ? "primary" : ""}" href=${url} download=${name}>Download ${kind}</a>`;
+    const notes = result.report.notes.map((text) => html`<li>${text}.</li>`);
     return html`
       <section>
         <h2 role="status">${result.report.summary}</h2>
         <p class="muted">${describe(result.report)}</p>
         ${result.report.warnings.map((text) => html`<p class="alert">Warning: ${text}.</p>`)}
-        <div class="row">
-          <a class="button primary" href=${outputUrl} download=${output}>Download ${outputKind}</a>
-          <a class="button" href=${figureUrl} download=${plot}>Download ${figure}</a>
-        </div>
-        <div class="figure" tabindex="0" role="region" aria-label=${figure}>
-          <img src=${figureUrl} alt=${figureText} />
-        </div>
+        ${notes.length > 0 ? html`<ul class="notes muted" aria-label="Notes">${notes}</ul>` : nothing}
+        <div class="row downloads">${downloads.map(link)}</div>
+        ${
+          figure &&
+          html`
+            <div class="figure" tabindex="0" role="region" aria-label=${figure.kind}>
+              <img src=${figureUrl} alt=${figure.text} />
+            </div>
+          `
+        }
         ${view}
         <h3>The same on the command line</h3>
         <pre class="command">${commandLine}</pre>
       </section>
     `;
   }
+}
+
+function downloadsOf(analysis: Analysis<keyof Commands>, result: Result, svg: Blob): Download[] {
+  const { output, outputKind, figure, otherKinds } = analysis;
+  const offer = (name: string, kind: string, blob: Blob) => ({
+    name,
+    kind,
+    url: URL.createObjectURL(blob),
+  });
+  const others = Object.entries(result.outputs);
+  return [
+    offer(output, outputKind, result.blob),
+    ...others.map(([name, blob]) => offer(name, otherKinds?.[name] ?? name, blob)),
+    ...(figure ? [offer(figure.name, figure.kind, svg)] : []),
+  ];
 }
 
 function describe({ records, work, gpu, seconds }: Report): string {

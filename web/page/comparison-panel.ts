@@ -2,7 +2,7 @@
 import { css, html } from "lit";
 import type { Commands } from "../src/index.js";
 import { AnalysisPanel } from "./analysis-panel.js";
-import { controls, panel } from "./styles.js";
+import { controls, panel, sideBySide } from "./styles.js";
 
 const PASTED = "query.fa";
 
@@ -18,14 +18,10 @@ export abstract class ComparisonPanel<Name extends keyof Commands> extends Analy
   static override styles = [
     controls,
     panel,
+    sideBySide,
     css`
-      .inputs { display: flex; flex-wrap: wrap; gap: 0.75rem; }
-      .drop { display: flex; flex: 1 1 16rem; flex-direction: column; gap: 0.4rem; padding: 1rem; text-align: start; }
-      .drop .row { justify-content: start; margin-top: auto; padding-top: 0.3rem; }
       #query { flex-grow: 2; }
       textarea { width: 100%; font: 0.9rem ui-monospace, monospace; resize: vertical; }
-      .figure { max-height: 38rem; }
-      .figure img { min-width: 40rem; }
     `,
   ];
 

@@ -16,10 +16,8 @@ export class LdPanel extends AnalysisPanel<"ld pairs"> {
     return {
       command: "ld pairs",
       output: "ld.tsv",
-      plot: "ld.svg",
       outputKind: "table",
-      figure: "heat map",
-      figureText: "Heat map of r² between the variants",
+      figure: { name: "ld.svg", kind: "heat map", text: "Heat map of r² between the variants" },
       renderOutput: ({ blob }) => html`<seqlark-table .table=${blob}></seqlark-table>`,
     };
   }

@@ -7,8 +7,9 @@ import strainsUrl from "../../examples/strains.fa.gz?url";
 import type { Commands, Result } from "../src/index.js";
 import type { Analysis } from "./analysis-panel.js";
 import { ComparisonPanel } from "./comparison-panel.js";
+import { readFields, renderField, renderMoreOptions } from "./fields.js";
 import { OUTFMT } from "./hit.js";
-import { FOLDED, IN_VIEW, readFields, renderField } from "./search-fields.js";
+import { FOLDED, IN_VIEW } from "./search-fields.js";
 import { renderPreview } from "./text-preview.js";
 
 const PROTEIN_EXAMPLE = { "queries.fa": queriesUrl, "proteins.fa.gz": proteinsUrl };
@@ -18,8 +19,6 @@ export class SearchPanel extends ComparisonPanel<"search"> {
   static override styles = [
     ...ComparisonPanel.styles,
     css`
-      details { margin-top: 1rem; }
-      summary { width: fit-content; cursor: pointer; }
       h3 + .fields { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(12rem, 45%), 1fr)); margin-top: 0; }
     `,
   ];
@@ -36,28 +35,28 @@ export class SearchPanel extends ComparisonPanel<"search"> {
     return {
       command: "search",
       output: `hits.${format || "tsv"}`,
-      plot: "hits.svg",
       outputKind: format.toUpperCase() || "table",
-      figure: "hit overview",
-      figureText: "Where the best hits lie along each query",
+      figure: {
+        name: "hits.svg",
+        kind: "hit overview",
+        text: "Where the best hits lie along each query",
+      },
       renderOutput: format ? renderPreview : renderHits,
     };
   }
 
   protected options(): Commands["search"] {
     const [query, database] = this.inputs();
-    const options = readFields((name) => this.field(name));
+    const fields = [IN_VIEW, ...Object.values(FOLDED)].flat();
+    const options = readFields(fields, (name) => this.field(name));
     return { query, database, ...options, outfmt: options.outfmt ?? OUTFMT };
   }
 
   protected renderFields(): unknown {
-    // A browser cannot point at a field that is folded away.
-    const unfold = {
-      capture: true,
-      handleEvent: ({ currentTarget }: { currentTarget: HTMLDetailsElement }) => {
-        currentTarget.open = true;
-      },
-    };
+    const folded = Object.entries(FOLDED).map(
+      ([title, fields]) =>
+        html`<h3>${title}</h3><div class="row fields">${fields.map(renderField)}</div>`,
+    );
     return html`
       <div class="row fields">${IN_VIEW.map(renderField)}</div>
       <div class="row fields">
@@ -65,13 +64,7 @@ export class SearchPanel extends ComparisonPanel<"search"> {
         <button type="button" @click=${() => this.runExample(PROTEIN_EXAMPLE)}>Try the protein example</button>
         <button type="button" @click=${() => this.runExample(DNA_EXAMPLE)}>Try the DNA example</button>
       </div>
-      <details @invalid=${unfold}>
-        <summary>More options</summary>
-        ${Object.entries(FOLDED).map(
-          ([title, fields]) =>
-            html`<h3>${title}</h3><div class="row fields">${fields.map(renderField)}</div>`,
-        )}
-      </details>
+      ${renderMoreOptions(folded)}
     `;
   }
 }

@@ -1,0 +1,33 @@
+// bedtools reads the regions of `methyl dmr`, and finds them where the example has them planted.
+import { expect, test } from "vitest";
+import { runCli } from "./support/cli.js";
+import { PLANTED, SHEET, scratch, tableOf } from "./support/files.js";
+import { EXAMPLE_STUDY } from "./support/methylation.js";
+import { peer } from "./support/peer.js";
+
+test.each([
+  ["seqlark", 3],
+  ["radmeth", 5],
+])("the regions in %s's format are the planted ones", (format, differenceColumn) => {
+  const { text, report } = runCli("methyl dmr", { input: { path: SHEET }, format });
+  const regions = scratch("regions.bed", text);
+  const bedtools = (line: string) => tableOf(`${peer(`bedtools ${line}`, regions, PLANTED)}`);
+
+  expect(bedtools("sort -i {}")).toHaveLength(Number(report.results.regions));
+  // A site beside a planted region shares its window, and so can make a region of its own.
+  expect(bedtools("window -v -w 200 -a {} -b {}"), "regions far from any planted").toEqual([]);
+
+  const overlaps = bedtools("intersect -wo -a {} -b {}");
+  for (const { contig, start, end, change } of EXAMPLE_STUDY.planted) {
+    const found = overlaps.filter((row) => row[0] === contig && Number(row.at(-4)) === start);
+    const covered = found.reduce((bases, row) => bases + Number(row.at(-1)), 0);
+    expect(covered / (end - start)).toBeGreaterThan(0.75);
+    // A region takes in a few neighbours, whose windows reach the planted sites.
+    for (const row of found) {
+      expect(Math.abs(Number(row[differenceColumn]) - change)).toBeLessThan(0.15);
+    }
+  }
+  expect(new Set(overlaps.map((row) => Math.sign(Number(row[differenceColumn]))))).toEqual(
+    new Set([1, -1]),
+  );
+});
