@@ -7,6 +7,7 @@ import { indexOf, type Options, type Outputs, runCli } from "./support/cli.js";
 import { fastqFile, n315, simulatedReads, strains } from "./support/dna.js";
 import {
   EXAMPLE,
+  MAMMALS,
   QUERIES,
   rewrittenExample,
   scratch,
@@ -102,6 +103,18 @@ const radmeth = { format: "radmeth" };
 const radTested = outputOf("tested.txt", "methyl test", { ...twoGroups, ...radmeth });
 const radAdjusted = outputOf("adjusted.txt", "methyl adjust", { input: radTested, ...radmeth });
 
+const mammals = { path: MAMMALS };
+const related = fastaFile("related.fa", proteins.slice(0, 60));
+const strainFiles = contigs.concat(strains).map((strain, i) => fastaFile(`strain${i}.fa`, [strain, withUnread[i % 8]]));
+const repeats = [{ title: "power", letters: "ACGTT".repeat(300) }, { title: "run", letters: "n".repeat(900) }];
+const words = fastaFile("words.fa", [...strains.slice(0, 2), strains[0], ...withUnread, ...repeats]);
+const weighted = [
+  fastaFile("codes.fa", [{ title: "codes", letters: `${n315.letters.slice(0, 300)}NRBY` }]),
+  file("motif.jaspar", ">motif\nA [ 9 0 1 3 0 ]\nC [ 0 2 0 1 0 ]\nG [ 1 2 0 0 7 ]\nT [ 0 0 4 0 1 ]\n"),
+];
+const transformed = outputOf("transform.txt", "ebwt", { input: words });
+const matrix = outputOf("related.phy", "dist", { input: related, format: "phylip" });
+
 // biome-ignore format: one case a line
 const CASES: [name: string, command: string, options: Options][] = [
   ["phased", "ld pairs", { input: example }],
@@ -136,6 +149,14 @@ const CASES: [name: string, command: string, options: Options][] = [
   ["methyl dmr of a sheet, with its sites", "methyl dmr", { input: sheet, files: covFiles, sites: "sites.tsv" }],
   ["methyl dmr of pooled strands, with a region's figure", "methyl dmr", { ...pooling, design: sheet, plotRegion: "simB:1-60000" }],
   ["methyl dmr of a table, in RADMeth's format", "methyl dmr", { ...twoGroups, referenceLevel: "treated", sites: "sites.txt", ...radmeth }],
+  ["the transform of duplicates and powers", "ebwt", { input: words }],
+  ["its inverse", "ebwt", { input: transformed, invert: true }],
+  ["rho", "dist", { input: mammals }],
+  ["delta between files, in PHYLIP", "dist", { input: strainFiles, per: "file", measure: "delta", strands: "forward", format: "phylip" }],
+  ["kmer", "dist", { input: [mammals, fewReads], measure: "kmer" }],
+  ["weighted distances", "dist", { input: weighted, weighted: 60, raw: true }],
+  ["a tree of proteins", "tree", { input: related }],
+  ["a tree from a matrix", "tree", { input: matrix }],
 ];
 
 const small = { blockScale: 0.1 };
@@ -180,13 +201,13 @@ describe.each(CASES)("%s", (_, command, options) => {
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
     expect(baseline.text.length).toBeGreaterThan(1000);
-    const hasFigure = !["index", "methyl table", "methyl test"].includes(command);
+    const hasFigure = !["index", "methyl table", "methyl test", "ebwt"].includes(command);
     expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(hasFigure);
     if (options.sites) expect(baseline.sites?.length).toBeGreaterThan(1000);
     const isMethyl = command.startsWith("methyl");
     // These runs are so short that only finer blocks give every processor some.
     const isShared =
-      (isMethyl || ["search", "align"].includes(command)) &&
+      (isMethyl || ["search", "align", "ebwt", "dist", "tree"].includes(command)) &&
       setting.blockScale === small.blockScale;
     // Finer blocks also make `methyl` spill, and wasm has scratch space of its own.
     const isFiner = isShared || (isMethyl && run !== runCli);
@@ -195,8 +216,8 @@ describe.each(CASES)("%s", (_, command, options) => {
 
     const { work } = outputs.report;
     expect(work.threads).toHaveLength(Number(setting.threads));
-    // An index is only read and written, which the report does not count as work.
-    if (command === "index") return;
+    // These have no stage that the report counts as work.
+    if (command === "index" || options.invert || options.input === matrix) return;
     // `align` and `methyl` have no GPU kernel.
     const backend = command === "align" || isMethyl ? "cpu" : `${setting.backend}`;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));

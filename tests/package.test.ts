@@ -7,6 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { indexOf, runCli } from "./support/cli.js";
 import {
   EXAMPLE,
+  MAMMALS,
   N315,
   PROTEINS,
   QUERIES,
@@ -264,4 +265,15 @@ test.each([
   ["methyl table", { input: samples, plot: "a.svg" }, { code: "usage", message: expect.stringContaining("no figure") }],
 ])("%s refuses bad input with a code, a file and a line (%#)", async (command, options, fields) => {
   await expect(lark.run(command, options)).rejects.toMatchObject(fields);
+});
+
+test("dist feeds tree, and ebwt feeds its inverse", async () => {
+  const input = new File([readFileSync(MAMMALS)], "mammals.fa.gz");
+  const matrix = await lark.run("dist", { input, measure: "kmer" });
+  const tree = await lark.run("tree", { input: matrix.blob });
+  expect(await tree.text()).toBe(runCli("tree", { input: { path: MAMMALS }, measure: "kmer" }).text);
+  const records = ">a b\nacGT\n>c\nAAAA\n";
+  const transform = await lark.run("ebwt", { input: new Blob([records]) });
+  const restored = await lark.run("ebwt", { input: transform.blob, invert: true });
+  expect(await restored.text()).toBe(records);
 });

@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+import ebwt
 import ld
 import methyl
 import nucleotide
 import protein
 from harness import Bench, Row, Shortfall
 
-ROWS = ld.ROWS + protein.ROWS + nucleotide.ROWS + methyl.ROWS
+ROWS = ld.ROWS + protein.ROWS + nucleotide.ROWS + methyl.ROWS + ebwt.ROWS
 MIN_TWO_THREAD_GAIN = 1.6
 
 

@@ -18,6 +18,7 @@
 
 mod bits;
 mod commands;
+mod ebwt;
 mod engine;
 mod error;
 mod figure;
@@ -26,18 +27,21 @@ mod gpu;
 mod io;
 mod ld;
 mod methyl;
+mod prefetch;
 mod search;
 
 pub use commands::{
-    Align, Command, Index, LdCommand, LdInput, LdPairs, MethylAdjust, MethylCommand, MethylCutoffs,
-    MethylDesign, MethylDmr, MethylRegions, MethylSamples, MethylTable, MethylTest, RunOptions,
-    Search, doctor,
+    Align, Command, Dist, DistMethod, Ebwt, Index, LdCommand, LdInput, LdPairs, MethylAdjust,
+    MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions, MethylSamples,
+    MethylTable, MethylTest, RunOptions, Search, Tree, doctor,
 };
+pub use ebwt::{Measure, Molecule, Per, Strands};
 pub use engine::{
     Backend, FlowReport, Host, Machine, Progress, Records, Report, StageReport, Work,
 };
 pub use error::{Code, Error, Result};
 pub use formats::{
+    distances::DistFormat,
     methylation::{Context as CytosineContext, SampleFormat},
     region::Region,
 };

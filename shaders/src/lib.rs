@@ -6,9 +6,11 @@ pub mod dna_look_up;
 pub mod dna_seed_filter;
 pub mod dna_tiles;
 pub mod ld_candidates;
+pub mod pair_spans;
 pub mod protein_gapless;
 pub mod protein_smith_waterman;
 pub mod protein_strips;
+pub mod radix_sort;
 
 /// A compute shader with one entry point.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +27,8 @@ pub const ALL: &[Shader] = &[
     dna_seed_filter::SHADER,
     dna_tiles::SHADER,
     ld_candidates::SHADER,
+    pair_spans::SHADER,
     protein_gapless::SHADER,
     protein_smith_waterman::SHADER,
+    radix_sort::SHADER,
 ];

@@ -7,8 +7,8 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 use seqlark_shaders::{
-    ALL, Shader, dna_look_up, dna_seed_filter, dna_tiles, ld_candidates, protein_gapless,
-    protein_smith_waterman, protein_strips,
+    ALL, Shader, dna_look_up, dna_seed_filter, dna_tiles, ld_candidates, pair_spans,
+    protein_gapless, protein_smith_waterman, protein_strips, radix_sort,
 };
 
 fn parse(shader: &Shader) -> Module {
@@ -147,5 +147,30 @@ fn dna_tiles_agrees_with_its_host() {
     assert_eq!(
         layout(&module, "Scored"),
         rust_layout!(Scored: score, first_row, first_diagonal, columns, steps)
+    );
+}
+
+#[test]
+fn radix_sort_agrees_with_its_host() {
+    use radix_sort::*;
+    let module = parse(&SHADER);
+    let constants = ["DIGITS", "TILE", "COUNT", "SCAN"].map(|name| constant(&module, name));
+    assert_eq!(constants, [DIGITS, TILE, PHASES[0] as usize, SCAN as usize]);
+    assert_eq!(layout(&module, "Params"), rust_layout!(Params: phase, byte, count, tiles));
+}
+
+#[test]
+fn pair_spans_agrees_with_its_host() {
+    use pair_spans::*;
+    let module = parse(&SHADER);
+    let constants = ["GROUP", "RHO", "DELTA", "KMER"].map(|name| constant(&module, name) as u32);
+    assert_eq!(constants, [GROUP as u32, RHO, DELTA, KMER]);
+    assert_eq!(
+        layout(&module, "Params"),
+        rust_layout!(Params: measure, colours, first_piece, first_pair, count)
+    );
+    assert_eq!(
+        layout(&module, "Span"),
+        rust_layout!(Span: score, runs, first_class, first_balance, last_class, last_balance)
     );
 }

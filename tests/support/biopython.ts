@@ -45,3 +45,22 @@ export const readWithSearchIO = (path: string, format: string, options: object) 
 /** The codons' meanings in each genetic code. One that may also end a gene is its amino acid. */
 export const translations = (codons: string[]): Record<number, string> =>
   python(TRANSLATE, ...codons);
+
+const READ_TREE = `
+import json, sys
+from Bio import Phylo
+
+tree = Phylo.read(sys.argv[1], "newick")
+names = sorted(leaf.name for leaf in tree.get_terminals())
+clades = [{leaf.name for leaf in clade.get_terminals()} for clade in tree.get_nonterminals()]
+sides = {tuple(sorted(set(names) - clade if names[0] in clade else clade)) for clade in clades}
+print(json.dumps({
+    "names": names,
+    "splits": sorted(side for side in sides if 1 < len(side) < len(names) - 1),
+    "depths": sorted(tree.distance(leaf) for leaf in tree.get_terminals()),
+    "length": tree.total_branch_length(),
+}))
+`;
+
+/** A Newick file's leaves, unrooted splits, leaves' depths and total length. */
+export const readTree = (path: string) => python(READ_TREE, path);

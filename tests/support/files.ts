@@ -11,6 +11,7 @@ export const PROTEINS = join(ROOT, "examples/proteins.fa.gz");
 export const N315 = join(ROOT, "examples/n315.fa.gz");
 export const STRAINS = join(ROOT, "examples/strains.fa.gz");
 export const SPA = join(ROOT, "examples/spa.fa");
+export const MAMMALS = join(ROOT, "examples/mammals.fa.gz");
 export const SHEET = join(ROOT, "examples/methylation.csv");
 export const PLANTED = join(ROOT, "examples/planted.bed");
 export const SAMPLE_FILES = ["control", "treated"].flatMap((group) =>

@@ -24,6 +24,11 @@ const STAGES: Record<string, string> = {
   correlating: "Correlating neighbours",
   combining: "Combining p-values",
   ranking: "Ranking p-values",
+  packing: "Packing the letters",
+  "ranking repeats": "Ranking repeats",
+  sorting: "Sorting the rotations",
+  joining: "Joining neighbours",
+  inverting: "Inverting",
   writing: "Writing",
 };
 

@@ -1,7 +1,7 @@
 /** The options whose files follow a flag. Other files are positional. */
 const FLAGGED_FILES = ["design", "genome"];
 /** The booleans that are flags alone. Others take yes or no. */
-const SWITCHES = ["poolStrands"];
+const SWITCHES = ["poolStrands", "raw", "invert"];
 
 /** A run as a line for a POSIX shell. */
 export function commandLine(command: string, options: object): string {

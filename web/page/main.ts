@@ -5,6 +5,7 @@ import { MethylPanel } from "./methyl-panel.js";
 import { RegionTable } from "./region-table.js";
 import { ResultTable } from "./result-table.js";
 import { SearchPanel } from "./search-panel.js";
+import { TreePanel } from "./tree-panel.js";
 
 customElements.define("seqlark-table", ResultTable);
 customElements.define("seqlark-hits", HitTable);
@@ -13,6 +14,7 @@ customElements.define("seqlark-search", SearchPanel);
 customElements.define("seqlark-align", AlignPanel);
 customElements.define("seqlark-ld", LdPanel);
 customElements.define("seqlark-methyl", MethylPanel);
+customElements.define("seqlark-tree", TreePanel);
 
 /** Shows the analysis that the address names, or the first. The others keep their results. */
 function showAnalysis(): void {

@@ -26,7 +26,7 @@ pub enum Suite {
     Native,
     /// The Rust tests that need an adapter, and the GPU's rows of the differential test
     Gpu,
-    /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+ and Biopython
+    /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+, quicktree and Biopython
     Peers,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,
@@ -128,7 +128,7 @@ impl Runner<'_> {
                         "cargo test --locked --all-features --tests -- --ignored published::"
                     )
                     .run()?,
-                    None => println!("Skipped: the methylation tests that need SEQLARK_TEST_DATA"),
+                    None => println!("Skipped: the Rust tests that need SEQLARK_TEST_DATA"),
                 }
                 self.vitest(suite)?;
             }

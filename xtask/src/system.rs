@@ -28,11 +28,20 @@ pub const PEERS: Need = Need {
         "python3-biopython",
         "xz-utils",
         "bedtools",
+        "quicktree",
     ],
     is_present: || {
         // Debian's Python packages are for its own interpreter, which may not be first on the path.
         on_path(&[
-            "plink1.9", "vcftools", "bcftools", "samtools", "bgzip", "blastp", "xz", "bedtools",
+            "plink1.9",
+            "vcftools",
+            "bcftools",
+            "samtools",
+            "bgzip",
+            "blastp",
+            "xz",
+            "bedtools",
+            "quicktree",
         ]) && succeeds("/usr/bin/python3", &["-c", "import Bio"])
     },
 };

@@ -4,6 +4,7 @@
 
 mod align;
 pub mod doctor;
+mod ebwt;
 mod ld;
 mod methyl;
 mod run_options;
@@ -12,6 +13,7 @@ mod search;
 mod typescript;
 
 pub use align::Align;
+pub use ebwt::{Dist, DistMethod, Ebwt, Tree};
 pub use ld::{LdCommand, LdInput, LdPairs};
 pub use methyl::{
     MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions,
@@ -44,6 +46,12 @@ pub enum Command {
     /// Differential methylation
     #[cfg_attr(feature = "clap", command(subcommand))]
     Methyl(MethylCommand),
+    /// Distances between all genomes, without alignment
+    Dist(Dist),
+    /// A neighbour-joining tree, from sequences or a distance matrix
+    Tree(Tree),
+    /// The extended Burrows-Wheeler transform, or its inverse
+    Ebwt(Ebwt),
 }
 
 /// Does the same with whichever options struct a command holds.
@@ -59,6 +67,9 @@ macro_rules! with_analysis {
             Command::Methyl(MethylCommand::Test($analysis)) => $body,
             Command::Methyl(MethylCommand::Adjust($analysis)) => $body,
             Command::Methyl(MethylCommand::Regions($analysis)) => $body,
+            Command::Dist($analysis) => $body,
+            Command::Tree($analysis) => $body,
+            Command::Ebwt($analysis) => $body,
         }
     };
 }
@@ -86,6 +97,9 @@ impl Command {
             MethylRegions::NAME => {
                 Deserialize::deserialize(options).map(MethylCommand::Regions).map(Self::Methyl)
             }
+            Dist::NAME => Deserialize::deserialize(options).map(Self::Dist),
+            Tree::NAME => Deserialize::deserialize(options).map(Self::Tree),
+            Ebwt::NAME => Deserialize::deserialize(options).map(Self::Ebwt),
             _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
         };
         command.map_err(|error| {
@@ -172,4 +186,16 @@ fn check_range(flag: &str, value: f64, least: f64, most: f64) -> Result<()> {
         return Ok(());
     }
     Err(Error::usage(format!("{flag} is {value}, but must be from {least} to {most}")))
+}
+
+/// Refuses an input without a name, and standard input twice.
+fn check_inputs<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    let names: Vec<_> = names.into_iter().collect();
+    if names.is_empty() || names.iter().any(|name| name.is_empty()) {
+        return Err(Error::usage("no input is given"));
+    }
+    if names.iter().filter(|name| **name == "-").count() > 1 {
+        return Err(Error::usage("only one input can be standard input"));
+    }
+    Ok(())
 }

@@ -5,13 +5,13 @@ use std::{env, fs, path::Path};
 use ts_rs::{Config, TS};
 
 use super::{
-    Align, Analysis, Index, LdPairs, MethylAdjust, MethylDmr, MethylRegions, MethylTable,
-    MethylTest, Search,
+    Align, Analysis, Dist, Ebwt, Index, LdPairs, MethylAdjust, MethylDmr, MethylRegions,
+    MethylTable, MethylTest, Search, Tree,
 };
 use crate::{
-    AlignFormat, Backend, Column, CytosineContext, EstimatorChoice, Filter, FlowReport, Layout,
-    Matrix, MethylLayout, Mode, Program, Progress, Records, ReducedAlphabet, Report, SampleFormat,
-    StageReport, Strand, Work,
+    AlignFormat, Backend, Column, CytosineContext, DistFormat, EstimatorChoice, Filter, FlowReport,
+    Layout, Matrix, Measure, MethylLayout, Mode, Molecule, Per, Program, Progress, Records,
+    ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -38,6 +38,9 @@ fn declarations() -> String {
         command::<MethylTest>(r#""input" | "design""#),
         command::<MethylAdjust>(r#""input""#),
         command::<MethylRegions>(r#""input""#),
+        command::<Dist>(r#""input""#),
+        command::<Tree>(r#""input""#),
+        command::<Ebwt>(r#""input""#),
     ]
     .into_iter()
     .unzip();
@@ -67,6 +70,14 @@ fn declarations() -> String {
         declaration::<MethylLayout>(),
         declaration::<SampleFormat>(),
         declaration::<CytosineContext>(),
+        declaration::<Dist>(),
+        declaration::<Tree>(),
+        declaration::<Ebwt>(),
+        declaration::<Measure>(),
+        declaration::<Strands>(),
+        declaration::<Per>(),
+        declaration::<Molecule>(),
+        declaration::<DistFormat>(),
         declaration::<Backend>(),
         declaration::<Progress>(),
         declaration::<Report>(),

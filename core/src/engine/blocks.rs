@@ -30,6 +30,16 @@ impl<'a, Block: 'a> Blocks<'a, Block> {
         Self { producer: Some(Box::pin(async move { produce(outlet).await })), sent }
     }
 
+    /// Blocks that are known beforehand.
+    pub fn of(blocks: impl IntoIterator<Item = Block> + 'a) -> Self {
+        Self::new(async move |outlet| {
+            for block in blocks {
+                outlet.send(block).await;
+            }
+            Ok(())
+        })
+    }
+
     /// The next block, or the error that ended the source, and `None` after that.
     pub async fn next(&mut self) -> Option<Result<Block>> {
         future::poll_fn(|context| {

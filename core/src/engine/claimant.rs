@@ -31,6 +31,9 @@ pub(crate) trait GpuKernel: Kernel {
     type Resources;
     type Partial: Send + 'static;
 
+    /// Whether `auto` may give it to a GPU.
+    const IS_AUTOMATIC: bool = true;
+
     async fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources>;
 
     /// Gives one partial result for each block.
@@ -105,11 +108,11 @@ impl Engine<'_> {
         board.published.notify(usize::MAX);
     }
 
-    async fn gpu_for<K: Kernel>(&self, board: &Board<K>) -> Option<Gpu> {
+    async fn gpu_for<K: GpuKernel>(&self, board: &Board<K>) -> Option<Gpu> {
         if self.settings.backend != Backend::Auto {
             return self.gpu.clone();
         }
-        if self.memory_budget < AUTO_LEAST_MEMORY || !self.host.may_have_gpu() {
+        if !K::IS_AUTOMATIC || self.memory_budget < AUTO_LEAST_MEMORY || !self.host.may_have_gpu() {
             return None;
         }
         let is_long = || {

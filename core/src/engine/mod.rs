@@ -112,8 +112,12 @@ impl<'h> Engine<'h> {
 
     /// Half of the budget is for what stays resident, a quarter for blocks in flight, and the rest
     /// for the workers' scratch space and the allocator.
+    pub fn resident_budget(&self) -> u64 {
+        self.memory_budget / 2
+    }
+
     pub fn check_resident(&self, bytes: u64, what: &str, advice: &str) -> Result<()> {
-        if bytes <= self.memory_budget / 2 {
+        if bytes <= self.resident_budget() {
             return Ok(());
         }
         let budget = ByteSize(self.memory_budget);

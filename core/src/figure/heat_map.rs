@@ -1,14 +1,14 @@
 //! Draws a [`Grid`] as a heat map: a picture of the bins, inside a frame of text.
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use svg::{
     Document, Node,
-    node::element::{Group, Image, Rectangle},
+    node::element::{Group, Image},
 };
 
 use super::{
     Axis, Grid,
-    canvas::{INK, MARGIN, MUTED, RAMP, WIDTH, hex, line, page, rounded, text},
+    canvas::{MARGIN, MUTED, WIDTH, line, page, rounded, text},
+    shades::{legend, picture},
 };
 use crate::formats::number::grouped;
 
@@ -38,6 +38,13 @@ struct Means {
     top: f64,
 }
 
+impl Means {
+    fn picture(&self) -> Image {
+        let shares: Vec<_> = self.values.iter().map(|mean| Some((*mean)? / self.top)).collect();
+        picture(&shares, self.columns)
+    }
+}
+
 impl HeatMap<'_> {
     pub fn draw(&self, mut grid: Grid) -> String {
         let (rows, columns) = match self.shape {
@@ -59,7 +66,8 @@ impl HeatMap<'_> {
             1 => self.quantity.to_owned(),
             side => format!("mean {} of {side} × {side} pairs", self.quantity),
         };
-        let content = Group::new().add(plot).add(legend(&caption, means.top, bottom + 36.0));
+        let highest = format!("{}{}", if means.top < 1.0 { "≥ " } else { "" }, means.top);
+        let content = Group::new().add(plot).add(legend(&caption, ["0", &highest], bottom + 36.0));
         page(self.title, self.subtitle, bottom + 84.0, content)
     }
 
@@ -100,7 +108,7 @@ fn triangle(axis: &Axis, means: &Means, bin_side: f64) -> (Group, f64) {
     let height = natural.max(160.0);
     let down = half_bin * height / natural;
     let matrix = format!("matrix({half_bin:.5} {down:.5} {half_bin:.5} {:.5} 0 0)", -down);
-    let frame = viewport(left, width, height).add(picture(means).set("transform", matrix));
+    let frame = viewport(left, width, height).add(means.picture().set("transform", matrix));
     let scale = format!("bottom edge: {} variants apart", grouped((depth * bin_side) as u64));
     let scale = text(&scale, left + width, TOP + height + 47.0, MUTED).set("text-anchor", "end");
     (top_axis(axis, left, width).add(frame).add(scale), TOP + height)
@@ -110,7 +118,7 @@ fn rectangle(rows: &Axis, columns: &Axis, means: &Means, bins: [f64; 2]) -> (Gro
     let (left, width) = (MARGIN + 140.0, WIDTH - 2.0 * MARGIN - 140.0);
     let height = (width * bins[1] / bins[0]).clamp(160.0, 640.0).round();
     let scale = format!("scale({:.5} {:.5})", width / bins[0], height / bins[1]);
-    let frame = viewport(left, width, height).add(picture(means).set("transform", scale));
+    let frame = viewport(left, width, height).add(means.picture().set("transform", scale));
     let mut group = top_axis(columns, left, width).add(frame);
     group.append(line([left - 4.0, TOP], [left - 4.0, TOP + height]));
     for (share, label) in rows.ticks(5) {
@@ -139,66 +147,4 @@ fn top_axis(axis: &Axis, left: f64, width: f64) -> Group {
         group.append(text(&label, x, TOP - 16.0, MUTED).set("text-anchor", anchor));
     }
     group
-}
-
-fn legend(caption: &str, top: f64, y: f64) -> Group {
-    const STEPS: u8 = 40;
-    const STEP_WIDTH: f64 = 5.0;
-    let mut group = Group::new().set("shape-rendering", "crispEdges");
-    for step in 0..STEPS {
-        let swatch = Rectangle::new()
-            .set("x", MARGIN + f64::from(step) * STEP_WIDTH)
-            .set("y", y)
-            .set("width", STEP_WIDTH)
-            .set("height", 12)
-            .set("fill", hex(colour(f64::from(step) / f64::from(STEPS - 1))));
-        group.append(swatch);
-    }
-    let end = MARGIN + f64::from(STEPS) * STEP_WIDTH;
-    let highest = if top < 1.0 { format!("≥ {top}") } else { top.to_string() };
-    group
-        .add(text("0", MARGIN, y + 28.0, MUTED))
-        .add(text(&highest, end, y + 28.0, MUTED).set("text-anchor", "end"))
-        .add(text(caption, end + 12.0, y + 11.0, INK))
-}
-
-/// A PNG with a palette, whose first entry is transparent.
-fn picture(means: &Means) -> Image {
-    let rows = means.values.len() / means.columns;
-    let shade = |mean: f64| 1 + (254.0 * (mean / means.top).min(1.0)).round() as u8;
-    // Some viewers smooth a picture whatever it asks for, so a bin gets several pixels.
-    let zoom = (WIDTH as usize / rows.max(means.columns)).max(1);
-    let row_pixels = |means: &[Option<f64>]| {
-        let pixels = means.iter().flat_map(|mean| std::iter::repeat_n(mean.map_or(0, shade), zoom));
-        pixels.collect::<Vec<_>>().repeat(zoom)
-    };
-    let pixels: Vec<_> = means.values.chunks(means.columns).flat_map(row_pixels).collect();
-    let palette = (0..=255u8).flat_map(|shade| colour(f64::from(shade.max(1) - 1) / 254.0));
-    let mut bytes = Vec::new();
-    let mut encoder =
-        png::Encoder::new(&mut bytes, (zoom * means.columns) as u32, (zoom * rows) as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette.collect::<Vec<_>>());
-    encoder.set_trns(vec![0]);
-    // The only setting whose bytes do not depend on the processor.
-    encoder.set_compression(png::Compression::Fast);
-    encoder
-        .write_header()
-        .and_then(|mut writer| writer.write_image_data(&pixels).and_then(|()| writer.finish()))
-        .expect("the picture is not empty, and goes to memory");
-    Image::new()
-        .set("width", means.columns)
-        .set("height", rows)
-        .set("image-rendering", "optimizeSpeed")
-        .set("style", "image-rendering:pixelated")
-        .set("href", format!("data:image/png;base64,{}", STANDARD.encode(bytes)))
-}
-
-fn colour(share: f64) -> [u8; 3] {
-    let along = share * (RAMP.len() - 1) as f64;
-    let stop = (along as usize).min(RAMP.len() - 2);
-    std::array::from_fn(|channel| {
-        let [from, to] = [stop, stop + 1].map(|stop| f64::from(RAMP[stop][channel]));
-        (from + (to - from) * (along - stop as f64)).round() as u8
-    })
 }

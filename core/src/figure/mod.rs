@@ -1,16 +1,21 @@
-//! Figures as SVG. Their size does not grow with the data, and their bytes depend only on it.
+//! Figures as SVG. Their bytes depend only on the data, and only a tree grows with it.
 
 mod axis;
 mod canvas;
 mod change_map;
+mod dendrogram;
+mod distance_map;
 mod grid;
 mod heat_map;
 mod level_chart;
+mod shades;
 mod skyline;
 mod tracks;
 
 pub use axis::Axis;
 pub use change_map::{ChangeMap, Mark};
+pub use dendrogram::Dendrogram;
+pub use distance_map::DistanceMap;
 pub use grid::Grid;
 pub use heat_map::{HeatMap, Shape};
 pub use level_chart::LevelChart;

@@ -88,11 +88,14 @@ impl Text {
 
 impl LineFile {
     pub async fn open(engine: &Engine<'_>, name: &str) -> Result<Self> {
-        let (mut chunks, mut bytes) =
-            (ChunkReader::open(engine.storage(), name).await?, Vec::new());
+        Self::new(ChunkReader::open(engine.storage(), name).await?).await
+    }
+
+    pub async fn new(mut chunks: ChunkReader) -> Result<Self> {
+        let mut bytes = Vec::new();
         chunks.stop_recording();
         let has_more = chunks.fill(&mut bytes, PREVIEW_BYTES).await?;
-        refuse_other_encodings(&bytes).map_err(|error| error.in_file(name))?;
+        refuse_other_encodings(&bytes).map_err(|error| error.in_file(chunks.name()))?;
         if bytes.starts_with(BYTE_ORDER_MARK) {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }

@@ -1,11 +1,15 @@
 //! File formats, and the text that options and tables are made of. No analysis lives here.
 
+pub mod distances;
 pub mod genetic_map;
 pub mod lines;
-mod list;
+pub mod list;
 pub mod methylation;
+pub mod names;
+pub mod newick;
 pub mod number;
 pub mod region;
 pub mod sequences;
 pub mod sheet;
 pub mod variants;
+pub mod weights;

@@ -74,7 +74,7 @@ impl Sheet {
 }
 
 /// Without the empty ones at the end. No separator means white space.
-fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
+pub(super) fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
     let spaced = line.replace('\t', " ");
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)

@@ -7,7 +7,10 @@ mod kept;
 mod measurement;
 
 use std::{
+    cell::RefCell,
+    collections::HashMap,
     ops::Range,
+    rc::Rc,
     sync::{Arc, OnceLock},
 };
 
@@ -30,6 +33,8 @@ pub(crate) struct Gpu {
     queue: wgpu::Queue,
     /// The first error that the device reported. No result is trusted after it.
     fault: Arc<OnceLock<String>>,
+    /// By their shaders' names. A stage may run many times, and compiling is slow.
+    pipelines: Rc<RefCell<HashMap<&'static str, Pipeline>>>,
 }
 
 /// One run of a pipeline. `buffers` are bound in order, from binding 0.
@@ -72,7 +77,7 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, reason| _ = on_loss.set(reason));
-        Ok(Self { info: adapter.info.clone(), device, queue, fault })
+        Ok(Self { info: adapter.info.clone(), device, queue, fault, pipelines: Rc::default() })
     }
 
     pub fn name(&self) -> String {
@@ -95,6 +100,14 @@ impl Gpu {
     }
 
     pub fn pipeline(&self, shader: &Shader) -> Pipeline {
+        self.pipelines
+            .borrow_mut()
+            .entry(shader.name)
+            .or_insert_with(|| self.compile(shader))
+            .clone()
+    }
+
+    fn compile(&self, shader: &Shader) -> Pipeline {
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(shader.name),
             source: wgpu::ShaderSource::Wgsl(shader.source.into()),

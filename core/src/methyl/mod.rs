@@ -36,6 +36,7 @@ use crate::{
     formats::{
         lines::{LineFile, Text},
         methylation::{self, Order, Table},
+        names::{first_repeat, tidy},
         number::{counted, grouped},
     },
     io::Output,
@@ -62,12 +63,10 @@ impl Cohort<'_> {
         }
         let name_of = |(place, file): (usize, &String)| {
             let given = self.names.get(place).map(String::as_str).or_else(|| roster?.owner(file));
-            roster::tidy(given.unwrap_or_else(|| methylation::sample_name(file)))
+            tidy(given.unwrap_or_else(|| methylation::sample_name(file)))
         };
         let names: Vec<_> = files.iter().enumerate().map(name_of).collect();
-        if let Some(place) =
-            roster::first_repeat(&names).or(names.iter().position(String::is_empty))
-        {
+        if let Some(place) = first_repeat(&names).or(names.iter().position(String::is_empty)) {
             let error = Error::usage(format!(
                 "the sample's name, {}, is empty or taken",
                 quoted(&names[place])
@@ -116,7 +115,7 @@ pub async fn table(
 async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Vec<String>)> {
     let mut file = LineFile::open(engine, name).await?;
     let samples = methylation::read_samples(&mut file).await?;
-    if let Some(place) = roster::first_repeat(&samples) {
+    if let Some(place) = first_repeat(&samples) {
         let error = Error::malformed(format!("the header names {} twice", quoted(&samples[place])));
         return Err(error.in_file(name).remedy("Give each sample a name of its own"));
     }

@@ -1,11 +1,13 @@
 //! The samples of a design file or sample sheet: their names, and their files.
 
-use std::collections::HashSet;
-
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
-    formats::{methylation::sample_name, sheet::Sheet},
+    formats::{
+        methylation::sample_name,
+        names::{first_repeat, last_part, tidy},
+        sheet::Sheet,
+    },
 };
 
 const SAMPLE_HEADINGS: [&str; 6] = ["sample", "sampleid", "samplename", "samples", "name", "id"];
@@ -16,16 +18,6 @@ pub struct Roster {
     pub names: Vec<String>,
     name_column: usize,
     file_column: Option<usize>,
-}
-
-/// A table's header cannot hold white space in a name.
-pub fn tidy(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join("_")
-}
-
-pub fn first_repeat(names: &[String]) -> Option<usize> {
-    let mut seen = HashSet::new();
-    names.iter().position(|name| !seen.insert(name))
 }
 
 impl Roster {
@@ -137,8 +129,4 @@ impl Roster {
         }
         Ok(found)
     }
-}
-
-fn last_part(file: &str) -> &str {
-    file.rsplit(['/', '\\']).next().unwrap_or(file)
 }

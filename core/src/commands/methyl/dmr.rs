@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
 
-use super::{MethylCutoffs, MethylDesign, MethylSamples, check_inputs};
+use super::{MethylCutoffs, MethylDesign, MethylSamples};
 use crate::{
-    commands::{Analysis, Outputs, RunOptions},
+    commands::{Analysis, Outputs, RunOptions, check_inputs},
     engine::Engine,
     error::{Error, Result},
     formats::region::Region,

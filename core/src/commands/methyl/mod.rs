@@ -6,10 +6,9 @@ mod shared;
 pub use dmr::MethylDmr;
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
-use shared::check_inputs;
 pub use shared::{MethylCutoffs, MethylDesign, MethylSamples};
 
-use super::{Analysis, Outputs, RunOptions};
+use super::{Analysis, Outputs, RunOptions, check_inputs};
 use crate::{
     engine::Engine,
     error::{Error, Result},

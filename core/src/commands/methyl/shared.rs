@@ -153,15 +153,3 @@ impl MethylCutoffs {
         Rule { fdr: self.fdr, most_gap: self.max_gap.into(), layout }
     }
 }
-
-/// Refuses an input without a name, and standard input twice.
-pub(super) fn check_inputs<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
-    let names: Vec<_> = names.into_iter().collect();
-    if names.is_empty() || names.iter().any(|name| name.is_empty()) {
-        return Err(Error::usage("no input is given"));
-    }
-    if names.iter().filter(|name| **name == "-").count() > 1 {
-        return Err(Error::usage("only one input can be standard input"));
-    }
-    Ok(())
-}

@@ -1,6 +1,9 @@
 //! Cuts a FASTA or FASTQ file between records, for workers to parse.
 
-use super::text::{Format, Text};
+use super::{
+    Records,
+    text::{Format, Text},
+};
 use crate::{
     engine::Engine,
     error::{Code, Error, Place, Result, quoted},
@@ -27,7 +30,19 @@ pub struct SequenceFile {
 
 impl SequenceFile {
     pub async fn open(input: Input) -> Result<Self> {
-        let chunks = ChunkReader::new(input).await?;
+        Self::new(ChunkReader::new(input).await?).await
+    }
+
+    /// Whether a file starts as FASTA or FASTQ does. It is left to be read from its start.
+    pub async fn is_one(chunks: &mut ChunkReader) -> Result<bool> {
+        let mut start = Vec::new();
+        chunks.fill(&mut start, 1 << 16).await?;
+        chunks.rewind();
+        let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start);
+        Ok(matches!(start.trim_ascii_start(), [] | [b'>' | b'@' | b';', ..]))
+    }
+
+    pub async fn new(chunks: ChunkReader) -> Result<Self> {
         let mut file = Self {
             chunks,
             format: Format::Fasta,
@@ -85,6 +100,20 @@ impl SequenceFile {
         self.handed_out += bytes.len() as u64;
         self.line += count_lines(&bytes);
         Ok((!bytes.is_empty()).then_some(Text { bytes, format: self.format, first_line }))
+    }
+
+    /// All the remaining records, verbatim, which must stay in memory.
+    pub async fn read_verbatim(mut self, engine: &Engine<'_>) -> Result<Vec<Records>> {
+        let (mut runs, mut held) = (Vec::new(), 0);
+        while let Some(text) = self.next(engine, engine.scaled(1 << 20)).await? {
+            engine.set_progress("reading", self.fraction_read());
+            let records = text.parse_verbatim().map_err(|error| error.in_file(self.name()))?;
+            held += records.memory() as u64;
+            engine.check_resident(held, "the sequences", "Give fewer")?;
+            engine.checkpoint().await?;
+            runs.push(records);
+        }
+        Ok(runs)
     }
 
     /// Hands back what [`Self::next`] gave last.

@@ -29,12 +29,12 @@ pub struct StringsBuilder {
     ends: Vec<u32>,
 }
 
-/// A run of a file's records. None is empty.
+/// A run of a file's records. Unless they are verbatim, none is empty.
 #[derive(Default)]
 pub struct Records {
     /// Header lines, without their first character.
     pub titles: Strings,
-    /// As the codes of [`letters`].
+    /// As the codes of [`letters`], or verbatim.
     pub sequences: Strings,
     /// As written. None unless they are from FASTQ, and were asked for.
     pub qualities: Strings,

@@ -25,6 +25,7 @@ struct Builder {
     sequences: StringsBuilder,
     qualities: Option<StringsBuilder>,
     omitted: Omitted,
+    is_verbatim: bool,
 }
 
 impl Text {
@@ -37,8 +38,15 @@ impl Text {
     }
 
     pub fn parse_keeping(&self, qualities: bool) -> Result<Records> {
-        let mut builder =
-            Builder { qualities: qualities.then(Default::default), ..Default::default() };
+        self.build(Builder { qualities: qualities.then(Default::default), ..Default::default() })
+    }
+
+    /// With the letters and gaps as they are written, and with the empty records.
+    pub fn parse_verbatim(&self) -> Result<Records> {
+        self.build(Builder { is_verbatim: true, ..Default::default() })
+    }
+
+    fn build(&self, mut builder: Builder) -> Result<Records> {
         builder.sequences.bytes.reserve(self.bytes.len());
         let mut number = self.first_line - 1;
         let lines = Lines { rest: &self.bytes }.inspect(|_| number += 1);
@@ -47,7 +55,7 @@ impl Text {
             Format::Fastq => builder.read_fastq(lines),
         };
         parsed.map_err(|error| error.at(Place::Line(number)))?;
-        let Builder { titles, sequences, qualities, omitted } = builder;
+        let Builder { titles, sequences, qualities, omitted, .. } = builder;
         let qualities = qualities.unwrap_or_default().finish();
         Ok(Records { titles: titles.finish(), sequences: sequences.finish(), qualities, omitted })
     }
@@ -107,11 +115,15 @@ impl Builder {
         let letters = &mut self.sequences.bytes;
         // Without an early exit, both loops are vectorised.
         if line.iter().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
-            letters.extend(line.iter().map(|byte| byte & 31));
+            let kept_bits = if self.is_verbatim { u8::MAX } else { 31 };
+            letters.extend(line.iter().map(|byte| byte & kept_bits));
             return Ok(());
         }
         for (place, &byte) in line.iter().enumerate() {
             match byte {
+                b'A'..=b'Z' | b'a'..=b'z' | b'*' | b'-' | b'.' if self.is_verbatim => {
+                    letters.push(byte);
+                }
                 b'A'..=b'Z' | b'a'..=b'z' | b'*' => letters.push(code(byte)),
                 b'-' | b'.' => self.omitted.gap_characters += 1,
                 // Sequences copied from GenBank entries are spaced and numbered.
@@ -127,7 +139,7 @@ impl Builder {
     }
 
     fn end(&mut self, title: &[u8]) {
-        if self.sequences.open_string().is_empty() {
+        if self.sequences.open_string().is_empty() && !self.is_verbatim {
             self.omitted.empty_records += 1;
             return;
         }

@@ -20,7 +20,6 @@ mod outline;
 pub(super) mod packed;
 pub(super) mod pair;
 mod pass;
-mod prefetch;
 pub(super) mod queries;
 mod scoring;
 pub(super) mod seeds;

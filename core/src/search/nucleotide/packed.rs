@@ -8,7 +8,8 @@ use std::{mem, ops::Range};
 use bytes::Bytes;
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{bases, prefetch::prefetch};
+use super::bases;
+use crate::prefetch::prefetch;
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::Result,

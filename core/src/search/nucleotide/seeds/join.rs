@@ -11,10 +11,12 @@ use super::{
     sites::{Sites, Word},
     table::{LANES, Shard, Table},
 };
-use crate::search::nucleotide::{
-    anchors::{self, Anchor, Seed},
-    packed::differences,
+use crate::{
     prefetch::prefetch,
+    search::nucleotide::{
+        anchors::{self, Anchor, Seed},
+        packed::differences,
+    },
 };
 
 /// The positions that are dealt at a time, for each shard.

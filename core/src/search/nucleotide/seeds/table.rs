@@ -11,7 +11,7 @@ use super::sites::{Sites, Word};
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::Result,
-    search::nucleotide::prefetch::prefetch,
+    prefetch::prefetch,
 };
 
 /// The most that building takes for each word.

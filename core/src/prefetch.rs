@@ -1,4 +1,4 @@
-//! Seeds lead to places all over memory. Asking for each well before it is read hides the wait.
+//! Seeds and ranks lead to places all over memory. Asking for each well before it is read hides the wait.
 
 /// Any place will do. Only x86-64 has a stable way to ask.
 #[inline(always)]

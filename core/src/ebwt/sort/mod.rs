@@ -1,0 +1,259 @@
+//! Sorts every rotation of some circular words by its infinite repetition.
+//!
+//! A rotation's place follows from its first 64 bits, its key, and the rank of one anchor among
+//! those letters (see [`chunk`]). About 8% of DNA's rotations are anchors, and only they are ranked
+//! by prefix doubling. Every rotation then is one integer, and each slab of the order is gathered
+//! and radix sorted by itself, however long the repeats are.
+
+mod chunk;
+pub mod gpu;
+pub mod radix;
+mod ranks;
+mod text;
+
+use std::{ops::Range, sync::Arc};
+
+use bytemuck::{Pod, Zeroable};
+use bytes::Bytes;
+use chunk::{BUCKETS, Packing};
+use text::Text;
+
+use crate::{
+    engine::{Blocks, Engine, GpuKernel, Kernel, Step},
+    error::{Code, Error, Result},
+    formats::number::grouped,
+    gpu::{Gpu, Pipeline},
+};
+
+/// Rows and anchors are counted in 32 bits, and words in 24.
+pub const MOST_ROWS: u64 = u32::MAX as u64;
+pub const MOST_WORDS: usize = 1 << 24;
+
+/// More slabs keep more threads busy, but each one reads all of the packed text.
+const SLABS: usize = 96;
+const LEAST_SLAB_ROWS: usize = 1 << 17;
+/// Slabs end where the first eight bits change, which are at most four letters.
+const BUCKETS_A_PREFIX: usize = BUCKETS >> 8;
+
+#[derive(Clone)]
+pub struct Word {
+    /// Not empty.
+    pub codes: Bytes,
+    /// Whether it stands for the reverse complement of its bases.
+    pub is_reversed: bool,
+}
+
+/// How far rotations are compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Without end. Those that tie follow their words' order, and a word's first rotation is first.
+    Whole,
+    /// For 96 bits. Rotations with the same four letters in front share a slab.
+    Prefixes,
+}
+
+/// A rotation. From the top: 64 bits of letters; its anchor's rank, or 32 more bits of letters; 24
+/// bits for its word; one that is 0 for the word as it was given; and 7 for its last letter.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Row(u128);
+
+pub struct Batch {
+    records: Vec<u128>,
+    /// The highest bits, by which the records are in order before they are sorted.
+    ordered_bits: u32,
+    /// The records in all the batches before it.
+    first: u32,
+}
+
+/// Sorts a batch, and then digests it.
+struct Sort<Output> {
+    block_bytes: usize,
+    digest: Box<dyn Fn(Batch) -> Output + Send + Sync>,
+}
+
+/// Words that are ready for their rotations to be listed in order.
+pub struct Order {
+    text: Arc<Text>,
+    ranks: Option<Vec<u32>>,
+}
+
+impl Word {
+    pub fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    /// Appends letters from an offset on, going round as often as it takes.
+    #[inline(always)]
+    fn push_round(&self, mut offset: usize, mut count: usize, letters: &mut Vec<u8>) {
+        while count > 0 {
+            let taken = count.min(self.len() - offset);
+            if self.is_reversed {
+                let bases = &self.codes[self.len() - offset - taken..][..taken];
+                letters.extend(bases.iter().rev().map(|base| base ^ 3));
+            } else {
+                letters.extend_from_slice(&self.codes[offset..][..taken]);
+            }
+            (offset, count) = (0, count - taken);
+        }
+    }
+}
+
+impl Row {
+    pub fn word(self) -> usize {
+        (self.0 as u32 >> 8) as usize
+    }
+
+    pub fn is_word(self) -> bool {
+        self.0 & 0x80 == 0
+    }
+
+    pub fn last_letter(self) -> u8 {
+        self.0 as u8 & 0x7f
+    }
+
+    /// The leading bits that two rows of [`Depth::Prefixes`] share.
+    pub fn shared_bits(self, other: Self) -> u32 {
+        ((self.0 ^ other.0) | u128::from(u32::MAX)).leading_zeros()
+    }
+}
+
+/// About the most memory that sorting takes, unless the words are mostly short tandem repeats.
+pub fn memory(bits: usize, rows: u64, words: u64) -> u64 {
+    let packing = Packing { bits };
+    let anchors = 2 * rows / (packing.window() as u64 + 1) + words;
+    let positions = rows + words * packing.padding() as u64;
+    5 * rows / 2
+        + positions * (6 + bits as u64) / 8
+        + (ranks::BYTES_AN_ANCHOR + 4) * anchors
+        + 80 * words
+}
+
+impl Order {
+    /// The words' codes take `bits` each, from 2 to 7.
+    pub async fn new(
+        engine: &Engine<'_>,
+        words: Vec<Word>,
+        bits: usize,
+        depth: Depth,
+    ) -> Result<Self> {
+        let rows: u64 = words.iter().map(|word| word.len() as u64).sum();
+        if rows > MOST_ROWS || words.len() > MOST_WORDS {
+            let [rows, words] = [MOST_ROWS, MOST_WORDS as u64].map(grouped);
+            let cause = format!("one sort takes at most {rows} letters in {words} records");
+            return Err(Error::new(Code::Memory, cause).remedy("Give fewer sequences"));
+        }
+        let text = Arc::new(Text::new(engine, Packing { bits }, words).await?);
+        let anchors: u64 = text.anchors.iter().map(|&size| u64::from(size)).sum();
+        let fullest = text.rows.iter().max().map_or(0, |&size| u64::from(size));
+        let for_sorting = 2 * fullest * size_of::<u128>() as u64;
+        let bytes = 3 * rows + (anchors * ranks::BYTES_AN_ANCHOR).max(for_sorting);
+        engine.check_resident(bytes, "the sequences' repeats", "Leave out the longest repeats")?;
+        engine.report().count("rows", rows);
+        let ranks = match depth {
+            Depth::Whole => {
+                engine.report().count("anchors", anchors);
+                Some(ranks::rank(engine, &text).await?)
+            }
+            Depth::Prefixes => None,
+        };
+        Ok(Self { text, ranks })
+    }
+
+    /// Has `digest` make something of each slab's first row number and rows, and passes those on in
+    /// order. A slab has `least_rows` unless memory is short.
+    pub async fn list<Output: Send + 'static>(
+        self,
+        engine: &Engine<'_>,
+        least_rows: usize,
+        digest: impl Fn(u32, &[Row]) -> Output + Send + Sync + 'static,
+        consume: impl AsyncFnMut(Output) -> Result<()>,
+    ) -> Result<()> {
+        let Self { text, ranks } = self;
+        let rows: usize = text.rows.iter().map(|&size| size as usize).sum();
+        let size = engine.scaled((rows / SLABS).max(LEAST_SLAB_ROWS)).max(least_rows);
+        let size = size.min(engine.block_budget() / size_of::<u128>());
+        let grain = if ranks.is_some() { 1 } else { BUCKETS_A_PREFIX };
+        let plan = slabs(&text.rows, size, grain);
+        let plan = Blocks::new(async move |outlet| {
+            let count = plan.len() as f64;
+            for (done, slab) in plan.into_iter().enumerate() {
+                engine.set_progress("sorting", Some(done as f64 / count));
+                outlet.send(slab).await;
+            }
+            Ok(())
+        });
+        let bytes = 2 * size * size_of::<u128>();
+        let gather = move |buckets| Ok(text.row_records(buckets, ranks.as_deref()));
+        let batches = engine.stage("gather", bytes, plan, gather).into_blocks();
+        let digest = move |batch: Batch| digest(batch.first, bytemuck::cast_slice(&batch.records));
+        engine.run(Sort::new(bytes, digest), batches, consume).await
+    }
+}
+
+/// Cuts the buckets, at multiples of `grain`, into runs of up to `size` members where that can be.
+fn slabs(sizes: &[u32], size: usize, grain: usize) -> Vec<Range<usize>> {
+    let (mut slabs, mut start, mut held) = (Vec::new(), 0, 0);
+    for (place, sizes) in sizes.chunks(grain).enumerate() {
+        let more: usize = sizes.iter().map(|&size| size as usize).sum();
+        if held > 0 && more > 0 && held + more > size {
+            slabs.push(start..place * grain);
+            (start, held) = (place * grain, 0);
+        }
+        held += more;
+    }
+    slabs.extend((held > 0).then_some(start..sizes.len()));
+    slabs
+}
+
+impl<Output> Sort<Output> {
+    fn new(block_bytes: usize, digest: impl Fn(Batch) -> Output + Send + Sync + 'static) -> Self {
+        Self { block_bytes, digest: Box::new(digest) }
+    }
+}
+
+impl<Output: Send + 'static> Kernel for Sort<Output> {
+    type Block = Batch;
+    type Output = Output;
+    const NAME: &'static str = "sort";
+
+    fn block_bytes(&self) -> usize {
+        self.block_bytes
+    }
+
+    fn compute(&self, mut batch: Batch) -> Result<Step<Self>> {
+        radix::sort(&mut batch.records, batch.ordered_bits);
+        Ok(Step::Done((self.digest)(batch)))
+    }
+}
+
+impl<Output: Send + 'static> GpuKernel for Sort<Output> {
+    type Resources = Pipeline;
+    type Partial = Vec<u128>;
+    const IS_AUTOMATIC: bool = false;
+
+    async fn prepare(&self, gpu: &Gpu) -> Result<Pipeline> {
+        gpu::pipeline(gpu).await
+    }
+
+    async fn dispatch(
+        &self,
+        gpu: &Gpu,
+        pipeline: &mut Pipeline,
+        batches: &[&Batch],
+    ) -> Result<Vec<Vec<u128>>> {
+        let mut sorted = Vec::new();
+        for batch in batches {
+            sorted.push(gpu::sort(gpu, pipeline, &batch.records).await?);
+        }
+        Ok(sorted)
+    }
+
+    fn finish(&self, batch: Batch, mut records: Vec<u128>) -> Result<Step<Self>> {
+        if records.len() > gpu::MOST_RECORDS {
+            // The stable sort merges the runs that it finds.
+            records.sort();
+        }
+        Ok(Step::Done((self.digest)(Batch { records, ..batch })))
+    }
+}

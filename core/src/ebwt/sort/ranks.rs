@@ -1,0 +1,137 @@
+//! Ranks the anchors' infinite repetitions by prefix doubling.
+//!
+//! An anchor's string is its key, up to the anchor of the next rotation, and then that anchor's
+//! string. Each round sorts the anchors that still tie by the rank of the anchor that they jump to,
+//! and doubles the jump. Anchors of one rank jump equally far over equal letters, so when a round
+//! parts none, those that are left tie for ever.
+//!
+//! A record is four 32-bit fields: the rank, the rank that it jumps to, the jump, and the anchor.
+//! A rank is the number of anchors known to be less.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use super::{Batch, Sort, slabs, text::Text};
+use crate::{
+    engine::{Blocks, Engine},
+    error::Result,
+    prefetch::prefetch,
+};
+
+/// A record and a node.
+pub const BYTES_AN_ANCHOR: u64 = 24;
+const BATCH_ANCHORS: usize = 1 << 17;
+/// Between a sort and the next round, this stands in the second field of an anchor that still ties.
+const TIES: u128 = 1 << 64;
+const PREFETCH_AHEAD: usize = 24;
+
+/// Each anchor's rank above its jump. A round reads them all before it writes any.
+type Nodes = Arc<[AtomicU64]>;
+
+struct Ranked {
+    records: Vec<u128>,
+    has_parted: bool,
+}
+
+pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
+    let count = text.anchors.iter().map(|&size| size as usize).sum();
+    let nodes: Nodes = (0..count).map(|_| AtomicU64::new(0)).collect();
+    let (size, text) = (engine.scaled(BATCH_ANCHORS), Arc::clone(text));
+    let bytes = 2 * size * size_of::<u128>();
+    let plan = Blocks::of(slabs(&text.anchors, size, 1));
+    let mut batches = engine
+        .stage("gather", bytes, plan, move |buckets| Ok(text.anchor_records(buckets)))
+        .into_blocks();
+    loop {
+        let mut round = Vec::new();
+        let keep = async |ranked| {
+            round.push(ranked);
+            Ok(())
+        };
+        engine.run(Sort::new(bytes, rerank), batches, keep).await?;
+        let has_parted = round.iter().any(|ranked| ranked.has_parted);
+        let tied = publish(engine, &nodes, round, size).await?;
+        let left: usize = tied.iter().map(Vec::len).sum();
+        if left == 0 || !has_parted {
+            return Ok(nodes.iter().map(|node| (node.load(Relaxed) >> 32) as u32).collect());
+        }
+        engine.report().count("doubled anchors", left as u64);
+        engine.set_progress("ranking repeats", Some(1.0 - left as f64 / count as f64));
+        let nodes = Arc::clone(&nodes);
+        let jump = move |records| Ok(jump(&nodes, records));
+        batches = engine.stage("jump", bytes, Blocks::of(tied), jump).into_blocks();
+    }
+}
+
+/// Gives each of a sorted batch's anchors its rank.
+fn rerank(Batch { mut records, ordered_bits, first }: Batch) -> Ranked {
+    let is_first_round = ordered_bits != u32::BITS;
+    let (mut has_parted, mut old_start, mut start) = (is_first_round, 0, 0);
+    let mut previous = records.first().map_or(0, |&record| !(record >> 64) as u64);
+    for place in 0..records.len() {
+        let key = (records[place] >> 64) as u64;
+        let (was_tied, is_tied) = (key >> 32 == previous >> 32, key == previous);
+        old_start = if was_tied { old_start } else { place };
+        start = if is_tied { start } else { place };
+        has_parted |= was_tied & !is_tied;
+        let rank = match is_first_round {
+            true => first + start as u32,
+            false => (key >> 32) as u32 + (start - old_start) as u32,
+        };
+        let ties = is_tied | records.get(place + 1).is_some_and(|next| (next >> 64) as u64 == key);
+        records[place] =
+            u128::from(rank) << 96 | (u128::from(ties) * TIES) | u128::from(records[place] as u64);
+        previous = key;
+    }
+    Ranked { records, has_parted }
+}
+
+/// Stores a round's ranks and jumps, and gives the anchors that still tie, in batches of about `size`.
+async fn publish(
+    engine: &Engine<'_>,
+    nodes: &Nodes,
+    round: Vec<Ranked>,
+    size: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let nodes = Arc::clone(nodes);
+    let store = move |Ranked { mut records, .. }| {
+        let mut kept = 0;
+        for place in 0..records.len() {
+            if let Some(&later) = records.get(place + PREFETCH_AHEAD) {
+                prefetch(&nodes, later as u32 as usize);
+            }
+            let record = records[place];
+            let node = ((record >> 96) as u64) << 32 | (record as u64) >> 32;
+            nodes[record as u32 as usize].store(node, Relaxed);
+            records[kept] = record;
+            kept += usize::from(record & TIES != 0);
+        }
+        records.truncate(kept);
+        records.shrink_to_fit();
+        Ok(records)
+    };
+    let (mut stage, mut tied) =
+        (engine.stage("rank", 0, Blocks::of(round), store), Vec::<Vec<_>>::new());
+    while let Some(records) = stage.next().await? {
+        match tied.last_mut().filter(|last| last.len() + records.len() <= size / 4) {
+            Some(last) => last.extend(records),
+            None => tied.push(records),
+        }
+    }
+    Ok(tied)
+}
+
+fn jump(nodes: &[AtomicU64], mut records: Vec<u128>) -> Batch {
+    let target = |record: u128| (record >> 32) as u32 as usize;
+    for place in 0..records.len() {
+        if let Some(&later) = records.get(place + PREFETCH_AHEAD) {
+            prefetch(nodes, target(later));
+        }
+        let record = records[place];
+        let node = nodes[target(record)].load(Relaxed);
+        records[place] = record >> 96 << 96 | u128::from(node) << 32 | u128::from(record as u32);
+    }
+    Batch { records, ordered_bits: u32::BITS, first: 0 }
+}

@@ -1,0 +1,164 @@
+//! All the words, in chunks, and the records that their rotations and anchors are sorted as.
+
+use std::{ops::Range, sync::Arc};
+
+use fearless_simd::{Level, dispatch};
+
+use super::{
+    Batch, Word,
+    chunk::{BUCKET_BITS, BUCKETS, Buckets, Chunk, POSITIONS, Packing, Piece},
+};
+use crate::{
+    engine::{Blocks, Engine},
+    error::Result,
+};
+
+pub struct Text {
+    packing: Packing,
+    chunks: Vec<Chunk>,
+    /// The anchors before each chunk.
+    first_anchors: Vec<u32>,
+    homes: Vec<Home>,
+    /// The rotations of every piece but a word's last.
+    full_piece: usize,
+    /// The size of each bucket.
+    pub rows: Vec<u32>,
+    pub anchors: Vec<u32>,
+}
+
+/// Where a word starts. One of several pieces starts a chunk with each.
+struct Home {
+    chunk: u32,
+    start: u32,
+    length: u32,
+}
+
+impl Text {
+    pub async fn new(engine: &Engine<'_>, packing: Packing, words: Vec<Word>) -> Result<Self> {
+        let capacity = engine.scaled(POSITIONS).clamp(4 * packing.padding(), POSITIONS);
+        let full_piece = capacity - packing.padding();
+        let (mut homes, mut plans, mut used) = (Vec::new(), Vec::<Vec<Piece>>::new(), capacity);
+        for (number, word) in (0..).zip(&words) {
+            for offset in (0..word.len()).step_by(full_piece) {
+                let rows = full_piece.min(word.len() - offset);
+                if used + rows + packing.padding() > capacity {
+                    plans.push(Vec::new());
+                    used = 0;
+                }
+                let (chunk, start) = (plans.len() - 1, used as u32 + 1);
+                if offset == 0 {
+                    homes.push(Home { chunk: chunk as u32, start, length: word.len() as u32 });
+                }
+                let (offset, rows) = (offset as u32, rows as u32);
+                plans[chunk].push(Piece { word: number, offset, start, rows });
+                used += rows as usize + packing.padding();
+            }
+        }
+        let (count, words) = (plans.len(), Arc::new(words));
+        let mut text = Self {
+            packing,
+            chunks: Vec::new(),
+            first_anchors: Vec::new(),
+            homes,
+            full_piece,
+            rows: vec![0; BUCKETS],
+            anchors: vec![0; BUCKETS],
+        };
+        let build = move |pieces| Ok(Chunk::new(packing, &words, pieces));
+        let mut stage = engine.stage("pack", 4 * POSITIONS, Blocks::of(plans), build);
+        let mut anchors = 0;
+        while let Some(chunk) = stage.next().await? {
+            engine.set_progress("packing", Some(text.chunks.len() as f64 / count as f64));
+            let sums = [(&mut text.rows, &chunk.rows), (&mut text.anchors, &chunk.anchor_buckets)];
+            for (sums, buckets) in sums {
+                sums.iter_mut().zip(buckets.sizes()).for_each(|(sum, size)| *sum += size);
+            }
+            text.first_anchors.push(anchors);
+            anchors += chunk.anchors.len() as u32;
+            text.chunks.push(chunk);
+        }
+        Ok(text)
+    }
+
+    /// The anchors of some buckets, each as its key, the anchor that follows it, and its number.
+    pub fn anchor_records(&self, buckets: Range<usize>) -> Batch {
+        let mut batch = Filling::new(&self.anchors, buckets);
+        dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors) {
+            for &anchor in batch.members(&chunk.anchor_buckets) {
+                let position = usize::from(chunk.anchors[usize::from(anchor)]);
+                let key = chunk.letters(position, self.packing.bits) >> 64;
+                let piece = chunk.piece_at(position);
+                let following = match piece.positions().contains(&(position + 1)) {
+                    true => first + chunk.anchor_of(position + 1) as u32,
+                    false => self.anchor_past(piece, position + 1),
+                };
+                let number = first + u32::from(anchor);
+                batch.push(key << 64 | u128::from(following) << 32 | u128::from(number));
+            }
+        });
+        batch.batch
+    }
+
+    /// The anchor of the rotation that a position past a piece's end stands for.
+    fn anchor_past(&self, piece: &Piece, position: usize) -> u32 {
+        let home = &self.homes[piece.word as usize];
+        let offset =
+            (position - piece.start as usize + piece.offset as usize) % home.length as usize;
+        let chunk = home.chunk as usize + offset / self.full_piece;
+        let position = home.start as usize + offset % self.full_piece;
+        self.first_anchors[chunk] + self.chunks[chunk].anchor_of(position) as u32
+    }
+
+    /// The rotations of some buckets, as [`super::Row`]s. Without ranks, more letters take their
+    /// place.
+    pub fn row_records(&self, buckets: Range<usize>, ranks: Option<&[u32]>) -> Batch {
+        let (mut batch, bits) = (Filling::new(&self.rows, buckets), self.packing.bits & 7);
+        dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors) {
+            for position in batch.members(&chunk.rows).iter().map(|&position| usize::from(position)) {
+                let from_before = chunk.letters(position - 1, bits);
+                let (before, letters) = ((from_before >> 120) as u32 >> (8 - bits), from_before << bits);
+                let tie_break = match ranks {
+                    Some(ranks) => ranks[first as usize + chunk.anchor_of(position)],
+                    None => (letters >> 32) as u32,
+                };
+                let piece = chunk.piece_at(position);
+                let is_turned = (piece.offset != 0) | (position != piece.start as usize);
+                let origin = piece.word << 8 | u32::from(is_turned) << 7 | before;
+                batch.push(letters >> 64 << 64 | u128::from(tie_break) << 32 | u128::from(origin));
+            }
+        });
+        batch.batch
+    }
+}
+
+/// A batch whose records are put in their buckets as they come.
+struct Filling {
+    batch: Batch,
+    buckets: Range<usize>,
+    next: Box<[u32; BUCKETS]>,
+}
+
+impl Filling {
+    fn new(sizes: &[u32], buckets: Range<usize>) -> Self {
+        let (mut next, mut count) = (Box::new([0; BUCKETS]), 0);
+        for bucket in buckets.clone() {
+            next[bucket] = count;
+            count += sizes[bucket];
+        }
+        let first = sizes[..buckets.start].iter().sum();
+        let batch = Batch { records: vec![0; count as usize], ordered_bits: BUCKET_BITS, first };
+        Self { batch, buckets, next }
+    }
+
+    #[inline(always)]
+    fn members<'b>(&self, buckets: &'b Buckets) -> &'b [u16] {
+        buckets.members(self.buckets.clone())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, record: u128) {
+        let next = &mut self.next[(record >> (128 - BUCKET_BITS)) as usize];
+        self.batch.records[*next as usize] = record;
+        *next += 1;
+    }
+}

@@ -1,0 +1,108 @@
+//! Draws distances as a heat map, darkest where they are least.
+
+use std::ops::Range;
+
+use svg::{Node, node::element::Group};
+
+use super::{
+    canvas::{INK, MARGIN, WIDTH, page, rounded, shortened, text},
+    shades::{legend, picture},
+};
+
+const TOP: f64 = 88.0;
+const MOST_BINS: usize = 480;
+/// Past this many on an axis, only some are named.
+const MOST_NAMES: usize = 64;
+const LONGEST_NAME: usize = 28;
+const LARGEST_CELL: f64 = 56.0;
+
+pub struct DistanceMap<'a> {
+    pub title: &'a str,
+    pub subtitle: &'a str,
+    pub quantity: &'a str,
+    /// The names of the rows, and of the columns.
+    pub axes: [&'a [&'a str]; 2],
+    /// The least distance and the greatest.
+    pub range: [f64; 2],
+}
+
+struct Axis {
+    /// With their places.
+    labels: Vec<(usize, String)>,
+    count: usize,
+    bin_side: usize,
+}
+
+impl Axis {
+    fn new(names: &[&str]) -> Self {
+        let named = names.iter().enumerate().step_by(names.len().div_ceil(MOST_NAMES));
+        let labels = named.map(|(place, name)| (place, shortened(name, LONGEST_NAME))).collect();
+        Self { labels, count: names.len(), bin_side: names.len().div_ceil(MOST_BINS) }
+    }
+
+    fn bins(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        let starts = (0..self.count).step_by(self.bin_side);
+        starts.map(|start| start..self.count.min(start + self.bin_side))
+    }
+
+    fn label_room(&self, font: f64) -> f64 {
+        let longest = self.labels.iter().map(|(_, label)| label.chars().count()).max();
+        (8.0 + 0.66 * font * longest.unwrap_or(0) as f64).round()
+    }
+
+    /// Each label, and how far along an axis of this length its middle is.
+    fn placed(&self, length: f64) -> impl Iterator<Item = (&str, f64)> {
+        let step = length / (self.bins().len() * self.bin_side) as f64;
+        self.labels.iter().map(move |(place, label)| (&label[..], (*place as f64 + 0.5) * step))
+    }
+}
+
+impl DistanceMap<'_> {
+    /// `distance` takes a row and a column. Where it gives none, the cell is blank.
+    pub fn draw(&self, distance: impl Fn([usize; 2]) -> Option<f64>) -> String {
+        let (axes, [least, most]) = (self.axes.map(Axis::new), self.range);
+        let [rows, columns] = &axes;
+        let share = |bins: [Range<usize>; 2]| {
+            let pairs =
+                bins[0].clone().flat_map(|row| bins[1].clone().map(move |column| [row, column]));
+            let (sum, count) = pairs
+                .filter_map(&distance)
+                .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+            (count > 0.0)
+                .then(|| if most > least { (most - sum / count) / (most - least) } else { 0.5 })
+        };
+        let cells =
+            rows.bins().flat_map(|row| columns.bins().map(move |column| [row.clone(), column]));
+        let shares: Vec<_> = cells.map(share).collect();
+
+        let font = if axes.iter().any(|axis| axis.labels.len() > 40) { 9.0 } else { 12.0 };
+        let left = MARGIN + rows.label_room(font);
+        let [height, width] = [rows, columns]
+            .map(|axis| (WIDTH - MARGIN - left).min(LARGEST_CELL * axis.count as f64));
+        let [down, across] =
+            [height / rows.bins().len() as f64, width / columns.bins().len() as f64];
+        let transform = format!("translate({left} {TOP}) scale({across:.5} {down:.5})");
+        let mut names = Group::new().set("font-size", font).set("text-anchor", "end");
+        for (label, along) in rows.placed(height) {
+            names.append(text(label, left - 6.0, TOP + along + 0.35 * font, INK));
+        }
+        for (label, along) in columns.placed(width) {
+            let [x, y] = [left + along + 0.35 * font, TOP + height + 6.0].map(rounded);
+            names.append(text(label, x, y, INK).set("transform", format!("rotate(-90 {x} {y})")));
+        }
+        let mut caption = self.quantity.to_owned();
+        if axes.iter().any(|axis| axis.labels.len() < axis.count) {
+            caption += "; only some names are shown";
+        }
+        if axes.iter().any(|axis| axis.bin_side > 1) {
+            caption +=
+                &format!("; a cell is the mean of {} × {} pairs", rows.bin_side, columns.bin_side);
+        }
+        let bottom = TOP + height + columns.label_room(font) + 16.0;
+        let content = Group::new()
+            .add(picture(&shares, columns.bins().len()).set("transform", transform))
+            .add(names)
+            .add(legend(&caption, [&most.to_string(), &least.to_string()], bottom));
+        page(self.title, self.subtitle, bottom + 48.0, content)
+    }
+}

@@ -1,0 +1,70 @@
+//! Values as shades of one ramp: a picture of them, and its legend.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use svg::{
+    Node,
+    node::element::{Group, Image, Rectangle},
+};
+
+use super::canvas::{INK, MARGIN, MUTED, RAMP, WIDTH, hex, text};
+
+/// `ends` label the lightest shade and the darkest.
+pub fn legend(caption: &str, ends: [&str; 2], y: f64) -> Group {
+    const STEPS: u8 = 40;
+    const STEP_WIDTH: f64 = 5.0;
+    let mut group = Group::new().set("shape-rendering", "crispEdges");
+    for step in 0..STEPS {
+        let swatch = Rectangle::new()
+            .set("x", MARGIN + f64::from(step) * STEP_WIDTH)
+            .set("y", y)
+            .set("width", STEP_WIDTH)
+            .set("height", 12)
+            .set("fill", hex(colour(f64::from(step) / f64::from(STEPS - 1))));
+        group.append(swatch);
+    }
+    let end = MARGIN + f64::from(STEPS) * STEP_WIDTH;
+    group
+        .add(text(ends[0], MARGIN, y + 28.0, MUTED))
+        .add(text(ends[1], end, y + 28.0, MUTED).set("text-anchor", "end"))
+        .add(text(caption, end + 12.0, y + 11.0, INK))
+}
+
+/// A unit square for each share from 0 to 1, by row. `None` is transparent.
+pub fn picture(shares: &[Option<f64>], columns: usize) -> Image {
+    let rows = shares.len() / columns;
+    let shade = |share: f64| 1 + (254.0 * share.min(1.0)).round() as u8;
+    // Some viewers smooth a picture whatever it asks for, so a bin gets several pixels.
+    let zoom = (WIDTH as usize / rows.max(columns)).max(1);
+    let row_pixels = |row: &[Option<f64>]| {
+        let pixels = row.iter().flat_map(|share| std::iter::repeat_n(share.map_or(0, shade), zoom));
+        pixels.collect::<Vec<_>>().repeat(zoom)
+    };
+    let pixels: Vec<_> = shares.chunks(columns).flat_map(row_pixels).collect();
+    let palette = (0..=255u8).flat_map(|shade| colour(f64::from(shade.max(1) - 1) / 254.0));
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, (zoom * columns) as u32, (zoom * rows) as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette.collect::<Vec<_>>());
+    encoder.set_trns(vec![0]);
+    // The only setting whose bytes do not depend on the processor.
+    encoder.set_compression(png::Compression::Fast);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(&pixels).and_then(|()| writer.finish()))
+        .expect("the picture is not empty, and goes to memory");
+    Image::new()
+        .set("width", columns)
+        .set("height", rows)
+        .set("image-rendering", "optimizeSpeed")
+        .set("style", "image-rendering:pixelated")
+        .set("href", format!("data:image/png;base64,{}", STANDARD.encode(bytes)))
+}
+
+fn colour(share: f64) -> [u8; 3] {
+    let along = share * (RAMP.len() - 1) as f64;
+    let stop = (along as usize).min(RAMP.len() - 2);
+    std::array::from_fn(|channel| {
+        let [from, to] = [stop, stop + 1].map(|stop| f64::from(RAMP[stop][channel]));
+        (from + (to - from) * (along - stop as f64)).round() as u8
+    })
+}

@@ -1,0 +1,196 @@
+//! Reads a distance matrix: a table under a header of names, or PHYLIP's. Either may be a square or
+//! a lower triangle.
+
+use super::Distances;
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result, quoted},
+    formats::{lines::LineFile, names::first_repeat, number::counted, sheet::cells},
+};
+
+/// What rounding may leave between the two halves of a square.
+const ASYMMETRY: f64 = 1e-4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Square,
+    BelowDiagonal,
+    WithDiagonal,
+}
+
+enum Header {
+    /// Rows may then go on over several lines.
+    Count(usize),
+    /// With or without a cell for the corner.
+    Names { cells: Vec<String>, separator: Option<u8> },
+}
+
+struct Reader {
+    matrix: Distances,
+    is_phylip: bool,
+    shape: Shape,
+    /// The rows that have begun, and the last one's values.
+    rows: usize,
+    column: usize,
+}
+
+impl Distances {
+    pub async fn read(engine: &Engine<'_>, mut file: LineFile) -> Result<Self> {
+        let (name, mut header, mut reader) = (file.name().to_owned(), None, None);
+        while let Some(text) = file.next(1 << 20).await? {
+            text.parse(&name, |_, line| {
+                let line = String::from_utf8_lossy(line);
+                let Some(header) = &header else {
+                    header = Header::parse(&line);
+                    return Ok(());
+                };
+                let (name, values) =
+                    header.split(&line, reader.as_ref().is_some_and(Reader::is_in_row));
+                match &mut reader {
+                    _ if name.is_none() && values.is_empty() => Ok(()),
+                    Some(reader) => reader.take(name, &values),
+                    None => reader
+                        .insert(Reader::new(engine, header, name.as_ref(), values.len())?)
+                        .take(name, &values),
+                }
+            })?;
+            engine.set_progress("reading", file.fraction_read());
+            engine.checkpoint().await?;
+        }
+        reader.ok_or_else(no_matrix).and_then(Reader::finish).map_err(|error| error.in_file(&name))
+    }
+}
+
+fn no_matrix() -> Error {
+    Error::new(Code::UnsupportedFormat, "this is not FASTA, FASTQ or a distance matrix").remedy(
+        "A matrix has its count or its names on the first line, and then a named row for each",
+    )
+}
+
+impl Header {
+    /// `None` for a line that a spreadsheet or a program put above it.
+    fn parse(line: &str) -> Option<Self> {
+        if let Ok(count) = line.trim().parse() {
+            return Some(Self::Count(count));
+        }
+        let separator = b"\t;,".iter().copied().find(|&mark| line.contains(char::from(mark)));
+        let cells = cells(line, separator);
+        (cells.len() > 1 && !line.starts_with("# ")).then_some(Self::Names { cells, separator })
+    }
+
+    /// A line's name, unless it goes on with a row, and its values.
+    fn split(&self, line: &str, is_in_row: bool) -> (Option<String>, Vec<String>) {
+        if let Self::Names { separator, .. } = self {
+            let mut cells = cells(line, *separator).into_iter();
+            return (cells.next(), cells.collect());
+        }
+        let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        if is_in_row || words.is_empty() {
+            return (None, words);
+        }
+        let more = words[1..].iter().take_while(|word| word.parse::<f64>().is_err()).count();
+        (Some(words[..=more].join(" ")), words[more + 1..].to_vec())
+    }
+}
+
+impl Reader {
+    /// From the first row's name and values.
+    fn new(
+        engine: &Engine<'_>,
+        header: &Header,
+        name: Option<&String>,
+        values: usize,
+    ) -> Result<Self> {
+        let names = match header {
+            Header::Count(0) => return Err(no_matrix()),
+            Header::Count(count) => {
+                Distances::check_size(engine, *count as u64)?;
+                vec![String::new(); *count]
+            }
+            Header::Names { cells, .. } => {
+                let first =
+                    (0..2).rfind(|&place| cells.get(place) == name).ok_or_else(no_matrix)?;
+                cells[first..].to_vec()
+            }
+        };
+        let shape = match values {
+            0 => Shape::BelowDiagonal,
+            1 => Shape::WithDiagonal,
+            _ => Shape::Square,
+        };
+        let is_phylip = matches!(header, Header::Count(_));
+        Ok(Self { matrix: Distances::new(engine, names)?, is_phylip, shape, rows: 0, column: 0 })
+    }
+
+    fn width(&self) -> usize {
+        match self.shape {
+            Shape::Square => self.matrix.len(),
+            Shape::BelowDiagonal => self.rows - 1,
+            Shape::WithDiagonal => self.rows,
+        }
+    }
+
+    fn is_in_row(&self) -> bool {
+        self.column < self.width()
+    }
+
+    fn take(&mut self, name: Option<String>, values: &[String]) -> Result<()> {
+        if let Some(name) = name {
+            let too_many = || Error::malformed("the matrix has more rows than its first line says");
+            let expected = self.matrix.names.get_mut(self.rows).ok_or_else(too_many)?;
+            if !self.is_phylip && *expected != name {
+                let cause =
+                    format!("the row {} stands where {} should", quoted(name), quoted(expected));
+                return Err(
+                    Error::malformed(cause).remedy("Give the rows the order of the columns")
+                );
+            }
+            (*expected, self.rows, self.column) = (name, self.rows + 1, 0);
+        }
+        let count = self.column + values.len();
+        if count > self.width() || (count < self.width() && !self.is_phylip) {
+            let cause =
+                format!("the row has {}, not {}", counted(count as u64, "distance"), self.width());
+            return Err(Error::malformed(cause));
+        }
+        values.iter().try_for_each(|text| self.take_value(text))
+    }
+
+    fn take_value(&mut self, text: &str) -> Result<()> {
+        let value = text.replace(',', ".").parse().ok().filter(|value| (0.0..1e15).contains(value));
+        let value: f64 = value.ok_or_else(|| {
+            let remedy = "Give a number from 0 to 10^15 for every pair, or leave out that genome";
+            Error::malformed(format!("{} is no distance", quoted(text))).remedy(remedy)
+        })?;
+        let pair @ [row, column] = [self.rows - 1, self.column];
+        self.column += 1;
+        if row == column && value > 1e-9 {
+            let cause = format!("a genome's distance to itself is {}, not 0", quoted(text));
+            return Err(Error::malformed(cause).remedy("Give distances, not similarities"));
+        }
+        if column < row && self.shape == Shape::Square {
+            let mirrored = self.matrix.get(pair);
+            if (value - mirrored).abs() > ASYMMETRY * value.max(mirrored) {
+                let [one, other] = pair.map(|place| quoted(&self.matrix.names[place]));
+                let cause = format!("{one} is {value} from {other}, which is {mirrored} from it");
+                return Err(Error::malformed(cause).remedy("Make the matrix symmetric"));
+            }
+            self.matrix.set(pair, value.midpoint(mirrored));
+        } else if row != column {
+            self.matrix.set(pair, value);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Distances> {
+        if self.rows < self.matrix.len() || self.is_in_row() {
+            let cause = format!("the matrix ends in row {} of {}", self.rows, self.matrix.len());
+            return Err(Error::truncated(cause));
+        }
+        if let Some(repeat) = first_repeat(&self.matrix.names) {
+            let cause = format!("two rows are named {}", quoted(&self.matrix.names[repeat]));
+            return Err(Error::malformed(cause).remedy("Rename one"));
+        }
+        Ok(self.matrix)
+    }
+}
