@@ -81,7 +81,7 @@ def main() -> None:
     if "peer" in args.parts:
         table = bench.file("hundredth.table", partial(first_sites, bench, study))
         design = bench.file("design-6.txt", partial(write_design, SAMPLES, False))
-        steps = [
+        steps: list[list[object]] = [
             ["radmeth", "-f", "case", "-o", "tested.tsv", design, table],
             ["radadjust", "-o", "adjusted.tsv", "tested.tsv"],
             ["radmerge", "-o", "merged.bed", "adjusted.tsv"],

@@ -12,7 +12,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::Word;
-use crate::bits::ones;
+use crate::{bits::ones, prefetch::prefetch};
 
 pub const POSITIONS: usize = 1 << 16;
 /// The leading bits of a key that choose its bucket.
@@ -136,6 +136,19 @@ impl Chunk {
         let bit = position * bits;
         let bytes = self.text[bit / 8..].first_chunk().expect("the text ends in spare bytes");
         u128::from_be_bytes(*bytes) << (bit % 8)
+    }
+
+    #[inline(always)]
+    pub fn prefetch_at(&self, position: usize, bits: usize) {
+        prefetch(&self.text, position * bits / 8);
+        prefetch(&self.new_anchors, position / 64);
+    }
+
+    /// Asks for one cache line of each array that a slab reads all over.
+    #[inline(always)]
+    pub fn prefetch_line(&self, line: usize) {
+        prefetch(&self.text, 64 * line);
+        prefetch(&self.new_anchors, 4 * line);
     }
 
     /// The place in `anchors` of a rotation's anchor.

@@ -60,7 +60,7 @@ pub struct Row(u128);
 
 pub struct Batch {
     records: Vec<u128>,
-    /// The highest bits, by which the records are in order before they are sorted.
+    /// Records that agree in this many highest bits are together before they are sorted.
     ordered_bits: u32,
     /// The records in all the batches before it.
     first: u32,

@@ -4,7 +4,7 @@
 const SHORT: usize = 16;
 const MOST_DIGIT_BITS: u32 = 14;
 
-/// The records are in order of their highest `ordered_bits` already, which are 1 to 64.
+/// Sorts each run of records that agree in their highest `ordered_bits`, which are 1 to 64.
 pub fn sort(records: &mut [u128], ordered_bits: u32) {
     let prefix = |record: &u128| (record >> 64) as u64 >> (64 - ordered_bits);
     let mut spare = Vec::new();

@@ -26,6 +26,8 @@ const BATCH_ANCHORS: usize = 1 << 17;
 /// Between a sort and the next round, this stands in the second field of an anchor that still ties.
 const TIES: u128 = 1 << 64;
 const PREFETCH_AHEAD: usize = 24;
+/// The anchors that count as one stretch of the text.
+const NEIGHBOURS: usize = 1 << 12;
 
 /// Each anchor's rank above its jump. A round reads them all before it writes any.
 type Nodes = Arc<[AtomicU64]>;
@@ -44,6 +46,7 @@ pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
     let mut batches = engine
         .stage("gather", bytes, plan, move |buckets| Ok(text.anchor_records(buckets)))
         .into_blocks();
+    let mut is_first_round = true;
     loop {
         let mut round = Vec::new();
         let keep = async |ranked| {
@@ -52,13 +55,16 @@ pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
         };
         engine.run(Sort::new(bytes, rerank), batches, keep).await?;
         let has_parted = round.iter().any(|ranked| ranked.has_parted);
-        let tied = publish(engine, &nodes, round, size).await?;
+        let mut tied = publish(engine, &nodes, round, size).await?;
         let left: usize = tied.iter().map(Vec::len).sum();
         if left == 0 || !has_parted {
             return Ok(nodes.iter().map(|node| (node.load(Relaxed) >> 32) as u32).collect());
         }
         engine.report().count("doubled anchors", left as u64);
         engine.set_progress("ranking repeats", Some(1.0 - left as f64 / count as f64));
+        if std::mem::take(&mut is_first_round) {
+            tied = in_text_order(engine, tied, count, size).await?;
+        }
         let nodes = Arc::clone(&nodes);
         let jump = move |records| Ok(jump(&nodes, records));
         batches = engine.stage("jump", bytes, Blocks::of(tied), jump).into_blocks();
@@ -115,12 +121,38 @@ async fn publish(
     let (mut stage, mut tied) =
         (engine.stage("rank", 0, Blocks::of(round), store), Vec::<Vec<_>>::new());
     while let Some(records) = stage.next().await? {
-        match tied.last_mut().filter(|last| last.len() + records.len() <= size / 4) {
-            Some(last) => last.extend(records),
-            None => tied.push(records),
-        }
+        add_to_batches(&mut tied, records, size / 4);
     }
     Ok(tied)
+}
+
+/// Orders the groups of ties by about where their first anchors lie. The others then follow
+/// along related genomes, so that the rounds read and write nodes that are in the cache.
+async fn in_text_order(
+    engine: &Engine<'_>,
+    tied: Vec<Vec<u128>>,
+    anchors: usize,
+    size: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let neighbours = NEIGHBOURS.max(anchors >> 12);
+    let mut stretches = vec![Vec::new(); anchors / neighbours + 1];
+    for records in tied {
+        for group in records.chunk_by(|a, b| a >> 96 == b >> 96) {
+            stretches[group[0] as u32 as usize / neighbours].extend_from_slice(group);
+        }
+        engine.checkpoint().await?;
+    }
+    let mut batches = Vec::new();
+    stretches.into_iter().for_each(|records| add_to_batches(&mut batches, records, size / 4));
+    Ok(batches)
+}
+
+/// Joins small batches, up to `size`.
+fn add_to_batches(batches: &mut Vec<Vec<u128>>, records: Vec<u128>, size: usize) {
+    match batches.last_mut().filter(|last| last.len() + records.len() <= size) {
+        Some(last) => last.extend(records),
+        None => batches.push(records),
+    }
 }
 
 fn jump(nodes: &[AtomicU64], mut records: Vec<u128>) -> Batch {

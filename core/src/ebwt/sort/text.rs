@@ -11,7 +11,11 @@ use super::{
 use crate::{
     engine::{Blocks, Engine},
     error::Result,
+    prefetch::prefetch,
 };
+
+/// The cache lines of a chunk of DNA, in each array that a slab reads.
+const LINES: usize = 336;
 
 pub struct Text {
     packing: Packing,
@@ -84,7 +88,12 @@ impl Text {
     pub fn anchor_records(&self, buckets: Range<usize>) -> Batch {
         let mut batch = Filling::new(&self.anchors, buckets);
         dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors) {
-            for &anchor in batch.members(&chunk.anchor_buckets) {
+            let members = batch.members(&chunk.anchor_buckets);
+            for &anchor in members {
+                let position = usize::from(chunk.anchors[usize::from(anchor)]);
+                chunk.prefetch_at(position, self.packing.bits);
+            }
+            for &anchor in members {
                 let position = usize::from(chunk.anchors[usize::from(anchor)]);
                 let key = chunk.letters(position, self.packing.bits) >> 64;
                 let piece = chunk.piece_at(position);
@@ -113,8 +122,16 @@ impl Text {
     /// place.
     pub fn row_records(&self, buckets: Range<usize>, ranks: Option<&[u32]>) -> Batch {
         let (mut batch, bits) = (Filling::new(&self.rows, buckets), self.packing.bits & 7);
-        dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors) {
-            for position in batch.members(&chunk.rows).iter().map(|&position| usize::from(position)) {
+        dispatch!(Level::new(), _ => for (number, chunk) in self.chunks.iter().enumerate() {
+            let (first, next) = (self.first_anchors[number], self.chunks.get(number + 1).unwrap_or(chunk));
+            let next_ranks = ranks.map_or(&[][..], |ranks| &ranks[first as usize + chunk.anchors.len()..]);
+            for (line, &position) in batch.members(&chunk.rows).iter().enumerate() {
+                // A slab has a few rows in each line of a chunk, so the next chunk is fetched whole.
+                if line < LINES {
+                    next.prefetch_line(line);
+                    prefetch(next_ranks, 16 * line);
+                }
+                let position = usize::from(position);
                 let from_before = chunk.letters(position - 1, bits);
                 let (before, letters) = ((from_before >> 120) as u32 >> (8 - bits), from_before << bits);
                 let tie_break = match ranks {
