@@ -13,7 +13,12 @@ use crate::{bits::instruction_sets, gpu::Gpu};
 /// Few bytes differ, so that there are long runs and ties.
 fn clustered_records(rng: &mut Rng, count: usize) -> Vec<u128> {
     let mask = (0..rng.u8(1..6)).fold(0, |mask, _| mask | u128::from(rng.u8(..)) << rng.u32(..120));
-    (0..count).map(|_| rng.u128(..) & mask).collect()
+    let (usual, share) = (rng.u128(..) & mask, [0.0, 0.9][rng.usize(..2)]);
+    let record = |_| {
+        let own = rng.u128(..) & mask;
+        if rng.f64() < share { usual >> 64 << 64 | own << 64 >> 64 } else { own }
+    };
+    (0..count).map(record).collect()
 }
 
 /// Rows that share up to nine letters, as those of sorted words would.
@@ -67,6 +72,12 @@ fn the_radix_sort_orders_clustered_records() {
         let mut records = clustered_records(&mut rng, count);
         let mut expected = records.clone();
         expected.sort();
+        let mut by_halves = records.clone();
+        by_halves.sort_by_key(|record| record >> 96);
+        radix::sort_high_halves(&mut by_halves);
+        assert!(by_halves.is_sorted_by_key(|record| record >> 64));
+        by_halves.sort();
+        assert!(by_halves == expected);
         radix::sort(&mut records, 1);
         assert!(records == expected);
     }

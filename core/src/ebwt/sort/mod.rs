@@ -29,6 +29,8 @@ use crate::{
 pub const MOST_ROWS: u64 = u32::MAX as u64;
 pub const MOST_WORDS: usize = 1 << 24;
 
+/// What a round of doubling has in order. It needs only the high halves sorted.
+const RANK_BITS: u32 = 32;
 /// More slabs keep more threads busy, but each one reads all of the packed text.
 const SLABS: usize = 96;
 const LEAST_SLAB_ROWS: usize = 1 << 17;
@@ -222,7 +224,10 @@ impl<Output: Send + 'static> Kernel for Sort<Output> {
     }
 
     fn compute(&self, mut batch: Batch) -> Result<Step<Self>> {
-        radix::sort(&mut batch.records, batch.ordered_bits);
+        match batch.ordered_bits {
+            RANK_BITS => radix::sort_high_halves(&mut batch.records),
+            bits => radix::sort(&mut batch.records, bits),
+        }
         Ok(Step::Done((self.digest)(batch)))
     }
 }

@@ -13,7 +13,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use super::{Batch, Sort, slabs, text::Text};
+use super::{Batch, RANK_BITS, Sort, slabs, text::Text};
 use crate::{
     engine::{Blocks, Engine},
     error::Result,
@@ -73,7 +73,7 @@ pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
 
 /// Gives each of a sorted batch's anchors its rank.
 fn rerank(Batch { mut records, ordered_bits, first }: Batch) -> Ranked {
-    let is_first_round = ordered_bits != u32::BITS;
+    let is_first_round = ordered_bits != RANK_BITS;
     let (mut has_parted, mut old_start, mut start) = (is_first_round, 0, 0);
     let mut previous = records.first().map_or(0, |&record| !(record >> 64) as u64);
     for place in 0..records.len() {
@@ -126,7 +126,7 @@ async fn publish(
     Ok(tied)
 }
 
-/// Orders the groups of ties by about where their first anchors lie. The others then follow
+/// Orders the groups of ties by where their first anchors lie. The others then follow
 /// along related genomes, so that the rounds read and write nodes that are in the cache.
 async fn in_text_order(
     engine: &Engine<'_>,
@@ -143,15 +143,24 @@ async fn in_text_order(
         engine.checkpoint().await?;
     }
     let mut batches = Vec::new();
-    stretches.into_iter().for_each(|records| add_to_batches(&mut batches, records, size / 4));
+    for records in stretches {
+        let mut groups: Vec<_> = records.chunk_by(|a, b| a >> 96 == b >> 96).collect();
+        groups.sort_unstable_by_key(|group| group[0] as u32);
+        groups.into_iter().for_each(|group| add_to_batches(&mut batches, group, size / 4));
+        engine.checkpoint().await?;
+    }
     Ok(batches)
 }
 
 /// Joins small batches, up to `size`.
-fn add_to_batches(batches: &mut Vec<Vec<u128>>, records: Vec<u128>, size: usize) {
-    match batches.last_mut().filter(|last| last.len() + records.len() <= size) {
-        Some(last) => last.extend(records),
-        None => batches.push(records),
+fn add_to_batches(
+    batches: &mut Vec<Vec<u128>>,
+    records: impl AsRef<[u128]> + Into<Vec<u128>>,
+    size: usize,
+) {
+    match batches.last_mut().filter(|last| last.len() + records.as_ref().len() <= size) {
+        Some(last) => last.extend_from_slice(records.as_ref()),
+        None => batches.push(records.into()),
     }
 }
 
@@ -165,5 +174,5 @@ fn jump(nodes: &[AtomicU64], mut records: Vec<u128>) -> Batch {
         let node = nodes[target(record)].load(Relaxed);
         records[place] = record >> 96 << 96 | u128::from(node) << 32 | u128::from(record as u32);
     }
-    Batch { records, ordered_bits: u32::BITS, first: 0 }
+    Batch { records, ordered_bits: RANK_BITS, first: 0 }
 }
