@@ -66,19 +66,25 @@ fn is_gap(letter: u8) -> bool {
     (letter == b'-') | (letter == b'.')
 }
 
+/// Runs of X would make two proteins look alike, as runs of N would two genomes.
+fn is_no_residue(letter: u8) -> bool {
+    is_gap(letter) | (letter | 32 == b'x')
+}
+
 impl Census {
     pub fn of(text: &[u8]) -> Self {
         // Counted in bytes, so that the loops are vectorised.
-        let (mut bases, mut gaps) = (0, 0);
+        let (mut bases, mut no_residues) = (0, 0);
         for run in text.chunks(128) {
             bases += u32::from(run.iter().map(|&letter| u8::from(is_base(letter))).sum::<u8>());
-            gaps += u32::from(run.iter().map(|&letter| u8::from(is_gap(letter))).sum::<u8>());
+            no_residues +=
+                u32::from(run.iter().map(|&letter| u8::from(is_no_residue(letter))).sum::<u8>());
         }
         let letters = text.iter().filter(|&&letter| !is_gap(letter));
         let sample: Vec<_> = letters.take(SAMPLE_LETTERS).map(|&letter| code(letter)).collect();
         let is_dna = Alphabet::of(&sample) == Alphabet::Nucleotide;
         Self {
-            letters: [bases, text.len() as u32 - gaps],
+            letters: [bases, text.len() as u32 - no_residues],
             is_ruled_out: [Alphabet::Nucleotide, Alphabet::Protein].map(|a| a.rules_out(&sample)),
             looks_like: if is_dna { Molecule::Dna } else { Molecule::Protein },
         }
@@ -95,7 +101,7 @@ impl Molecule {
         if self == Self::Protein {
             return text
                 .iter()
-                .filter(|&&letter| !is_gap(letter))
+                .filter(|&&letter| !is_no_residue(letter))
                 .map(|&letter| code(letter))
                 .collect();
         }
@@ -182,7 +188,7 @@ impl<'e> Shelves<'e> {
         }
         engine.report().results.insert("removedLetters", removed.into());
         if removed > 0 {
-            let kind = ["other than A, C, G, T and U", "for gaps"][molecule as usize];
+            let kind = ["other than A, C, G, T and U", "for gaps and X"][molecule as usize];
             engine.note(format!("Left out {} {kind}", counted(removed, "character")));
         }
         Ok(Library { stash: scratch.finish()?, genomes, molecule, strands })
@@ -289,14 +295,18 @@ impl Library {
         [2, 5][self.molecule as usize]
     }
 
-    pub fn describe(&self, method: Method) -> String {
-        let (count, noun) =
-            (self.genomes.len() as u64, if method.per == Per::File { "file" } else { "sequence" });
-        let strands = match (self.molecule, self.strands) {
+    pub fn describe_strands(&self) -> &'static str {
+        match (self.molecule, self.strands) {
             (Molecule::Protein, _) => "",
             (_, 1) => " on one strand",
             _ => " on both strands",
-        };
+        }
+    }
+
+    pub fn describe(&self, method: Method) -> String {
+        let (count, noun) =
+            (self.genomes.len() as u64, if method.per == Per::File { "file" } else { "sequence" });
+        let strands = self.describe_strands();
         format!(
             "{} of {}, by {}{strands}",
             counted(count, noun),

@@ -54,7 +54,7 @@ pub enum Per {
 pub enum Molecule {
     /// U is read as T, and letters other than A, C, G and T are left out
     Dna,
-    /// Every letter counts
+    /// Every letter but X counts
     Protein,
 }
 

@@ -68,9 +68,7 @@ pub async fn dist(
         axes: [&names; 2],
         range: distances.range(),
     };
-    let distance = |pair: [usize; 2]| {
-        (pair[0] != pair[1]).then(|| distances.get(pair.map(|place| order[place])))
-    };
+    let distance = |pair: [usize; 2]| distances.get(pair.map(|place| order[place]));
     plot.write(map.draw(distance).into())
 }
 

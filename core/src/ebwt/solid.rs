@@ -9,6 +9,7 @@ use crate::{
     error::{Error, Result, quoted},
     formats::{
         lines::{LineFile, Lines},
+        names::first_repeat,
         number::{as_printed, grouped},
         sequences::{SequenceFile, id},
         weights::{self, PositionMatrix},
@@ -54,6 +55,11 @@ pub async fn read(
     let rarest = sequences.iter().min_by(|a, b| a.log_probability.total_cmp(&b.log_probability));
     let rarest = rarest.ok_or_else(|| Error::malformed("there is no sequence").in_file(input))?;
     rarest.check(k).map_err(|error| error.in_file(input))?;
+    let names: Vec<_> = sequences.iter().map(|sequence| sequence.name.clone()).collect();
+    if let Some(repeat) = first_repeat(&names) {
+        let error = Error::malformed(format!("two sequences are named {}", quoted(&names[repeat])));
+        return Err(error.in_file(input).remedy("Rename one"));
+    }
     let (mut strings, mut held) = (Vec::new(), 0);
     for mut sequence in sequences {
         let found = sequence.search(k);
@@ -89,6 +95,9 @@ async fn read_weighted(
     let is_gap = |letter: &u8| b"-.".contains(letter);
     let mut letters = records().flat_map(|(_, text)| text);
     let molecule = told(letters.all(|letter| is_gap(letter) || bases_of(*letter).is_some()));
+    if molecule == Molecule::Protein {
+        engine.note("Took the letters for protein, so none stands for several".into());
+    }
     let mut sequences = Vec::new();
     for (title, text) in records() {
         let mut sequence = Weighted::new(String::from_utf8_lossy(id(title)).into_owned());
@@ -109,11 +118,11 @@ async fn read_weighted(
     Ok((sequences, molecule))
 }
 
-/// What an IUPAC code stands for.
+/// What an IUPAC code stands for. X, which masks, is N.
 fn bases_of(code: u8) -> Option<&'static [u8]> {
-    const CODES: [&[u8]; 16] = [
+    const CODES: [&[u8]; 17] = [
         b"AA", b"CC", b"GG", b"TT", b"UU", b"RAG", b"YCT", b"SCG", b"WAT", b"KGT", b"MAC", b"BCGT",
-        b"DAGT", b"HACT", b"VACG", b"NACGT",
+        b"DAGT", b"HACT", b"VACG", b"NACGT", b"XACGT",
     ];
     CODES.iter().find_map(|entry| entry.strip_prefix(&[code.to_ascii_uppercase()]))
 }

@@ -31,7 +31,9 @@ pub async fn weighted_dist(
     if one != other {
         let error =
             Error::usage("one of the sequence and the pattern is DNA, and the other is not");
-        return Err(error.remedy("Give --alphabet protein to take every letter as it stands"));
+        return Err(
+            error.remedy("Give --alphabet dna to leave out other letters, or --alphabet protein")
+        );
     }
     let mut shelves = Shelves::new(engine);
     for string in sequences.iter().chain(&patterns) {
@@ -70,7 +72,10 @@ pub async fn weighted_dist(
     let (mut report, quantity) = (engine.report(), method.quantity());
     report.results.insert("pairs", pairs.into());
     let (strings, of_pattern) = (counted(sequences.len() as u64, "solid string"), patterns.len());
-    report.summary = format!("{strings} against {of_pattern} of the pattern, by {quantity}");
+    report.summary = format!(
+        "{strings} against {of_pattern} of the pattern, by {quantity}{}",
+        library.describe_strands()
+    );
     if let Some(plot) = plot {
         let [rows, columns] =
             [&sequences, &patterns].map(|strings| Vec::from_iter(strings.iter().map(label)));
@@ -81,7 +86,7 @@ pub async fn weighted_dist(
             axes: [&rows, &columns],
             range: range(&distances),
         };
-        plot.write(map.draw(|[row, column]| Some(distances[row * columns.len() + column])).into())?;
+        plot.write(map.draw(|[row, column]| distances[row * columns.len() + column]).into())?;
     }
     output.write(text)
 }

@@ -1,5 +1,7 @@
 //! What all figures share: the page, its colours, text and lines.
 
+use std::collections::HashMap;
+
 use svg::{
     Document,
     node::element::{Group, Line, Path, Rectangle, Text, Title},
@@ -43,6 +45,26 @@ pub fn hex([red, green, blue]: [u8; 3]) -> String {
 pub fn shortened(name: &str, characters: usize) -> String {
     let start: String = name.chars().take(characters).collect();
     if start.len() < name.len() { start + "…" } else { start }
+}
+
+/// Shortened names. Those that would then look alike lose the middle of what they share instead.
+pub fn distinct_labels(names: &[&str], characters: usize) -> Vec<String> {
+    const KEPT: usize = 8;
+    let mut shared = HashMap::<String, (&str, usize, bool)>::new();
+    for name in names {
+        let (first, length, has_twin) =
+            shared.entry(shortened(name, characters)).or_insert((name, usize::MAX, false));
+        *length = first.chars().zip(name.chars()).take_while(|(a, b)| a == b).count().min(*length);
+        *has_twin |= first != name;
+    }
+    let label = |name: &&str| match shared[&shortened(name, characters)] {
+        (_, length, true) => {
+            let rest: String = name.chars().skip(length - KEPT).collect();
+            shortened(name, KEPT) + &shortened(&rest, characters - KEPT)
+        }
+        _ => shortened(name, characters),
+    };
+    names.iter().map(label).collect()
 }
 
 pub fn text(content: &str, x: f64, y: f64, fill: &str) -> Text {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use svg::{Node as _, node::element::Group};
 
-use super::canvas::{INK, MARGIN, WIDTH, filled, line, note, page, rounded, shortened, text};
+use super::canvas::{INK, MARGIN, WIDTH, distinct_labels, filled, line, note, page, rounded, text};
 use crate::formats::newick::Node;
 
 const TOP: f64 = 92.0;
@@ -22,7 +22,8 @@ impl Dendrogram<'_> {
             13..=60 => (19.0, 13.0),
             _ => (12.0, 10.0),
         };
-        let labels: Vec<_> = self.names.iter().map(|name| shortened(name, LONGEST_NAME)).collect();
+        let labels =
+            distinct_labels(&Vec::from_iter(self.names.iter().map(String::as_str)), LONGEST_NAME);
         let longest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
         let width = WIDTH - 2.0 * MARGIN - 8.0 - 0.66 * font * longest as f64;
         let (depths, rows) = places(nodes);

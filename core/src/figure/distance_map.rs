@@ -5,7 +5,7 @@ use std::ops::Range;
 use svg::{Node, node::element::Group};
 
 use super::{
-    canvas::{INK, MARGIN, WIDTH, page, rounded, shortened, text},
+    canvas::{INK, MARGIN, WIDTH, distinct_labels, page, rounded, text},
     shades::{legend, picture},
 };
 
@@ -35,8 +35,8 @@ struct Axis {
 
 impl Axis {
     fn new(names: &[&str]) -> Self {
-        let named = names.iter().enumerate().step_by(names.len().div_ceil(MOST_NAMES));
-        let labels = named.map(|(place, name)| (place, shortened(name, LONGEST_NAME))).collect();
+        let labels = distinct_labels(names, LONGEST_NAME).into_iter().enumerate();
+        let labels = labels.step_by(names.len().div_ceil(MOST_NAMES)).collect();
         Self { labels, count: names.len(), bin_side: names.len().div_ceil(MOST_BINS) }
     }
 
@@ -58,18 +58,16 @@ impl Axis {
 }
 
 impl DistanceMap<'_> {
-    /// `distance` takes a row and a column. Where it gives none, the cell is blank.
-    pub fn draw(&self, distance: impl Fn([usize; 2]) -> Option<f64>) -> String {
+    /// `distance` takes a row and a column.
+    pub fn draw(&self, distance: impl Fn([usize; 2]) -> f64) -> String {
         let (axes, [least, most]) = (self.axes.map(Axis::new), self.range);
         let [rows, columns] = &axes;
         let share = |bins: [Range<usize>; 2]| {
             let pairs =
                 bins[0].clone().flat_map(|row| bins[1].clone().map(move |column| [row, column]));
-            let (sum, count) = pairs
-                .filter_map(&distance)
-                .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            (count > 0.0)
-                .then(|| if most > least { (most - sum / count) / (most - least) } else { 0.5 })
+            let mean = pairs.map(&distance).sum::<f64>() / (bins[0].len() * bins[1].len()) as f64;
+            let alike = if mean < least { 1.0 } else { 0.5 };
+            Some(if most > least { (most - mean) / (most - least) } else { alike })
         };
         let cells =
             rows.bins().flat_map(|row| columns.bins().map(move |column| [row.clone(), column]));
@@ -102,7 +100,17 @@ impl DistanceMap<'_> {
         let content = Group::new()
             .add(picture(&shares, columns.bins().len()).set("transform", transform))
             .add(names)
-            .add(legend(&caption, [&most.to_string(), &least.to_string()], bottom));
+            .add(legend(
+                &caption,
+                [&format!("far: {}", brief(most)), &format!("near: {}", brief(least))],
+                bottom,
+            ));
         page(self.title, self.subtitle, bottom + 48.0, content)
     }
+}
+
+/// Three significant digits, or all of a count.
+fn brief(value: f64) -> String {
+    let rounded = format!("{value:.2e}").parse().ok().filter(|_| value.fract() != 0.0);
+    rounded.unwrap_or(value).to_string()
 }

@@ -16,6 +16,14 @@ pub fn parse_integer(text: &[u8]) -> Option<u64> {
     })
 }
 
+/// With a point or a comma. 1,200 may be either kind of number, so it needs `has_decimal_commas`.
+pub fn parse_decimal(text: &str, has_decimal_commas: bool) -> Option<f64> {
+    let is_grouped = text
+        .split_once(',')
+        .is_some_and(|(whole, rest)| !whole.starts_with('0') && rest.len() == 3);
+    text.replace(',', ".").parse().ok().filter(|_| has_decimal_commas || !is_grouped)
+}
+
 /// Appends a finite value as C's `%g` does: six significant digits, without trailing zeros.
 pub fn push_general(out: &mut Vec<u8>, value: f64) {
     if value < 0.0 {

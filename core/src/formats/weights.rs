@@ -1,9 +1,9 @@
 //! Position matrices: JASPAR's, or tables with the letters across the top or down the side.
 
-use super::{lines::LineFile, names::stem, sequences::id};
+use super::{lines::LineFile, names::stem, number::parse_decimal, sequences::id};
 use crate::{
     engine::Engine,
-    error::{Error, Place, Result, quoted},
+    error::{Code, Error, Place, Result, quoted},
 };
 
 pub struct PositionMatrix {
@@ -37,7 +37,18 @@ pub async fn read(engine: &Engine<'_>, mut file: LineFile) -> Result<Vec<Positio
         for (number, line) in text.lines() {
             let (place, line) = (Place::Line(number), String::from_utf8_lossy(line));
             let title = line.trim().strip_prefix('>').map(|title| title.replace('\t', " "));
-            if line.starts_with('#') {
+            if line.starts_with("MEME version") || line.trim() == "XX" {
+                let error =
+                    Error::new(Code::UnsupportedFormat, "this is MEME's or TRANSFAC's format");
+                return Err(error
+                    .in_file(&name)
+                    .remedy("Give JASPAR's, or the numbers alone under A C G T"));
+            }
+            // A comment, unless it is the header.
+            let commented = line.strip_prefix('#').map(cells);
+            if commented.is_some_and(|cells| {
+                cells.len() < 3 || cells[1..].iter().any(|cell| letter(cell).is_none())
+            }) {
                 continue;
             }
             if title.is_some() || all.is_empty() {
@@ -57,18 +68,29 @@ pub async fn read(engine: &Engine<'_>, mut file: LineFile) -> Result<Vec<Positio
         engine.check_resident(100 * cell_count, "the position matrices", "Give fewer")?;
         engine.checkpoint().await?;
     }
-    all.into_iter().map(|lines| lines.parse().map_err(|error| error.in_file(&name))).collect()
+    all.into_iter().map(|lines| lines.parse(engine).map_err(|error| error.in_file(&name))).collect()
 }
 
-/// A comma separates only where no tab or semicolon does, since it may be a decimal one.
+/// A comma separates only where no tab or semicolon does, since it may be a decimal one. A blank
+/// between two cells is a 0.
 fn cells(line: &str) -> Vec<String> {
-    let comma = if line.contains(['\t', ';']) { ';' } else { ',' };
-    let cells = line.split(|c: char| c.is_whitespace() || c == comma || "[]|:;\"".contains(c));
-    cells.filter(|cell| !cell.is_empty()).map(str::to_owned).collect()
+    let separator = ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark)).unwrap_or(',');
+    let is_padding = |c: char| c.is_whitespace() || c == separator || "#[]|:\"".contains(c);
+    let mut cells = Vec::new();
+    for cell in line.trim_matches(is_padding).split(separator) {
+        cells.extend((cell.is_empty() && !cells.is_empty()).then(|| "0".to_owned()));
+        let words = cell.split(is_padding).filter(|word| !word.is_empty());
+        cells.extend(
+            words.map(
+                |word| if separator == ';' { word.replace(',', ".") } else { word.to_owned() },
+            ),
+        );
+    }
+    cells
 }
 
 fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok()
+    parse_decimal(cell, false)
 }
 
 fn letter(cell: &str) -> Option<u8> {
@@ -78,33 +100,50 @@ fn letter(cell: &str) -> Option<u8> {
     }
 }
 
-/// The last `count` cells. One more may stand before them.
-fn weights((place, cells): &(Place, Vec<String>), count: usize) -> Result<Vec<f64>> {
-    let weight = |cell: &String| {
-        number(cell).filter(|weight| (0.0..1e15).contains(weight)).ok_or_else(|| {
-            let cause = format!("{} is no count or probability", quoted(cell));
-            Error::malformed(cause).at(*place).remedy("Give those, and not log-odds scores")
-        })
+/// Each row's `count` numbers, after its `labels`.
+fn weights(rows: &[(Place, Vec<String>)], labels: usize, count: usize) -> Result<Vec<Vec<f64>>> {
+    let of_row = |(place, cells): &(Place, Vec<String>)| {
+        let weight = |cell: &String| {
+            number(cell).filter(|weight| (0.0..1e15).contains(weight)).ok_or_else(|| {
+                let error =
+                    Error::malformed(format!("{} is no count or probability", quoted(cell)));
+                error
+                    .at(*place)
+                    .remedy("Give those, without thousands separators, and not log-odds scores")
+            })
+        };
+        if cells.len() != labels + count {
+            return Err(
+                Error::malformed(format!("the line should have {count} numbers")).at(*place)
+            );
+        }
+        cells[labels..].iter().map(weight).collect()
     };
-    if !(count..=count + 1).contains(&cells.len()) {
-        return Err(Error::malformed(format!("the line should have {count} numbers")).at(*place));
-    }
-    cells[cells.len() - count..].iter().map(weight).collect()
+    rows.iter().map(of_row).collect()
+}
+
+/// Whether the rows start with names, or with numbers that count up.
+fn are_labelled(rows: &[(Place, Vec<String>)]) -> bool {
+    let firsts: Vec<_> = rows.iter().map(|(_, cells)| number(&cells[0])).collect();
+    firsts.windows(2).all(|two| two[1] == two[0].map(|before| before + 1.0))
 }
 
 impl Lines {
-    fn parse(self) -> Result<PositionMatrix> {
+    fn parse(self, engine: &Engine<'_>) -> Result<PositionMatrix> {
         let refuse = |cause: &str| {
             let error = Error::malformed(format!("the matrix {} {cause}", quoted(&self.name)));
             error.at(self.place)
         };
         let (letters, mut positions) =
-            self.table()?.filter(|(_, table)| !table.is_empty()).ok_or_else(|| {
-                refuse("has no clear letters and positions")
+            self.table(engine)?.filter(|(_, table)| !table.is_empty()).ok_or_else(|| {
+                refuse("does not show which way its letters run")
                     .remedy("Start each row with its letter, or put the letters above the columns")
             })?;
         if (1..letters.len()).any(|later| letters[..later].contains(&letters[later])) {
             return Err(refuse("has a letter twice"));
+        }
+        if letters.len() == 3 && letters.iter().all(|letter| b"ACGTU".contains(letter)) {
+            engine.warn(format!("the matrix {} has only three of the bases", quoted(&self.name)));
         }
         for (number, position) in (1..).zip(&mut positions) {
             let sum: f64 = position.iter().sum();
@@ -116,35 +155,41 @@ impl Lines {
         Ok(PositionMatrix { name: self.name, letters, positions })
     }
 
-    fn table(&self) -> Result<Option<Table>> {
+    fn table(&self, engine: &Engine<'_>) -> Result<Option<Table>> {
         let [(_, header), body @ ..] = &self.rows[..] else { return Ok(None) };
-        let by_position = |rows: &[_], count| rows.iter().map(|row| weights(row, count)).collect();
-        let across: Option<Vec<_>> = header[usize::from(letter(&header[0]).is_none())..]
-            .iter()
-            .map(|cell| letter(cell))
-            .collect();
+        let has_corner = letter(&header[0]).is_none();
+        let across: Option<Vec<_>> =
+            header[has_corner.into()..].iter().map(|cell| letter(cell)).collect();
         if let Some(letters) = across.filter(|letters| !letters.is_empty()) {
-            let positions: Result<_> = by_position(body, letters.len());
-            return Ok(Some((letters, positions?)));
+            let is_wider = body.first().is_some_and(|(_, cells)| cells.len() > letters.len());
+            let positions = weights(
+                body,
+                (has_corner || is_wider && are_labelled(body)).into(),
+                letters.len(),
+            )?;
+            return Ok(Some((letters, positions)));
         }
         // Position numbers may head rows that have their letters.
-        let rows = if letter(&header[0]).is_some() { &self.rows[..] } else { body };
+        let rows = if has_corner { body } else { &self.rows[..] };
         let down: Option<Vec<_>> = rows.iter().map(|(_, cells)| letter(&cells[0])).collect();
+        let assume = |axis| {
+            engine.note(format!("Took the {axis} of {} for A, C, G and T", quoted(&self.name)))
+        };
         let (letters, rows, labels) =
             match (down.filter(|down| !down.is_empty()), self.rows.len(), header.len()) {
                 (Some(letters), ..) => (letters, rows, 1),
-                (None, 4, 4) => return Ok(None),
-                (None, 4, _) => (b"ACGT".to_vec(), &self.rows[..], 0),
-                (None, _, 4) => return Ok(Some((b"ACGT".to_vec(), by_position(&self.rows, 4)?))),
+                (None, 4, columns) if columns != 4 && !are_labelled(&self.rows) => {
+                    assume("rows");
+                    (b"ACGT".to_vec(), &self.rows[..], 0)
+                }
+                (None, rows, 4) if rows != 4 => {
+                    assume("columns");
+                    return Ok(Some((b"ACGT".to_vec(), weights(&self.rows, 0, 4)?)));
+                }
                 _ => return Ok(None),
             };
         let length = rows[0].1.len() - labels;
-        if let Some((place, _)) = rows.iter().find(|(_, cells)| cells.len() != length + labels) {
-            return Err(
-                Error::malformed(format!("the line should have {length} numbers")).at(*place)
-            );
-        }
-        let by_letter: Vec<Vec<_>> = by_position(rows, length)?;
+        let by_letter = weights(rows, labels, length)?;
         let position = |place: usize| by_letter.iter().map(|row| row[place]).collect();
         Ok(Some((letters, (0..length).map(position).collect())))
     }

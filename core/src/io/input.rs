@@ -116,5 +116,9 @@ impl Input {
 }
 
 fn read_error(error: &io::Error, name: &str) -> Error {
-    Error::new(Code::Read, format!("cannot read: {error}")).in_file(name)
+    let failure = Error::new(Code::Read, format!("cannot read: {error}")).in_file(name);
+    match error.kind() {
+        io::ErrorKind::IsADirectory => failure.remedy("Name the files in it, as in folder/*.fa"),
+        _ => failure,
+    }
 }

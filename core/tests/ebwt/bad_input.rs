@@ -103,12 +103,14 @@ fn options_that_do_not_fit_the_input_are_refused() {
 fn a_faulty_matrix_is_refused_at_its_line() {
     for (matrix, message) in [
         ("2\na 0 1\nb 2 0\n", "line 3: \"b\" is 2 from \"a\", which is 1 from it"),
-        ("2\na 0 nan\nb nan 0\n", "line 2: \"nan\" is no distance"),
+        ("2\na 0 nan\nb nan 0\n", "line 3: \"nan\" is no distance"),
         ("2\na 0 -1\nb -1 0\n", "line 2: \"-1\" is no distance"),
         ("2\na 100 98\nb 98 100\n", "not similarities"),
         ("3\na 0 1 1\nb 1 0 1\n", "the matrix ends in row 2 of 3"),
         ("2\na\nb 1\nc 1 1\n", "line 4: the matrix has more rows"),
         ("2\na\na 1\n", "two rows are named \"a\""),
+        ("\ta\tb\na\nb\t1,200\n", "without thousands separators"),
+        (",X1a,b\n1a,0,1\nb,1,0\n", "the first row is \"1a\", but the first column \"X1a\""),
         ("1\na 0\n", "two rows or more"),
         ("99999999999\na\n", "memory budget"),
         ("\ta\tb\tc\na\t0\t1\t1\nc\t1\t1\t0\n", "line 3: the row \"c\" stands where \"b\" should"),
@@ -127,8 +129,13 @@ fn a_faulty_position_matrix_is_refused() {
         ("A 1 0\nC 0 0\n", "only zeros at position 2"),
         ("A 1 0\nC 0\n", "line 2: the line should have 2 numbers"),
         ("A 1 0\nA 0 1\n", "a letter twice"),
-        (&"1 0 0 0\n".repeat(4), "no clear letters"),
-        ("A C G T\n", "no clear letters"),
+        (&"1 0 0 0\n".repeat(4), "which way its letters run"),
+        ("A C G T\n", "which way its letters run"),
+        ("A C G T\n4 0 0 0 4\n0 4 0 0 4\n", "line 2: the line should have 4 numbers"),
+        ("1 1 0 0 0\n2 0 1 0 0\n3 0 0 0 1\n4 1 0 0 0\n", "which way its letters run"),
+        ("A\t1,200\nC\t300\n", "without thousands separators"),
+        ("MEME version 4\n", "MEME's or TRANSFAC's"),
+        (">x\nAC\n>x\nGT\n", "two sequences are named"),
         ("", "there is no sequence"),
     ] {
         assert_refused("ebwt", matrix, json!({ "weighted": 4 }), message);

@@ -98,6 +98,15 @@ fn rotation_strand_order_case_unknown_bases_and_company_change_nothing() {
 }
 
 #[test]
+fn unknown_residues_do_not_make_proteins_alike() {
+    let matrix = |padding: &str| {
+        let words = ["MKVLEEFPQRSTW", "WILDFPQEEHHKM"].map(|word| word.to_owned() + padding);
+        run("dist", fasta(&words), json!({})).unwrap().text
+    };
+    assert_eq!(matrix(&"Xx".repeat(20)), matrix(""));
+}
+
+#[test]
 fn kmer_estimates_substitutions_a_site() {
     let mut rng = Rng::with_seed(3);
     let one = random(&mut rng, "ACGT", 30_000);

@@ -114,6 +114,7 @@ fn a_matrix_reads_the_same_however_it_was_saved() {
         "\"a\" \"b\" \"c\"\n\"a\" 0 2.5 3\n\"b\" 2.5 0 1.5\n\"c\" 3 1.5 0\n",
         "#query\ta\tb\tc\na\t0\nb\t2.5\t0\nc\t3\t1.5\t0\n",
         "    3\na         0.0 2.5\n  3.0\n         b 2.5 0 1.5\n\nc 3e0 1.5 0\n",
+        "\ta\tb\tc\na\t-\t2.5\t3\nb\t\t-2e-16\t1.5\nc\n",
         "\t3\nc\nb\t1.5\na\t3\t2.5\n",
     ] {
         assert_eq!(run("tree", matrix, json!({})).unwrap().text, expected, "{matrix}");
@@ -125,6 +126,16 @@ fn names_are_quoted_where_newick_needs_it() {
     let matrix = "\tK-12.1\tit's (a), b\tx_y\nK-12.1\nit's (a), b\t2\nx_y\t4\t4\n";
     let tree = run("tree", matrix, json!({ "outgroup": "it's (a), b" })).unwrap().text;
     assert_eq!(tree, "('it''s (a), b':0.5,(K-12.1:1,'x_y':3):0.5);\n");
+    let strict = run("tree", "2\nStrain 12  0 2\nE. coli 3  2 0\n", json!({})).unwrap().text;
+    assert_eq!(strict, "('E. coli 3':1,'Strain 12':1);\n");
+}
+
+#[test]
+fn long_names_that_start_alike_are_told_apart_in_the_figure() {
+    let start = "Escherichia_coli_str._K-12_substr._MG1655_isolate_";
+    let input = format!("2\n{start}17\n{start}23 1\n");
+    let plot = run("tree", input, json!({ "plot": "plot.svg" })).unwrap().plot.unwrap();
+    assert!(plot.contains("Escheric…isolate_17") && plot.contains("Escheric…isolate_23"));
 }
 
 #[test]

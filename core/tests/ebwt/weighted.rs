@@ -24,6 +24,7 @@ fn k_decides_which_strings_are_solid() {
     let refusal =
         |input: &str| run("ebwt", input, json!({ "weighted": 2 })).unwrap_err().to_string();
     assert!(refusal(JASPAR).ends_with("The smallest K that gives one is 3."));
+    assert_eq!(solid(">x\nAx\n", 4), solid(">x\nAN\n", 4));
     assert!(refusal(">b\nBBB\n").ends_with("The smallest K that gives one is 27."));
     assert!(refusal(&fasta(&["N".repeat(1000)])).contains("a K above 10^602,"));
 }
@@ -34,6 +35,7 @@ fn a_matrix_reads_the_same_however_it_was_saved() {
         "A\tC\tG\tT\n1\t0\t0\t0\n0\t0.5\t0.5\t0\n0\t0\t0\t1\n0.75\t0.25\t0\t0\n",
         "\u{feff}pos;t;g;c;a\r\n1;0;0;0;1\r\n2;0;0,5;0,5;0\r\n3;1;0;0;0\r\n4;0;0;0,25;0,75\r\n;;;;\r\n",
         "# counts\n,1,2,3,4\nA,4,0,0,3\nC,0,2,0,1\nG,0,2,0,0\nT,0,0,4,0\n",
+        "#pos\tT\tG\tC\tA\n1\t\t\t\t4\n2\t\t2\t2\t0\n3\t4\t\t\t0\n4\t\t\t1\t3\n",
         ">m\nA |4 0 0 3\nC |0 2 0 1\nG |0 2 0 0\nT |0 0 4 0",
     ] {
         assert_eq!(solid(matrix, 8), solid(JASPAR, 8), "{matrix}");

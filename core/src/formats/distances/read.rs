@@ -1,15 +1,21 @@
 //! Reads a distance matrix: a table under a header of names, or PHYLIP's. Either may be a square or
-//! a lower triangle.
+//! a lower triangle, and one half of a square may be blank.
 
 use super::Distances;
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
-    formats::{lines::LineFile, names::first_repeat, number::counted, sheet::cells},
+    formats::{
+        lines::LineFile,
+        names::first_repeat,
+        number::{counted, parse_decimal},
+        sheet::cells,
+    },
 };
 
 /// What rounding may leave between the two halves of a square.
 const ASYMMETRY: f64 = 1e-4;
+const BLANKS: [&str; 5] = ["", "-", "NA", "nan", "NaN"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -28,6 +34,7 @@ enum Header {
 struct Reader {
     matrix: Distances,
     is_phylip: bool,
+    has_decimal_commas: bool,
     shape: Shape,
     /// The rows that have begun, and the last one's values.
     rows: usize,
@@ -44,8 +51,7 @@ impl Distances {
                     header = Header::parse(&line);
                     return Ok(());
                 };
-                let (name, values) =
-                    header.split(&line, reader.as_ref().is_some_and(Reader::is_in_row));
+                let (name, values) = header.split(&line, reader.as_ref());
                 match &mut reader {
                     _ if name.is_none() && values.is_empty() => Ok(()),
                     Some(reader) => reader.take(name, &values),
@@ -57,13 +63,17 @@ impl Distances {
             engine.set_progress("reading", file.fraction_read());
             engine.checkpoint().await?;
         }
-        reader.ok_or_else(no_matrix).and_then(Reader::finish).map_err(|error| error.in_file(&name))
+        reader
+            .ok_or_else(no_matrix)
+            .and_then(|reader| reader.finish(engine))
+            .map_err(|error| error.in_file(&name))
     }
 }
 
 fn no_matrix() -> Error {
     Error::new(Code::UnsupportedFormat, "this is not FASTA, FASTQ or a distance matrix").remedy(
-        "A matrix has its count or its names on the first line, and then a named row for each",
+        "A matrix has its count or its names on the first line, and then a named row for each. \
+         Lists of pairs are not read; `mash triangle` writes a matrix",
     )
 }
 
@@ -79,16 +89,27 @@ impl Header {
     }
 
     /// A line's name, unless it goes on with a row, and its values.
-    fn split(&self, line: &str, is_in_row: bool) -> (Option<String>, Vec<String>) {
-        if let Self::Names { separator, .. } = self {
-            let mut cells = cells(line, *separator).into_iter();
-            return (cells.next(), cells.collect());
-        }
+    fn split(&self, line: &str, reader: Option<&Reader>) -> (Option<String>, Vec<String>) {
+        let count = match self {
+            Self::Count(count) => *count,
+            Self::Names { separator, .. } => {
+                let mut cells = cells(line, *separator).into_iter();
+                return (cells.next(), cells.collect());
+            }
+        };
         let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
-        if is_in_row || words.is_empty() {
+        if reader.is_some_and(Reader::is_in_row) || words.is_empty() {
             return (None, words);
         }
-        let more = words[1..].iter().take_while(|word| word.parse::<f64>().is_err()).count();
+        // A name may have spaces, and end in a number.
+        let is_name =
+            |word: &&String| parse_decimal(word, true).is_none() && !BLANKS.contains(&&word[..]);
+        let width = reader.map_or(count, |reader| reader.width_of(reader.rows));
+        let more = words[1..]
+            .iter()
+            .take_while(is_name)
+            .count()
+            .max((words.len() - 1).saturating_sub(width));
         (Some(words[..=more].join(" ")), words[more + 1..].to_vec())
     }
 }
@@ -108,8 +129,13 @@ impl Reader {
                 vec![String::new(); *count]
             }
             Header::Names { cells, .. } => {
-                let first =
-                    (0..2).rfind(|&place| cells.get(place) == name).ok_or_else(no_matrix)?;
+                let first = (0..2).rfind(|&place| cells.get(place) == name).ok_or_else(|| {
+                    let [row, column] =
+                        [name.map_or("", String::as_str), &cells[usize::from(cells[0].is_empty())]]
+                            .map(quoted);
+                    no_matrix()
+                        .about(format!("the first row is {row}, but the first column {column}"))
+                })?;
                 cells[first..].to_vec()
             }
         };
@@ -119,15 +145,21 @@ impl Reader {
             _ => Shape::Square,
         };
         let is_phylip = matches!(header, Header::Count(_));
-        Ok(Self { matrix: Distances::new(engine, names)?, is_phylip, shape, rows: 0, column: 0 })
+        let has_decimal_commas = matches!(header, Header::Names { separator: Some(b';'), .. });
+        let matrix = Distances::new(engine, names)?;
+        Ok(Self { matrix, is_phylip, has_decimal_commas, shape, rows: 0, column: 0 })
+    }
+
+    fn width_of(&self, row: usize) -> usize {
+        match self.shape {
+            Shape::Square => self.matrix.len(),
+            Shape::BelowDiagonal => row,
+            Shape::WithDiagonal => row + 1,
+        }
     }
 
     fn width(&self) -> usize {
-        match self.shape {
-            Shape::Square => self.matrix.len(),
-            Shape::BelowDiagonal => self.rows - 1,
-            Shape::WithDiagonal => self.rows,
-        }
+        self.width_of(self.rows - 1)
     }
 
     fn is_in_row(&self) -> bool {
@@ -147,6 +179,11 @@ impl Reader {
             }
             (*expected, self.rows, self.column) = (name, self.rows + 1, 0);
         }
+        // The blanks at the end of a table's last row have been trimmed.
+        let mut values = values.to_vec();
+        if !self.is_phylip && self.rows == self.matrix.len() && values.len() < self.width() {
+            values.resize(self.width(), String::new());
+        }
         let count = self.column + values.len();
         if count > self.width() || (count < self.width() && !self.is_phylip) {
             let cause =
@@ -156,33 +193,46 @@ impl Reader {
         values.iter().try_for_each(|text| self.take_value(text))
     }
 
+    /// A blank above the diagonal is NaN until its mirror image is read.
     fn take_value(&mut self, text: &str) -> Result<()> {
-        let value = text.replace(',', ".").parse().ok().filter(|value| (0.0..1e15).contains(value));
-        let value: f64 = value.ok_or_else(|| {
-            let remedy = "Give a number from 0 to 10^15 for every pair, or leave out that genome";
+        let refuse = || {
+            let remedy = "Give every pair a number from 0 to 10^15 without thousands separators, or leave out that genome";
             Error::malformed(format!("{} is no distance", quoted(text))).remedy(remedy)
-        })?;
+        };
+        let number = parse_decimal(text, self.has_decimal_commas)
+            .filter(|value| (-1e-9..1e15).contains(value));
+        let given =
+            if BLANKS.contains(&text) { None } else { Some(number.ok_or_else(refuse)?.max(0.0)) };
         let pair @ [row, column] = [self.rows - 1, self.column];
         self.column += 1;
-        if row == column && value > 1e-9 {
-            let cause = format!("a genome's distance to itself is {}, not 0", quoted(text));
-            return Err(Error::malformed(cause).remedy("Give distances, not similarities"));
+        if row == column {
+            let cause = || format!("a genome's distance to itself is {}, not 0", quoted(text));
+            let remedy = "Give distances, not similarities, as a square or a lower triangle, with a space after each name";
+            return if given.unwrap_or(0.0) > 1e-9 {
+                Err(Error::malformed(cause()).remedy(remedy))
+            } else {
+                Ok(())
+            };
         }
-        if column < row && self.shape == Shape::Square {
-            let mirrored = self.matrix.get(pair);
-            if (value - mirrored).abs() > ASYMMETRY * value.max(mirrored) {
+        let mirrored = Some(self.matrix.get(pair))
+            .filter(|value| self.shape == Shape::Square && !value.is_nan());
+        let value = match (given, mirrored) {
+            _ if column > row => given.unwrap_or(f64::NAN),
+            (Some(value), Some(mirrored))
+                if (value - mirrored).abs() > ASYMMETRY * value.max(mirrored) =>
+            {
                 let [one, other] = pair.map(|place| quoted(&self.matrix.names[place]));
                 let cause = format!("{one} is {value} from {other}, which is {mirrored} from it");
                 return Err(Error::malformed(cause).remedy("Make the matrix symmetric"));
             }
-            self.matrix.set(pair, value.midpoint(mirrored));
-        } else if row != column {
-            self.matrix.set(pair, value);
-        }
+            (Some(value), Some(mirrored)) => value.midpoint(mirrored),
+            _ => given.or(mirrored).ok_or_else(refuse)?,
+        };
+        self.matrix.set(pair, value);
         Ok(())
     }
 
-    fn finish(self) -> Result<Distances> {
+    fn finish(self, engine: &Engine<'_>) -> Result<Distances> {
         if self.rows < self.matrix.len() || self.is_in_row() {
             let cause = format!("the matrix ends in row {} of {}", self.rows, self.matrix.len());
             return Err(Error::truncated(cause));
@@ -190,6 +240,13 @@ impl Reader {
         if let Some(repeat) = first_repeat(&self.matrix.names) {
             let cause = format!("two rows are named {}", quoted(&self.matrix.names[repeat]));
             return Err(Error::malformed(cause).remedy("Rename one"));
+        }
+        let [least, most] = self.matrix.range();
+        if self.shape == Shape::BelowDiagonal && least >= 70.0 && (70.0..=100.0).contains(&most) {
+            engine.warn(
+                "every value is from 70 to 100; if they are identities, subtract them from 100"
+                    .into(),
+            );
         }
         Ok(self.matrix)
     }

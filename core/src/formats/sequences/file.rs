@@ -39,7 +39,9 @@ impl SequenceFile {
         chunks.fill(&mut start, 1 << 16).await?;
         chunks.rewind();
         let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start);
-        Ok(matches!(start.trim_ascii_start(), [] | [b'>' | b'@' | b';', ..]))
+        // A table may start with an empty corner.
+        Ok(!start.starts_with(b"\t")
+            && matches!(start.trim_ascii_start(), [] | [b'>' | b'@' | b';', ..]))
     }
 
     pub async fn new(chunks: ChunkReader) -> Result<Self> {
