@@ -55,8 +55,8 @@ fn main() -> ExitCode {
 fn analyse(command: &Command) -> Result<()> {
     let options = command.run_options();
     let terminal = Terminal::new(options);
-    if matches!(command, Command::Index(_)) && options.output.is_none() && stdout().is_terminal() {
-        return Err(Error::new(Code::Usage, "an index is not text").remedy("Name a file with -o"));
+    if command.is_binary() && options.output.is_none() && stdout().is_terminal() {
+        return Err(Error::new(Code::Usage, "the output is not text").remedy("Name a file with -o"));
     }
     #[cfg(unix)]
     signals::clean_up_on_termination(terminal.files.unfinished());

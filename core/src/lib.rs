@@ -31,9 +31,10 @@ mod prefetch;
 mod search;
 
 pub use commands::{
-    Align, Command, Dist, DistMethod, Ebwt, Index, LdCommand, LdInput, LdPairs, MethylAdjust,
-    MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions, MethylSamples,
-    MethylTable, MethylTest, RunOptions, Search, Tree, doctor,
+    Align, Command, Dist, DistMethod, Ebwt, Index, LdBlocks, LdClump, LdCommand, LdDecay, LdInput,
+    LdMatrix, LdPack, LdPairs, LdProxies, LdPrune, LdScores, LdWindow, MethylAdjust, MethylCommand,
+    MethylCutoffs, MethylDesign, MethylDmr, MethylRegions, MethylSamples, MethylTable, MethylTest,
+    RunOptions, Search, Tree, doctor,
 };
 pub use ebwt::{Measure, Molecule, Per, Strands};
 pub use engine::{
@@ -46,7 +47,7 @@ pub use formats::{
     region::Region,
 };
 pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
-pub use ld::{Column, EstimatorChoice, Layout, Window};
+pub use ld::{Column, EstimatorChoice, Layout, MatrixFormat, Window};
 pub use methyl::{Bins, MethylLayout};
 pub use search::{
     AlignFormat, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand,

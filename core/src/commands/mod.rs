@@ -14,7 +14,10 @@ mod typescript;
 
 pub use align::Align;
 pub use ebwt::{Dist, DistMethod, Ebwt, Tree};
-pub use ld::{LdCommand, LdInput, LdPairs};
+pub use ld::{
+    LdBlocks, LdClump, LdCommand, LdDecay, LdInput, LdMatrix, LdPack, LdPairs, LdProxies, LdPrune,
+    LdScores, LdWindow,
+};
 pub use methyl::{
     MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions,
     MethylSamples, MethylTable, MethylTest,
@@ -62,6 +65,14 @@ macro_rules! with_analysis {
             Command::Index($analysis) => $body,
             Command::Align($analysis) => $body,
             Command::Ld(LdCommand::Pairs($analysis)) => $body,
+            Command::Ld(LdCommand::Pack($analysis)) => $body,
+            Command::Ld(LdCommand::Matrix($analysis)) => $body,
+            Command::Ld(LdCommand::Prune($analysis)) => $body,
+            Command::Ld(LdCommand::Clump($analysis)) => $body,
+            Command::Ld(LdCommand::Proxies($analysis)) => $body,
+            Command::Ld(LdCommand::Decay($analysis)) => $body,
+            Command::Ld(LdCommand::Scores($analysis)) => $body,
+            Command::Ld(LdCommand::Blocks($analysis)) => $body,
             Command::Methyl(MethylCommand::Dmr($analysis)) => $body,
             Command::Methyl(MethylCommand::Table($analysis)) => $body,
             Command::Methyl(MethylCommand::Test($analysis)) => $body,
@@ -82,6 +93,22 @@ impl Command {
             Index::NAME => Deserialize::deserialize(options).map(Self::Index),
             Align::NAME => Deserialize::deserialize(options).map(Self::Align),
             LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
+            LdPack::NAME => Deserialize::deserialize(options).map(LdCommand::Pack).map(Self::Ld),
+            LdMatrix::NAME => {
+                Deserialize::deserialize(options).map(LdCommand::Matrix).map(Self::Ld)
+            }
+            LdPrune::NAME => Deserialize::deserialize(options).map(LdCommand::Prune).map(Self::Ld),
+            LdClump::NAME => Deserialize::deserialize(options).map(LdCommand::Clump).map(Self::Ld),
+            LdProxies::NAME => {
+                Deserialize::deserialize(options).map(LdCommand::Proxies).map(Self::Ld)
+            }
+            LdDecay::NAME => Deserialize::deserialize(options).map(LdCommand::Decay).map(Self::Ld),
+            LdScores::NAME => {
+                Deserialize::deserialize(options).map(LdCommand::Scores).map(Self::Ld)
+            }
+            LdBlocks::NAME => {
+                Deserialize::deserialize(options).map(LdCommand::Blocks).map(Self::Ld)
+            }
             MethylDmr::NAME => {
                 Deserialize::deserialize(options).map(MethylCommand::Dmr).map(Self::Methyl)
             }
@@ -113,6 +140,11 @@ impl Command {
         with_analysis!(self, analysis => analysis.run_options())
     }
 
+    /// Whether the main output is not for a terminal.
+    pub fn is_binary(&self) -> bool {
+        with_analysis!(self, analysis => analysis.is_binary())
+    }
+
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     pub async fn run(&self, host: &dyn Host) -> Result<Report> {
         with_analysis!(self, analysis => Box::pin(run(analysis, host)).await)
@@ -128,9 +160,13 @@ trait Analysis: Serialize {
 
     fn run_options(&self) -> &RunOptions;
 
-    /// The name of an output beside the main one and the figure.
-    fn extra_output(&self) -> Option<&str> {
-        None
+    /// The names of outputs beside the main one and the figure.
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        [None, None]
+    }
+
+    fn is_binary(&self) -> bool {
+        false
     }
 
     /// Refuses options that are out of range or contradict each other, before any file is touched.
@@ -141,14 +177,15 @@ trait Analysis: Serialize {
 
 struct Outputs {
     main: Output,
-    extra: Option<Output>,
+    extras: [Option<Output>; 2],
     plot: Option<Output>,
 }
 
 async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     analysis.check()?;
     let options = analysis.run_options();
-    let mut settings = options.settings(analysis.extra_output())?;
+    let extra_names = analysis.extra_outputs();
+    let mut settings = options.settings(&extra_names)?;
     if A::NEEDS_F64 {
         settings.backend = Backend::Cpu;
     }
@@ -158,9 +195,10 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     // Outputs are started first, so that an unwritable one is known before the work is done.
     let create = |name: &str| Output::create(host.storage(), Some(name));
     let main = Output::create(host.storage(), options.output.as_deref())?;
-    let extra = analysis.extra_output().map(create).transpose()?;
+    let [first, second] = extra_names.map(|name| name.as_deref().map(create).transpose());
+    let extras = [first?, second?];
     let mut outputs =
-        Outputs { main, extra, plot: options.plot.as_deref().map(create).transpose()? };
+        Outputs { main, extras, plot: options.plot.as_deref().map(create).transpose()? };
     let mut report_file = options.report.as_deref().map(create).transpose()?;
 
     let engine = Engine::new(host, settings).await?;
@@ -173,7 +211,8 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     if let Some(file) = &mut report_file {
         file.write((serde_json::to_string_pretty(&report).map_err(unwritable)? + "\n").into())?;
     }
-    [Some(outputs.main), outputs.extra, outputs.plot, report_file]
+    let Outputs { main, extras: [first, second], plot } = outputs;
+    [Some(main), first, second, plot, report_file]
         .into_iter()
         .flatten()
         .try_for_each(Output::commit)?;

@@ -75,7 +75,7 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
-    pub(super) fn settings(&self, extra_output: Option<&str>) -> Result<Settings> {
+    pub(super) fn settings(&self, extra_outputs: &[Option<String>; 2]) -> Result<Settings> {
         check_range("--block-scale", self.block_scale, 1e-6, 16.0)?;
         check_range("--threads", self.threads.unwrap_or(1).into(), 1.0, 4096.0)?;
         if self.max_memory.is_some_and(|budget| budget < LEAST_MEMORY) {
@@ -88,7 +88,8 @@ impl RunOptions {
         let names = [
             Some(main),
             self.plot.as_deref(),
-            extra_output,
+            extra_outputs[0].as_deref(),
+            extra_outputs[1].as_deref(),
             self.report.as_deref().filter(|&name| name != "-"),
         ];
         let names: Vec<_> = names.into_iter().flatten().collect();

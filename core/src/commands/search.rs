@@ -321,6 +321,10 @@ impl Analysis for Index {
         &self.run
     }
 
+    fn is_binary(&self) -> bool {
+        true
+    }
+
     fn check(&self) -> Result<()> {
         if self.database.is_empty() { Err(Error::usage("no database is given")) } else { Ok(()) }
     }

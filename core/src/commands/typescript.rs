@@ -5,13 +5,14 @@ use std::{env, fs, path::Path};
 use ts_rs::{Config, TS};
 
 use super::{
-    Align, Analysis, Dist, Ebwt, Index, LdPairs, MethylAdjust, MethylDmr, MethylRegions,
-    MethylTable, MethylTest, Search, Tree,
+    Align, Analysis, Dist, Ebwt, Index, LdBlocks, LdClump, LdDecay, LdMatrix, LdPack, LdPairs,
+    LdProxies, LdPrune, LdScores, MethylAdjust, MethylDmr, MethylRegions, MethylTable, MethylTest,
+    Search, Tree,
 };
 use crate::{
     AlignFormat, Backend, Column, CytosineContext, DistFormat, EstimatorChoice, Filter, FlowReport,
-    Layout, Matrix, Measure, MethylLayout, Mode, Molecule, Per, Program, Progress, Records,
-    ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
+    Layout, Matrix, MatrixFormat, Measure, MethylLayout, Mode, Molecule, Per, Program, Progress,
+    Records, ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -33,6 +34,14 @@ fn declarations() -> String {
         command::<Index>(r#""database""#),
         command::<Align>(r#""queries" | "reference""#),
         command::<LdPairs>(r#""input""#),
+        command::<LdPack>(r#""input""#),
+        command::<LdMatrix>(r#""input""#),
+        command::<LdPrune>(r#""input""#),
+        command::<LdClump>(r#""input" | "stats""#),
+        command::<LdProxies>(r#""input""#),
+        command::<LdDecay>(r#""input""#),
+        command::<LdScores>(r#""input""#),
+        command::<LdBlocks>(r#""input""#),
         command::<MethylDmr>("never"),
         command::<MethylTable>("never"),
         command::<MethylTest>(r#""input" | "design""#),
@@ -59,6 +68,15 @@ fn declarations() -> String {
         declaration::<Align>(),
         declaration::<AlignFormat>(),
         declaration::<LdPairs>(),
+        declaration::<LdPack>(),
+        declaration::<LdMatrix>(),
+        declaration::<LdPrune>(),
+        declaration::<LdClump>(),
+        declaration::<LdProxies>(),
+        declaration::<LdDecay>(),
+        declaration::<LdScores>(),
+        declaration::<LdBlocks>(),
+        declaration::<MatrixFormat>(),
         declaration::<EstimatorChoice>(),
         declaration::<Layout>(),
         declaration::<Column>(),

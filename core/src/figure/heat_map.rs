@@ -1,5 +1,7 @@
 //! Draws a [`Grid`] as a heat map: a picture of the bins, inside a frame of text.
 
+use std::ops::Range;
+
 use svg::{
     Document, Node,
     node::element::{Group, Image},
@@ -7,7 +9,7 @@ use svg::{
 
 use super::{
     Axis, Grid,
-    canvas::{MARGIN, MUTED, WIDTH, line, page, rounded, text},
+    canvas::{COOL, MARGIN, MUTED, WIDTH, filled, line, page, rounded, text},
     shades::{legend, picture},
 };
 use crate::formats::number::grouped;
@@ -28,6 +30,8 @@ pub struct HeatMap<'a> {
     pub subtitle: &'a str,
     pub quantity: &'a str,
     pub shape: Shape<'a>,
+    /// Runs of a triangle's sites to outline.
+    pub outlined: &'a [Range<u32>],
 }
 
 /// The bins' means, by row. `None` where a bin holds no pair.
@@ -59,7 +63,7 @@ impl HeatMap<'_> {
             _ if means.values.iter().all(Option::is_none) => {
                 (Group::new().add(text("No pairs", MARGIN, TOP, MUTED)), TOP)
             }
-            Shape::Triangle(axis) => triangle(axis, &means, side),
+            Shape::Triangle(axis) => triangle(axis, &means, side, self.outlined),
             Shape::Rectangle { rows, columns } => rectangle(rows, columns, &means, bins),
         };
         let caption = match grid.bin_side() {
@@ -96,11 +100,11 @@ impl HeatMap<'_> {
     }
 }
 
-fn triangle(axis: &Axis, means: &Means, bin_side: f64) -> (Group, f64) {
+fn triangle(axis: &Axis, means: &Means, bin_side: f64, outlined: &[Range<u32>]) -> (Group, f64) {
     let bins = f64::from(axis.len()) / bin_side;
     let (left, width) = (MARGIN, WIDTH - 2.0 * MARGIN);
-    let filled = means.values.iter().enumerate().filter(|(_, v)| v.is_some_and(|v| v > 0.0));
-    let depth = filled.map(|(bin, _)| bin % means.columns - bin / means.columns).max();
+    let used = means.values.iter().enumerate().filter(|(_, v)| v.is_some_and(|v| v > 0.0));
+    let depth = used.map(|(bin, _)| bin % means.columns - bin / means.columns).max();
     let half_bin = width / bins / 2.0;
     // A window leaves only a band, which is stretched downward until it can be seen.
     let depth = (depth.unwrap_or(means.columns) as f64 + 1.0).min(bins);
@@ -108,7 +112,18 @@ fn triangle(axis: &Axis, means: &Means, bin_side: f64) -> (Group, f64) {
     let height = natural.max(160.0);
     let down = half_bin * height / natural;
     let matrix = format!("matrix({half_bin:.5} {down:.5} {half_bin:.5} {:.5} 0 0)", -down);
-    let frame = viewport(left, width, height).add(means.picture().set("transform", matrix));
+    let mut frame = viewport(left, width, height).add(means.picture().set("transform", matrix));
+    let x = |site: u32| rounded(width * f64::from(site) / f64::from(axis.len()));
+    let spans = outlined.iter().map(|sites| [x(sites.start), x(sites.end)]);
+    let outline = |[from, to]: [f64; 2]| {
+        let tip = [from.midpoint(to), (to - from) / 2.0 * height / natural].map(rounded);
+        format!("M{from} 0L{} {}L{to} 0", tip[0], tip[1])
+    };
+    // Those that are too narrow to see are left out, which bounds the figure's size.
+    let outlines: String = spans.filter(|[from, to]| to - from >= 1.5).map(outline).collect();
+    if !outlines.is_empty() {
+        frame.append(filled(outlines, "none").set("stroke", COOL).set("stroke-width", 1.5));
+    }
     let scale = format!("bottom edge: {} variants apart", grouped((depth * bin_side) as u64));
     let scale = text(&scale, left + width, TOP + height + 47.0, MUTED).set("text-anchor", "end");
     (top_axis(axis, left, width).add(frame).add(scale), TOP + height)

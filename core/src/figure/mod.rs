@@ -3,21 +3,26 @@
 mod axis;
 mod canvas;
 mod change_map;
+mod curves;
 mod dendrogram;
 mod distance_map;
+mod frame;
 mod grid;
 mod heat_map;
 mod level_chart;
+mod regional;
 mod shades;
 mod skyline;
 mod tracks;
 
 pub use axis::Axis;
 pub use change_map::{ChangeMap, Mark};
+pub use curves::Curves;
 pub use dendrogram::Dendrogram;
 pub use distance_map::DistanceMap;
 pub use grid::Grid;
 pub use heat_map::{HeatMap, Shape};
 pub use level_chart::LevelChart;
+pub use regional::{Neighbourhood, Regional};
 pub use skyline::Skyline;
 pub use tracks::{Bar, Panel, Track, Tracks};

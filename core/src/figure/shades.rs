@@ -60,7 +60,7 @@ pub fn picture(shares: &[Option<f64>], columns: usize) -> Image {
         .set("href", format!("data:image/png;base64,{}", STANDARD.encode(bytes)))
 }
 
-fn colour(share: f64) -> [u8; 3] {
+pub fn colour(share: f64) -> [u8; 3] {
     let along = share * (RAMP.len() - 1) as f64;
     let stop = (along as usize).min(RAMP.len() - 2);
     std::array::from_fn(|channel| {

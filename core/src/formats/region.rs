@@ -23,6 +23,11 @@ pub struct Region {
 }
 
 impl Region {
+    pub(crate) fn new(contig: &str, positions: RangeInclusive<u64>) -> Self {
+        let text = format!("{contig}:{}-{}", positions.start(), positions.end());
+        Self { text, contig_length: contig.len(), positions }
+    }
+
     /// The positions that the region covers on a contig, if it lies there.
     pub(crate) fn on(&self, contig: &[u8]) -> Option<RangeInclusive<u64>> {
         if contig == self.text.as_bytes() {

@@ -124,6 +124,11 @@ impl ChunkReader {
         matches!(self.compression, Compression::Bgzf { .. }) && self.input.size().is_some()
     }
 
+    /// Whether it has a size and is not compressed.
+    pub fn is_plain_file(&self) -> bool {
+        matches!(self.compression, Compression::None) && self.input.size().is_some()
+    }
+
     /// The share of the file before the cursor, unless it is a stream.
     pub fn fraction_read(&self) -> Option<f64> {
         Some(self.offset() as f64 / self.input.size()?.max(1) as f64)

@@ -12,7 +12,6 @@ use super::{
     genotypes::Genotypes,
     kernel::{gpu, simd},
     panel::Variant,
-    table::Labels,
     tile::Tile,
 };
 use crate::{
@@ -113,5 +112,13 @@ fn variant(counted: Vec<u64>) -> Result<Arc<Variant>> {
     let calls = Calls { called, counted, unphased, ..Calls::new(64 * words) };
     let genotypes = Genotypes::new(&calls, THRESHOLD.estimator)?.expect("random bits vary");
     let profile = genotypes.profile(THRESHOLD.estimator);
-    Ok(Arc::new(Variant { genotypes, profile, frequency: 0.25, labels: Labels::default() }))
+    let (labels, identity) = Default::default();
+    Ok(Arc::new(Variant {
+        genotypes,
+        profile,
+        frequency: 0.25,
+        minor_frequency: 0.25,
+        labels,
+        identity,
+    }))
 }

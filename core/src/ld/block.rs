@@ -16,7 +16,7 @@ pub struct Row {
     pub number: u32,
     /// The columns to pair it with.
     pub partners: Range<u32>,
-    /// Its number as a column, where two regions overlap.
+    /// Its number as a column, where it is among its own partners.
     pub as_column: Option<u32>,
 }
 
@@ -72,7 +72,7 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn column(&self, column: u32) -> &Variant {
+    pub fn column(&self, column: u32) -> &Arc<Variant> {
         let tile = &self.tiles[self.tiles.partition_point(|tile| tile.end() <= column)];
         &tile.variants[(column - tile.first) as usize]
     }

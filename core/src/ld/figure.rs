@@ -1,9 +1,11 @@
-//! The heat map of `ld pairs`.
+//! The heat map of `ld pairs` and `ld blocks`.
+
+use std::ops::Range;
 
 use super::bounds::Threshold;
 use crate::{
     figure::{Axis, Grid, HeatMap, Shape},
-    formats::number::counted,
+    formats::{names::last_part, number::counted},
 };
 
 #[derive(Default)]
@@ -12,9 +14,16 @@ pub struct Axes {
     pub columns: Axis,
 }
 
-pub fn draw(input: &str, threshold: Threshold, between: bool, axes: &Axes, grid: Grid) -> String {
+pub fn draw(
+    input: &str,
+    threshold: Threshold,
+    between: bool,
+    axes: &Axes,
+    grid: Grid,
+    blocks: &[Range<u32>],
+) -> String {
     // Without its folder, so that the figure is the same wherever the file lies.
-    let name = input.rsplit(['/', '\\']).next().unwrap_or(input);
+    let name = last_part(input);
     let (rows, columns) = (axes.rows.len().into(), axes.columns.len().into());
     let (shape, variants) = match between {
         true => {
@@ -29,6 +38,13 @@ pub fn draw(input: &str, threshold: Threshold, between: bool, axes: &Axes, grid:
     if threshold.min_r2 > 0.0 {
         subtitle += &format!("; pairs under r² = {} count as 0", threshold.min_r2);
     }
+    if !blocks.is_empty() {
+        subtitle += &format!(
+            "; {}, outlined where wide enough",
+            counted(blocks.len() as u64, "haplotype block")
+        );
+    }
     let title = format!("Linkage disequilibrium in {name}");
-    HeatMap { title: &title, subtitle: &subtitle, quantity: "r²", shape }.draw(grid)
+    HeatMap { title: &title, subtitle: &subtitle, quantity: "r²", shape, outlined: blocks }
+        .draw(grid)
 }

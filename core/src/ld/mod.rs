@@ -2,7 +2,7 @@
 //!
 //! `panel` reads records into bit-packed `genotypes`. `plan` groups them into `tile`s of columns
 //! and `block`s of rows. A `kernel` finds each block's candidate pairs, by the exact `bounds`.
-//! `statistics` finishes them, and `pairs` turns them into a `table` and a `figure`.
+//! The `sweep` hands them to one of the `jobs`, which finishes them with `statistics`.
 
 mod benchmark;
 mod block;
@@ -11,12 +11,16 @@ mod estimator;
 mod figure;
 mod genotypes;
 mod held;
+mod hits;
+mod identity;
+pub(crate) mod jobs;
 mod kernel;
 mod likelihood;
-mod pairs;
+mod matching;
 mod panel;
 mod plan;
 mod statistics;
+mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -25,9 +29,10 @@ mod window;
 
 pub(crate) use benchmark::benchmark;
 pub use estimator::EstimatorChoice;
-pub(crate) use pairs::{PairsJob, run as run_pairs};
+pub use jobs::matrix::MatrixFormat;
 pub(crate) use panel::Filters;
 pub(crate) use plan::Task;
+pub(crate) use sweep::Scope;
 pub(crate) use table::Table;
 pub use table::{Column, Layout};
 pub use window::Window;

@@ -3,9 +3,10 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
-    bounds::Profile,
+    bounds::{Limits, Profile, Threshold},
     estimator::Estimator,
     genotypes::{Genotypes, unusable_calls},
+    identity::Identity,
     table::{Labels, Table},
 };
 use crate::{
@@ -15,7 +16,9 @@ use crate::{
     formats::{
         number::counted,
         region::Region,
-        variants::{Batch, Calls, Content, Record, Selection, Site, VariantFile, Visitor},
+        variants::{
+            Batch, Calls, Content, Diploids, Record, Selection, Site, VariantFile, Visitor,
+        },
     },
 };
 
@@ -24,13 +27,17 @@ pub struct Variant {
     pub profile: Profile,
     /// Of the counted alleles, among all that are called.
     pub frequency: f64,
+    pub minor_frequency: f64,
     pub labels: Labels,
+    pub identity: Identity,
 }
 
 impl Variant {
     /// The memory that it takes, with its transposed copy in a tile.
     pub fn resident_bytes(&self) -> u64 {
-        (2 * (self.genotypes.bytes() + size_of::<Self>()) + self.labels.bytes()) as u64
+        (2 * (self.genotypes.bytes() + size_of::<Self>())
+            + self.labels.bytes()
+            + self.identity.bytes()) as u64
     }
 }
 
@@ -41,6 +48,7 @@ pub struct Entry {
     pub contig: Arc<str>,
     pub position: u64,
     pub centimorgans: Option<f64>,
+    pub identity: Identity,
     /// `None` without variance. Such a record has no pairs, but is a step of a `variants` window.
     pub variant: Option<Arc<Variant>>,
 }
@@ -52,6 +60,32 @@ pub struct Filters {
     pub pass_only: bool,
 }
 
+impl Filters {
+    /// Why a record is left out, if it is.
+    pub(super) fn refusal(&self, calls: &Calls) -> Option<&'static str> {
+        let missing = f64::from(bits::count(&calls.incomplete)) / calls.samples as f64;
+        if missing > self.max_missing {
+            return Some("over --max-missing");
+        }
+        (self.min_maf > 0.0 && frequencies(calls)[1] < self.min_maf).then_some("under --min-maf")
+    }
+}
+
+/// Of the counted alleles, and of the rarer side.
+fn frequencies(calls: &Calls) -> [f64; 2] {
+    let (copies, alleles) = (bits::count(&calls.counted), bits::count(&calls.called));
+    [copies, copies.min(alleles - copies)]
+        .map(|copies| f64::from(copies) / f64::from(alleles.max(1)))
+}
+
+/// Tells from its counts alone that a record cannot be in LD with any of a few variants.
+#[derive(Clone)]
+pub struct Screen {
+    pub threshold: Threshold,
+    pub samples: u32,
+    pub variants: Vec<Profile>,
+}
+
 pub struct Panel {
     pub file: VariantFile,
     packer: Packer,
@@ -59,13 +93,22 @@ pub struct Panel {
 }
 
 impl Panel {
+    /// Variants get their cells of `table`, or without one their identities.
     pub fn new(
         file: VariantFile,
         estimator: Estimator,
         filters: Filters,
-        table: Arc<Table>,
+        table: Option<Arc<Table>>,
     ) -> Self {
-        Self { file, packer: Packer { estimator, filters, table }, unusable_calls: 0 }
+        Self { file, packer: Packer { estimator, filters, table, screen: None }, unusable_calls: 0 }
+    }
+
+    pub fn use_estimator(&mut self, estimator: Estimator) {
+        self.packer.estimator = estimator;
+    }
+
+    pub fn screen(&mut self, screen: Screen) {
+        self.packer.screen = Some(screen);
     }
 
     /// Passes on the entries in the regions, or all if there are none, with the share of the file
@@ -98,10 +141,12 @@ impl Panel {
         engine.report().results.insert("callsTakenAsMissing", calls.into());
         if calls > 0 {
             let (name, calls) = (estimator.name(), counted(calls, why));
-            engine.warn(format!(
-                "the {name} estimator took {calls} as missing; --estimator dosage needs neither \
-                 phase nor diploids"
-            ));
+            let other = match estimator {
+                Estimator::Ml => "haplotype takes haploids",
+                _ => "dosage or ml needs no phase",
+            };
+            engine
+                .warn(format!("the {name} estimator took {calls} as missing; --estimator {other}"));
         }
     }
 }
@@ -114,13 +159,13 @@ fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) 
             records.count_skipped(reason);
             None
         }
-        Content::Visited(Packed::Passed { variant, unusable }) => {
+        Content::Visited(Packed::Passed { variant, identity, unusable }) => {
             match variant {
                 Some(_) => records.count_used(),
                 None => records.count_skipped("without variance"),
             }
             *unusable_calls += u64::from(unusable);
-            Some(Entry { place, contig, position, centimorgans, variant })
+            Some(Entry { place, contig, position, centimorgans, identity, variant })
         }
     }
 }
@@ -129,32 +174,42 @@ fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) 
 struct Packer {
     estimator: Estimator,
     filters: Filters,
-    table: Arc<Table>,
+    table: Option<Arc<Table>>,
+    screen: Option<Screen>,
 }
 
 enum Packed {
     Filtered(&'static str),
-    Passed { variant: Option<Arc<Variant>>, unusable: u32 },
+    Passed { variant: Option<Arc<Variant>>, identity: Identity, unusable: u32 },
 }
 
 impl Visitor for Packer {
     type Item = Packed;
 
+    fn wants(&self, counts: Diploids) -> bool {
+        let Some(Screen { threshold, samples, variants }) = &self.screen else { return true };
+        let Some(profile) = Profile::of_diploids(self.estimator, *samples, counts) else {
+            return true;
+        };
+        let units = samples * if self.estimator == Estimator::Haplotype { 2 } else { 1 };
+        variants.iter().any(|variant| threshold.limits(variant, &profile, units) != Limits::NONE)
+    }
+
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Packed> {
-        let missing = f64::from(bits::count(&calls.incomplete)) / calls.samples as f64;
-        if missing > self.filters.max_missing {
-            return Ok(Packed::Filtered("over --max-missing"));
+        if let Some(reason) = self.filters.refusal(calls) {
+            return Ok(Packed::Filtered(reason));
         }
-        let (copies, alleles) = (bits::count(&calls.counted), bits::count(&calls.called));
-        let share = |copies: u32| f64::from(copies) / f64::from(alleles.max(1));
-        if share(copies.min(alleles - copies)) < self.filters.min_maf {
-            return Ok(Packed::Filtered("under --min-maf"));
-        }
+        let identity = match self.table {
+            Some(_) => Identity::default(),
+            None => Identity::new(site, calls.base_allele),
+        };
         let variant = Genotypes::new(calls, self.estimator)?.map(|genotypes| {
-            let profile = genotypes.profile(self.estimator);
-            let labels = self.table.labels(site, calls.base_allele);
-            Arc::new(Variant { genotypes, profile, frequency: share(copies), labels })
+            let (profile, [frequency, minor_frequency]) =
+                (genotypes.profile(self.estimator), frequencies(calls));
+            let labels = self.table.as_ref().map(|table| table.labels(site, calls.base_allele));
+            let (labels, identity) = (labels.unwrap_or_default(), identity.clone());
+            Arc::new(Variant { genotypes, profile, frequency, minor_frequency, labels, identity })
         });
-        Ok(Packed::Passed { variant, unusable: unusable_calls(calls, self.estimator) })
+        Ok(Packed::Passed { variant, identity, unusable: unusable_calls(calls, self.estimator) })
     }
 }

@@ -32,13 +32,28 @@ pub enum Task {
     Within(Option<Region>),
     /// Every pair of a variant of the first region with one of the second.
     Between(Region, Region),
+    /// Each variant in focus with all its partners within the window, on both sides and with
+    /// itself, in these regions or in all the input.
+    Around(Vec<Region>),
 }
+
+/// An entry's part in [`Task::Around`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Bystander,
+    Partner,
+    Focus,
+}
+
+/// Sees each entry once, with the column that it will have unless it is a bystander.
+pub type Casting<'a> = dyn FnMut(&Entry, u32) -> Result<Role> + 'a;
 
 impl Task {
     pub(super) fn regions(&self) -> Vec<Region> {
         match self {
             Self::Within(region) => region.iter().cloned().collect(),
             Self::Between(first, second) => vec![first.clone(), second.clone()],
+            Self::Around(regions) => regions.clone(),
         }
     }
 }
@@ -50,9 +65,23 @@ pub struct Planner<'a> {
     /// The most pairs in a block of more than one row.
     pub block_pairs: u64,
     pub axes: &'a mut Axes,
+    /// Without it, every variant is in focus.
+    pub casting: Option<Box<Casting<'a>>>,
 }
 
 impl Planner<'_> {
+    /// Each of these entries with all of them, in the order given. The window must be `all`.
+    pub async fn run_square(mut self, entries: &[Entry], outlet: Outlet<Block>) -> Result<()> {
+        let task = Task::Around(Vec::new());
+        let mut plan = Plan::new(&self, &task, 1);
+        plan.add(&mut self, entries.iter())?;
+        plan.close();
+        while let Some(block) = plan.next_block(&self, true) {
+            outlet.send(Block { progress: Some(plan.share_planned()), ..block }).await;
+        }
+        Ok(())
+    }
+
     pub async fn run(
         mut self,
         panel: &mut Panel,
@@ -122,6 +151,8 @@ struct Plan<'a> {
     tiles: VecDeque<Arc<Tile>>,
     untiled: Vec<Arc<Variant>>,
     columns: u32,
+    /// How far the last columns reach, for as long as a new row could be that near.
+    behind: VecDeque<Location>,
     /// Each column's number as a row, between two regions.
     as_rows: Vec<u32>,
     overlap: Option<Arc<[u32]>>,
@@ -144,6 +175,7 @@ impl<'a> Plan<'a> {
             tiles: VecDeque::new(),
             untiled: Vec::new(),
             columns: 0,
+            behind: VecDeque::new(),
             as_rows: Vec::new(),
             overlap: None,
             resident_bytes: 0,
@@ -158,12 +190,24 @@ impl<'a> Plan<'a> {
     ) -> Result<()> {
         for entry in entries {
             let location = self.ruler.locate(entry)?;
-            let Some(variant) = &entry.variant else { continue };
+            let role = planner
+                .casting
+                .as_mut()
+                .map_or(Ok(Role::Focus), |cast| cast(entry, self.columns))?;
+            let Some(variant) = entry.variant.as_ref().filter(|_| role != Role::Bystander) else {
+                continue;
+            };
             while let Some((row, _)) = self.open.pop_front_if(|(_, reach)| *reach < location) {
                 self.closed.push_back(Row { partners: row.partners.start..self.columns, ..row });
             }
             let (is_row, is_column, first_partner) = match self.task {
                 Task::Within(_) => (true, true, self.columns + 1),
+                Task::Around(_) => {
+                    while self.behind.pop_front_if(|reach| *reach < location).is_some() {}
+                    let first_partner = self.columns - self.behind.len() as u32;
+                    self.behind.push_back(self.ruler.reach(location));
+                    (role == Role::Focus, true, first_partner)
+                }
                 Task::Between(first, second) => {
                     let [is_row, is_column] = [first, second]
                         .map(|region| region.contains(&entry.contig, entry.position));
@@ -180,7 +224,7 @@ impl<'a> Plan<'a> {
                     variant: Arc::clone(variant),
                     number: self.rows,
                     partners: first_partner..first_partner,
-                    as_column: (is_column && first_partner == 0).then_some(self.columns),
+                    as_column: (is_column && first_partner <= self.columns).then_some(self.columns),
                 };
                 self.open.push_back((row, self.ruler.reach(location)));
                 self.rows += 1;
@@ -192,11 +236,28 @@ impl<'a> Plan<'a> {
             }
             self.resident_bytes += variant.resident_bytes();
         }
+        if let Task::Around(_) = self.task {
+            let waiting = self.closed.front().or(self.open.front().map(|(row, _)| row));
+            self.drop_tiles_before(waiting.map_or(self.first_in_reach(), |row| row.partners.start));
+        }
         let (what, advice) = match self.task {
-            Task::Within(_) => ("the variants of one window", "Use a smaller --window or --region"),
+            Task::Within(_) | Task::Around(_) => {
+                ("the variants of one window", "Use a smaller --window or --region")
+            }
             Task::Between(..) => ("the variants of the two regions", "Use smaller regions"),
         };
         planner.engine.check_resident(self.resident_bytes, what, advice)
+    }
+
+    /// The first column that a later row can have.
+    fn first_in_reach(&self) -> u32 {
+        self.columns - self.behind.len() as u32
+    }
+
+    fn drop_tiles_before(&mut self, column: u32) {
+        while let Some(tile) = self.tiles.pop_front_if(|tile| tile.end() <= column) {
+            self.resident_bytes -= tile.variants.iter().map(|v| v.resident_bytes()).sum::<u64>();
+        }
     }
 
     fn add_column(&mut self, planner: &Planner<'_>, variant: &Arc<Variant>) {
@@ -205,7 +266,7 @@ impl<'a> Plan<'a> {
         // A row pays for every tile that its window touches, so a short window gets small tiles.
         let fitting = TILE_BYTES / (8 * variant.genotypes.coverage.words);
         let is_short = !self.closed.is_empty() || self.planned > 0;
-        let useful = if is_short { self.open.len() / 2 } else { usize::MAX };
+        let useful = if is_short { self.open.len().max(self.behind.len()) / 2 } else { usize::MAX };
         let wanted = useful.min(fitting).clamp(1, TILE_COLUMNS).next_multiple_of(STRIP_WIDTH);
         if self.untiled.len() >= planner.engine.scaled(wanted).min(2 * TILE_COLUMNS) {
             self.seal_tile();
@@ -232,23 +293,29 @@ impl<'a> Plan<'a> {
     fn next_block(&mut self, planner: &Planner<'_>, at_end: bool) -> Option<Block> {
         let most_rows = planner.engine.scaled(BLOCK_ROWS).min(16 * BLOCK_ROWS);
         let (mut pairs, mut carriers) = (0, 0);
+        // Rows in focus may be far apart, and a block must not hold all that lies between them.
+        let is_sparse = matches!(self.task, Task::Around(_));
+        let limit = if is_sparse { self.closed.front()?.partners.end } else { u32::MAX };
         let fits = |row: &&Row| {
             let is_first = carriers == 0;
             pairs += row.partners.len() as u64;
             carriers += u64::from(row.variant.genotypes.sum);
-            is_first || pairs <= planner.block_pairs && carriers <= BLOCK_CARRIERS
+            is_first
+                || pairs <= planner.block_pairs
+                    && carriers <= BLOCK_CARRIERS
+                    && row.partners.start < limit
         };
         let count = self.closed.iter().take(most_rows).take_while(fits).count();
         let end = self.closed.get(count.checked_sub(1)?)?.partners.end;
         let tiled = self.columns - self.untiled.len() as u32;
-        if !at_end && (count == self.closed.len() || end > tiled) {
+        let next_start =
+            self.open.front().map_or(self.first_in_reach(), |(row, _)| row.partners.start);
+        let may_grow = count == self.closed.len() && next_start < limit;
+        if !at_end && (may_grow || end > tiled) {
             return None;
         }
         let rows: Vec<_> = self.closed.drain(..count).collect();
-        while let Some(tile) = self.tiles.pop_front_if(|tile| tile.end() <= rows[0].partners.start)
-        {
-            self.resident_bytes -= tile.variants.iter().map(|v| v.resident_bytes()).sum::<u64>();
-        }
+        self.drop_tiles_before(rows[0].partners.start);
         let tiles = self.tiles.iter().take_while(|tile| tile.first < end).cloned().collect();
         self.planned += count as u32;
         let (overlap, task) = (self.overlap.clone(), self.task_number);

@@ -16,6 +16,69 @@ pub struct Linkage {
     opposed: bool,
 }
 
+/// A pair's haplotypes, by the two stored alleles that they carry: both, the first, the second and
+/// neither.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Haplotypes {
+    pub known: [u32; 4],
+    /// The double heterozygotes, whose phase `ml` does not know.
+    pub unsure: u32,
+}
+
+impl Haplotypes {
+    /// Not for `dosage`.
+    #[inline(always)]
+    pub fn count<S: Simd>(
+        simd: S,
+        estimator: Estimator,
+        [a, b]: [&Genotypes; 2],
+        products: u32,
+    ) -> Self {
+        let units = a.coverage.overlap(simd, &b.coverage);
+        let [x, y] = [sums(simd, a, b, units).0 as u32, sums(simd, b, a, units).0 as u32];
+        match estimator {
+            Estimator::Ml => Self::of_diploids(simd, [a, b], [2 * units, x, y], products),
+            _ => Self {
+                known: [products, x - products, y - products, units + products - x - y],
+                unsure: 0,
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn of_diploids<S: Simd>(
+        simd: S,
+        [a, b]: [&Genotypes; 2],
+        [n, x, y]: [u32; 3],
+        products: u32,
+    ) -> Self {
+        let both = count_combined(simd, a.level(0), b.level(1), Both)
+            + count_combined(simd, a.level(1), b.level(0), Both);
+        let unsure = products - 2 * both;
+        Self { known: [both, x - both - unsure, y - both - unsure, n + both - x - y], unsure }
+    }
+
+    /// How many of the unsure are most likely in phase.
+    pub fn in_phase(&self) -> f64 {
+        likelihood::in_phase(self.known.map(f64::from), self.unsure.into())
+    }
+}
+
+/// The correlation of the values, where a missing one is its variant's mean. It is the same bits
+/// for either order of the pair.
+#[inline(always)]
+pub fn imputed_r<S: Simd>(simd: S, [a, b]: [&Genotypes; 2], products: u32) -> f64 {
+    let shared = a.coverage.overlap(simd, &b.coverage);
+    let (x_shared, y_shared) =
+        (sums(simd, a, b, shared).0 as f64, sums(simd, b, a, shared).0 as f64);
+    let (m, x, xx) = (f64::from(a.coverage.count), f64::from(a.sum), f64::from(a.squares));
+    let (n, y, yy) = (f64::from(b.coverage.count), f64::from(b.sum), f64::from(b.squares));
+    let covariance = f64::from(products) * (m * n) + f64::from(shared) * (x * y)
+        - (y * (x_shared * m) + x * (y_shared * n));
+    let r = covariance / (((m * xx - x * x) * m) * ((n * yy - y * y) * n)).sqrt();
+    (if a.flipped == b.flipped { r } else { 0.0 - r }).clamp(-1.0, 1.0)
+}
+
 impl Linkage {
     /// Completes a pair from its sum of products. `None` if it has no variance or is too weak.
     #[inline(always)]
@@ -41,18 +104,15 @@ impl Linkage {
         if threshold.estimator != Estimator::Ml {
             return Some(with((n * i64::from(products) - x * y) as f64)).filter(is_strong);
         }
-        let with_homozygote = count_combined(simd, a.level(0), b.level(1), Both)
-            + count_combined(simd, a.level(1), b.level(0), Both);
-        let unsure = i64::from(products - 2 * with_homozygote);
-        let both = (i64::from(products) - unsure) / 2;
+        let haplotypes =
+            Haplotypes::of_diploids(simd, [a, b], [units, x as u32, y as u32], products);
+        let (both, unsure) = (i64::from(haplotypes.known[0]), haplotypes.unsure);
         let sharing = |shared: f64| with((n * both - x * y) as f64 + n as f64 * shared);
         // r2 is convex in the share of double heterozygotes that are in phase.
-        if !is_strong(&sharing(0.0)) && !is_strong(&sharing(unsure as f64)) {
+        if !is_strong(&sharing(0.0)) && !is_strong(&sharing(unsure.into())) {
             return None;
         }
-        let known = [both, x - both - unsure, y - both - unsure, n - x - y + both];
-        let in_phase = likelihood::in_phase(known.map(|count| count as f64), unsure as f64);
-        Some(sharing(in_phase)).filter(is_strong)
+        Some(sharing(haplotypes.in_phase())).filter(is_strong)
     }
 
     /// One division of exact integers, so that a perfect pair gives exactly 1.

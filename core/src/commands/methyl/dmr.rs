@@ -71,8 +71,8 @@ impl Analysis for MethylDmr {
         &self.run
     }
 
-    fn extra_output(&self) -> Option<&str> {
-        self.sites.as_deref()
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        [self.sites.clone(), None]
     }
 
     fn check(&self) -> Result<()> {
@@ -104,11 +104,11 @@ impl Analysis for MethylDmr {
             rule: self.cutoffs.rule(self.format),
             plot_region: self.plot_region.as_ref(),
         };
-        let Outputs { main, extra, plot } = outputs;
+        let Outputs { main, extras: [sites, _], plot } = outputs;
         dmr::run(
             engine,
             job,
-            dmr::Outputs { regions: main, sites: extra.as_mut(), plot: plot.as_mut() },
+            dmr::Outputs { regions: main, sites: sites.as_mut(), plot: plot.as_mut() },
         )
         .await
     }

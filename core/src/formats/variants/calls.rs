@@ -25,6 +25,9 @@ pub struct Calls {
     pub mixed: Vec<u64>,
     /// Mixed samples that are not phased, so that their slots mean nothing.
     pub unphased: Vec<u64>,
+    /// Only if it is asked for, and there are several ALTs: each counted allele's number, by sample
+    /// and then by slot.
+    pub counted_alleles: Option<Vec<u32>>,
 }
 
 /// One sample's call, in the form that can hold any.
@@ -53,6 +56,7 @@ impl Calls {
     pub(super) fn reset(&mut self, ploidy: usize, base_allele: usize) {
         let words = self.words();
         self.base_allele = base_allele;
+        self.counted_alleles.iter_mut().for_each(Vec::clear);
         let by_slot = [&mut self.called, &mut self.counted].map(|plane| (plane, ploidy * words));
         let by_sample = [&mut self.incomplete, &mut self.mixed, &mut self.unphased];
         for (plane, length) in by_slot.into_iter().chain(by_sample.map(|plane| (plane, words))) {
@@ -92,6 +96,10 @@ impl Calls {
             for (slot, allele) in call.alleles.iter().enumerate() {
                 set(&mut self.called, slot, allele.is_some());
                 set(&mut self.counted, slot, allele.is_some_and(|a| a != self.base_allele));
+            }
+            if let Some(kept) = self.counted_alleles.as_mut().filter(|_| alleles > 2) {
+                let counted = call.alleles.iter().flatten().filter(|&&a| a != self.base_allele);
+                kept.extend(counted.map(|&allele| allele as u32));
             }
             let mixed = call.alleles.iter().any(|allele| *allele != call.alleles[0]);
             set(&mut self.incomplete, 0, call.alleles.is_empty() || call.alleles.contains(&None));

@@ -19,7 +19,8 @@ const MOST_ALLELES: usize = 10;
 /// Fills `calls` from its samples' cells, of which the last may lack its tab. False if they are not
 /// all well formed, and then `calls` holds nothing of use.
 pub fn scan(level: Level, text: &[u8], alleles: usize, calls: &mut Calls) -> bool {
-    if alleles > MOST_ALLELES || text.len().div_ceil(4) != calls.samples {
+    let most_alleles = if calls.counted_alleles.is_some() { 2 } else { MOST_ALLELES };
+    if alleles > most_alleles || text.len().div_ceil(4) != calls.samples {
         return false;
     }
     let mut copies = [0; MOST_ALLELES];

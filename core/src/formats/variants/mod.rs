@@ -1,4 +1,4 @@
-//! Genotypes from VCF, BCF, PLINK and aligned FASTA, behind one interface.
+//! Genotypes from VCF, BCF, PLINK, aligned FASTA and packs, behind one interface.
 //!
 //! Workers decode each record into [`Calls`] and hand it to the analysis' [`Visitor`]. The driver
 //! receives the visitor's items in file order.
@@ -8,6 +8,7 @@ mod bcf;
 mod calls;
 mod cells;
 mod index;
+pub mod pack;
 mod plink;
 mod record;
 mod samples;
@@ -17,15 +18,16 @@ use std::{collections::BTreeSet, ops::ControlFlow, sync::Arc};
 
 pub use calls::Calls;
 use index::Index;
-pub use record::{Batch, Content, Record, Selection, Site, Visitor};
+pub use record::{Batch, Content, Diploids, Record, Selection, Site, Visitor};
 use record::{Decoder, RegionSet};
 use samples::Samples;
+use serde::{Deserialize, Serialize};
 
-use super::list::BYTE_ORDER_MARK;
+use super::{list::BYTE_ORDER_MARK, region::Region};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
-    io::ChunkReader,
+    io::{ChunkReader, stored},
 };
 
 /// Receives each batch, and may end the reading.
@@ -34,7 +36,7 @@ pub trait Consumer<T>: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>> {}
 impl<T, F: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>>> Consumer<T> for F {}
 
 /// What every format knows before its first record.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Header {
     samples: Vec<String>,
     /// Each sample's family, in PLINK files.
@@ -47,12 +49,14 @@ enum Format {
     Bcf(bcf::Layout),
     Plink(Box<ChunkReader>),
     Alignment(Arc<alignment::Alignment>),
+    Pack(Box<pack::Pack>),
 }
 
 pub struct VariantFile {
     name: String,
     chunks: ChunkReader,
     format: Format,
+    header: Header,
     samples: Arc<Samples>,
     /// Declared in the header or the index, or seen in a record.
     contigs: BTreeSet<String>,
@@ -72,8 +76,8 @@ impl VariantFile {
             Some(list) => Samples::listed(engine.storage(), list, &header).await?,
             None => Samples::all(header.samples.len()),
         };
-        let (samples, contigs) = (Arc::new(samples), header.contigs.into_iter().collect());
-        Ok(Self { name: name.to_owned(), chunks, format, samples, contigs, index: None })
+        let (samples, contigs) = (Arc::new(samples), header.contigs.iter().cloned().collect());
+        Ok(Self { name: name.to_owned(), chunks, format, header, samples, contigs, index: None })
     }
 
     pub fn name(&self) -> &str {
@@ -85,9 +89,36 @@ impl VariantFile {
         self.samples.len()
     }
 
+    /// The chosen samples' columns and names.
+    pub fn sample_names(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.samples.columns().iter().map(|&column| (column, &self.header.samples[column][..]))
+    }
+
+    /// Takes other samples, by their ascending columns, from the next reading on.
+    pub fn choose_samples(&mut self, columns: Vec<usize>) {
+        self.samples = Arc::new(Samples::chosen(columns, self.samples.in_file()));
+    }
+
+    /// Whether it can be read only once.
+    pub fn is_stream(&self) -> bool {
+        self.chunks.fraction_read().is_none()
+    }
+
+    /// Those that the header or the index names, and those that were read.
+    pub fn contigs(&self) -> impl Iterator<Item = &str> {
+        self.contigs.iter().map(String::as_str)
+    }
+
+    /// Regions that hold every record with one of these IDs. Only a pack knows.
+    pub async fn regions_of(&mut self, ids: &[&[u8]]) -> Result<Option<Vec<Region>>> {
+        let Format::Pack(pack) = &mut self.format else { return Ok(None) };
+        pack.regions_of(ids).await.map(Some).map_err(|error| error.in_file(&self.name))
+    }
+
     /// Looks for a tabix or CSI index, so that regions read only their own bytes. True if found.
     pub async fn use_index(&mut self, engine: &Engine<'_>) -> Result<bool> {
         let numbering = match &self.format {
+            Format::Pack(_) => return Ok(true),
             _ if !self.chunks.is_indexable() => return Ok(false),
             Format::Vcf(_) => &[][..],
             Format::Bcf(layout) => layout.contigs(),
@@ -132,6 +163,7 @@ impl VariantFile {
             Format::Bcf(layout) => bcf::read(engine, chunks, layout, spans, decoder, consume).await,
             Format::Plink(bim) => plink::read(engine, chunks, bim, decoder, consume).await,
             Format::Alignment(columns) => alignment::read(engine, columns, decoder, consume).await,
+            Format::Pack(pack) => pack.read(engine, decoder, consume).await,
         };
         let checked = result.and_then(|()| self.check_contigs(selection));
         checked.map_err(|error| match (error.code(), index) {
@@ -172,6 +204,9 @@ async fn read_header(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(F
     } else if start.starts_with(&plink::MAGIC) {
         let (bim, header) = plink::open_companions(engine.storage(), chunks.name()).await?;
         Ok((Format::Plink(Box::new(bim)), header))
+    } else if start.starts_with(stored::MAGIC) {
+        let (pack, header) = pack::Pack::open(engine, chunks).await?;
+        Ok((Format::Pack(Box::new(pack)), header))
     } else if text.starts_with(b"##") || text.starts_with(b"#CHROM") {
         let (layout, header) = vcf::read_header(chunks).await?;
         Ok((Format::Vcf(layout), header))
@@ -202,7 +237,7 @@ fn unsupported(start: &[u8]) -> Error {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this is UTF-16 text", "Save it as UTF-8"),
         _ => (
             "the format is not recognised",
-            "Give VCF, BCF, an aligned FASTA, or the .bed of a PLINK file set; plain or gzip",
+            "Give VCF, BCF, an aligned FASTA, a pack, or the .bed of a PLINK file set; plain or gzip",
         ),
     };
     Error::new(Code::UnsupportedFormat, cause).remedy(remedy)

@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Calls, Samples};
 use crate::{
     engine::Engine,
@@ -43,7 +45,24 @@ impl Site<'_> {
 pub trait Visitor: Send + Sync + 'static {
     type Item: Send + 'static;
 
+    /// Whether it needs [`Calls::counted_alleles`].
+    const KEEPS_ALLELES: bool = false;
+
+    /// A reader that knows a record's counts beforehand skips it if this is false.
+    fn wants(&self, _: Diploids) -> bool {
+        true
+    }
+
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Self::Item>;
+}
+
+/// The counts of a record in which every sample has two known alleles.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Diploids {
+    /// The samples with one counted allele, and with two.
+    pub heterozygotes: u32,
+    pub homozygotes: u32,
+    pub is_phased: bool,
 }
 
 /// Which records to decode. No regions means all.
@@ -95,11 +114,12 @@ impl RegionSet {
         Self(contigs)
     }
 
-    fn admits(&self, site: &Site<'_>) -> bool {
+    /// Whether any of these positions is in a region.
+    pub fn touches(&self, contig: &[u8], positions: RangeInclusive<u64>) -> bool {
         self.0.is_empty()
-            || self.0.get(site.contig).is_some_and(|ranges| {
-                let place = ranges.partition_point(|range| *range.end() < site.position);
-                ranges.get(place).is_some_and(|range| range.contains(&site.position))
+            || self.0.get(contig).is_some_and(|ranges| {
+                let place = ranges.partition_point(|range| range.end() < positions.start());
+                ranges.get(place).is_some_and(|range| range.start() <= positions.end())
             })
     }
 }
@@ -132,7 +152,10 @@ impl<V: Visitor> Decoder<V> {
             records: Vec::new(),
             count: 0,
             fault: None,
-            calls: Calls::new(self.samples.len()),
+            calls: Calls {
+                counted_alleles: V::KEEPS_ALLELES.then(Vec::new),
+                ..Calls::new(self.samples.len())
+            },
         }
     }
 
@@ -144,7 +167,7 @@ impl<V: Visitor> Decoder<V> {
         decode: impl FnOnce(&mut Calls) -> Result<bool>,
     ) -> Result<()> {
         let at_site = |error: Error| error.about(format_args!("at {}", site.locus()));
-        let content = if !self.regions.admits(site) {
+        let content = if !self.regions.touches(site.contig, site.position..=site.position) {
             Content::Skipped("outside the regions")
         } else if self.pass_only && !site.passed {
             Content::Skipped("not PASS")
@@ -153,18 +176,22 @@ impl<V: Visitor> Decoder<V> {
         } else {
             Content::Skipped("without GT")
         };
-        let contig = match block.records.last() {
-            Some((_, last)) if last.contig.as_bytes() == site.contig => Arc::clone(&last.contig),
-            _ => String::from_utf8_lossy(site.contig).into(),
-        };
-        let Site { position, centimorgans, .. } = *site;
-        let record = Record { place: None, contig, position, centimorgans, content };
-        block.records.push((block.count, record));
+        block.push(site, content);
         Ok(())
     }
 }
 
 impl<T> Decoded<T> {
+    pub fn push(&mut self, site: &Site<'_>, content: Content<T>) {
+        let contig = match self.records.last() {
+            Some((_, last)) if last.contig.as_bytes() == site.contig => Arc::clone(&last.contig),
+            _ => String::from_utf8_lossy(site.contig).into(),
+        };
+        let Site { position, centimorgans, .. } = *site;
+        let record = Record { place: None, contig, position, centimorgans, content };
+        self.records.push((self.count, record));
+    }
+
     /// Runs `decode` on the next line or record, unless an earlier one has failed.
     pub fn step(&mut self, decode: impl FnOnce(&mut Self) -> Result<()>) {
         if self.fault.is_none() {

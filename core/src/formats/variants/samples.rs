@@ -66,6 +66,11 @@ impl Samples {
         Ok(Self { columns, in_file: header.samples.len() })
     }
 
+    /// `columns` ascend.
+    pub fn chosen(columns: Vec<usize>, in_file: usize) -> Self {
+        Self { columns, in_file }
+    }
+
     pub fn len(&self) -> usize {
         self.columns.len()
     }

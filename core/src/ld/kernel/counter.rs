@@ -4,7 +4,7 @@
 //! logic operations a vector. Arithmetic wraps at the number of planes, of which there are at least
 //! [`LEAST_PLANES`].
 
-use fearless_simd::{prelude::*, u64x4};
+use fearless_simd::{prelude::*, u32x8, u64x4};
 
 use super::transposed::Lanes;
 
@@ -92,6 +92,16 @@ pub fn at_least<S: Simd>(simd: S, counter: &[Lanes], limit: u32) -> u64x4<S> {
 pub fn value(counter: &[Lanes], lane: usize) -> u32 {
     let bit = |plane: &Lanes| (plane.0[lane / 64 % 4] >> (lane % 64)) as u32 & 1;
     counter.iter().rev().fold(0, |value, plane| value << 1 | bit(plane))
+}
+
+/// The values of the lanes `bit`, 32 + `bit`, and so on.
+#[inline(always)]
+pub fn lanes<S: Simd>(simd: S, counter: &[Lanes], bit: usize) -> u32x8<S> {
+    let mut values = u32x8::splat(simd, 0);
+    for plane in counter.iter().rev() {
+        values = values + values + ((plane.load(simd).bitcast::<u32x8<S>>() >> bit as u32) & 1);
+    }
+    values
 }
 
 /// Clamping instead of a bounds check keeps the inner loop free of branches.

@@ -11,7 +11,7 @@ use fearless_simd::{f32x8, i32x8, prelude::*, u32x8, u64x4};
 
 use super::{
     carriers::{SECTION_UNITS, SECTION_WORDS},
-    counter::{self, LEAST_PLANES},
+    counter::{self, LEAST_PLANES, lanes},
     transposed::{Lanes, Transposed},
 };
 use crate::{
@@ -171,16 +171,6 @@ fn trimmed(mut counter: &[Lanes]) -> &[Lanes] {
         counter = lower;
     }
     counter
-}
-
-/// The values of the lanes `bit`, 32 + `bit`, and so on.
-#[inline(always)]
-fn lanes<S: Simd>(simd: S, counter: &[Lanes], bit: usize) -> u32x8<S> {
-    let mut values = u32x8::splat(simd, 0);
-    for plane in counter.iter().rev() {
-        values = values + values + ((plane.load(simd).bitcast::<u32x8<S>>() >> bit as u32) & 1);
-    }
-    values
 }
 
 /// Counts are below 2^31, where the signed conversion is the cheaper one.

@@ -175,6 +175,21 @@ impl Search<'_> {
                 );
             }
             let partners = &self.block.rows[place].partners;
+            if self.threshold.min_r2 == 0.0 {
+                // Every lane passes, so they are read eight at a time.
+                for bit in 0..strip.members.len().min(32) {
+                    let members = strip.members[bit..].iter().step_by(32);
+                    for (&member, products) in
+                        members.zip(counter::lanes(simd, counter, bit).to_array())
+                    {
+                        let column = tile.first + u32::from(member);
+                        if partners.contains(&column) {
+                            self.found.push(Candidate { row: place as u32, column, products });
+                        }
+                    }
+                }
+                continue;
+            }
             for (word, passing) in passing.to_array().into_iter().enumerate() {
                 for lane in bits::ones(passing).map(|bit| 64 * word + bit) {
                     let column = tile.first + u32::from(strip.members[lane]);

@@ -44,9 +44,16 @@ async fn plan(panel: &RandomPanel, estimator: Estimator, window: Window) -> Vec<
     let file = VariantFile::open(&engine, "panel", None).await.unwrap();
     let filters = Filters { min_maf: 0.0, max_missing: 1.0, pass_only: false };
     let table = Arc::new(Table { layout: Layout::Plink2, columns: Vec::new() });
-    let (mut panel, mut axes) = (Panel::new(file, estimator, filters, table), Axes::default());
-    let planner =
-        Planner { engine: &engine, window, map: None, block_pairs: u64::MAX, axes: &mut axes };
+    let (mut panel, mut axes) =
+        (Panel::new(file, estimator, filters, Some(table)), Axes::default());
+    let planner = Planner {
+        engine: &engine,
+        window,
+        map: None,
+        block_pairs: u64::MAX,
+        axes: &mut axes,
+        casting: None,
+    };
     let mut source =
         Blocks::new(async |out| planner.run(&mut panel, &[Task::Within(None)], out).await);
     let mut blocks = Vec::new();

@@ -1,0 +1,326 @@
+//! The `ld` commands that choose variants: `prune`, `clump` and `proxies`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{LdInput, LdWindow};
+use crate::{
+    commands::{Analysis, Outputs, RunOptions, check_inputs, check_range},
+    engine::Engine,
+    error::{Error, Result},
+    formats::{
+        list::List,
+        region::Region,
+        summary_statistics::{Named, Need},
+    },
+    ld::{
+        EstimatorChoice, Window,
+        jobs::{clump, proxies, prune},
+    },
+};
+
+/// The options of `ld prune`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdPrune {
+    /// No two kept variants within the window have a higher r2
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().max_r2))]
+    pub max_r2: f64,
+
+    /// How r2 is estimated
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
+    pub estimator: EstimatorChoice,
+
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
+    /// List each removed variant here, with the kept one that stands for it
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub removed: Option<String>,
+
+    /// Write chrom:pos:ref:alt even where there is an ID
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub by_position: bool,
+
+    /// The window.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub reach: LdWindow,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for LdPrune {
+    fn default() -> Self {
+        Self {
+            max_r2: 0.2,
+            estimator: EstimatorChoice::Dosage,
+            region: None,
+            removed: None,
+            by_position: false,
+            reach: LdWindow::default(),
+            genotypes: LdInput::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Analysis for LdPrune {
+    const NAME: &'static str = "ld prune";
+    const HAS_FIGURE: bool = false;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        [self.removed.clone(), None]
+    }
+
+    fn check(&self) -> Result<()> {
+        check_range("--max-r2", self.max_r2, 0.0, 1.0)?;
+        self.genotypes.check()?;
+        self.reach.check()
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let scope =
+            self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
+        let job = prune::Job {
+            region: self.region.clone(),
+            max_r2: self.max_r2,
+            by_position: self.by_position,
+        };
+        prune::run(engine, scope, job, &mut outputs.main, outputs.extras[0].as_mut()).await
+    }
+}
+
+/// The options of `ld clump`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdClump {
+    /// GWAS summary statistics, plain or gzip
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input"))]
+    pub stats: String,
+
+    /// The highest p-value of an index variant
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().index_p))]
+    pub index_p: f64,
+
+    /// A clump's members with a lower p-value are named
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().listed_p))]
+    pub listed_p: f64,
+
+    /// The lowest r2 of a member with its index variant
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().min_r2))]
+    pub min_r2: f64,
+
+    /// How r2 is estimated
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
+    pub estimator: EstimatorChoice,
+
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
+    /// List here what has no usable variant in the panel, with the reasons
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub unmatched: Option<String>,
+
+    /// The window.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub reach: LdWindow,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for LdClump {
+    fn default() -> Self {
+        Self {
+            stats: String::new(),
+            index_p: 1e-4,
+            listed_p: 0.01,
+            min_r2: 0.5,
+            estimator: EstimatorChoice::Ml,
+            region: None,
+            unmatched: None,
+            reach: LdWindow::default(),
+            genotypes: LdInput::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Analysis for LdClump {
+    const NAME: &'static str = "ld clump";
+    const HAS_FIGURE: bool = false;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        [self.unmatched.clone(), None]
+    }
+
+    fn check(&self) -> Result<()> {
+        check_inputs([&self.genotypes.input, &self.stats])?;
+        check_range("--index-p", self.index_p, 0.0, 1.0)?;
+        check_range("--listed-p", self.listed_p, 0.0, 1.0)?;
+        check_range("--min-r2", self.min_r2, 0.0, 1.0)?;
+        self.genotypes.check()?;
+        self.reach.check()
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let scope = self
+            .reach
+            .open(engine, &self.genotypes, self.estimator, Window::Bases(250_000))
+            .await?;
+        let stats = Named::read(engine, &self.stats, Need::PValues, self.region.as_ref()).await?;
+        let Self { min_r2, index_p, listed_p, .. } = *self;
+        let job = clump::Job { region: self.region.clone(), stats, min_r2, index_p, listed_p };
+        clump::run(engine, scope, job, &mut outputs.main, outputs.extras[0].as_mut()).await
+    }
+}
+
+/// The options of `ld proxies`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdProxies {
+    /// The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt
+    #[cfg_attr(feature = "clap", arg(long, value_delimiter = ','))]
+    pub variants: Vec<String>,
+
+    /// A file of them, one a line
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub variant_list: Option<String>,
+
+    /// The lowest r2 of a proxy, inclusive
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().min_r2))]
+    pub min_r2: f64,
+
+    /// List only the best of each variant
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub max_proxies: Option<u32>,
+
+    /// How r2 is estimated
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
+    pub estimator: EstimatorChoice,
+
+    /// List here what has no usable variant in the panel, with the reasons
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub unmatched: Option<String>,
+
+    /// The window.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub reach: LdWindow,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for LdProxies {
+    fn default() -> Self {
+        Self {
+            variants: Vec::new(),
+            variant_list: None,
+            min_r2: 0.2,
+            max_proxies: None,
+            estimator: EstimatorChoice::Auto,
+            unmatched: None,
+            reach: LdWindow::default(),
+            genotypes: LdInput::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Analysis for LdProxies {
+    const NAME: &'static str = "ld proxies";
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        [self.unmatched.clone(), None]
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.variants.is_empty() && self.variant_list.is_none() {
+            return Err(
+                Error::usage("no variants are given").remedy("Give --variants or --variant-list")
+            );
+        }
+        check_inputs([&self.genotypes.input].into_iter().chain(&self.variant_list))?;
+        check_range("--min-r2", self.min_r2, 0.0, 1.0)?;
+        self.genotypes.check()?;
+        self.reach.check()
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let list = match &self.variant_list {
+            Some(list) => Some(List::read(engine.storage(), list).await?),
+            None => None,
+        };
+        let listed = list.iter().flat_map(List::entries).map(|(_, line)| line);
+        let lines = self.variants.iter().map(String::as_str).chain(listed);
+        let names = lines.filter_map(|line| {
+            line.split([' ', '\t', ',', ';', '"']).find(|word| !word.is_empty())
+        });
+        let queries = Named::of_list(names);
+        if queries.len() == 0 {
+            return Err(Error::usage("the list names no variant"));
+        }
+        let scope =
+            self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
+        let most_proxies = self.max_proxies.unwrap_or(u32::MAX) as usize;
+        let job = proxies::Job { queries, min_r2: self.min_r2, most_proxies };
+        let Outputs { main, extras: [unmatched, _], plot } = outputs;
+        proxies::run(engine, scope, job, main, unmatched.as_mut(), plot.as_mut()).await
+    }
+}

@@ -1,0 +1,123 @@
+//! The `ld pairs` command.
+
+use serde::{Deserialize, Serialize};
+
+use super::{LdInput, LdWindow};
+use crate::{
+    commands::{Analysis, Outputs, RunOptions, check_range},
+    engine::Engine,
+    error::{Error, Result},
+    formats::region::{self, Region},
+    ld::{Column, EstimatorChoice, Layout, Table, Task, Window, jobs::pairs},
+};
+
+/// The options of `ld pairs`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdPairs {
+    /// How r2 is estimated
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub estimator: EstimatorChoice,
+
+    /// The lowest r2 to list, inclusive
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().min_r2))]
+    pub min_r2: f64,
+
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
+    /// Pair every variant of --region with every one of this region, whatever the window
+    #[cfg_attr(feature = "clap", arg(long, value_name = "REGION"))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region2: Option<Region>,
+
+    /// Run many regions: each line has a region, two regions, or a BED or BEDPE entry
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub tasks: Option<String>,
+
+    /// The table's layout
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: Layout,
+
+    /// Columns to add after r2, separated by commas
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_delimiter = ',', ignore_case = true))]
+    pub columns: Vec<Column>,
+
+    /// The window.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub reach: LdWindow,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for LdPairs {
+    fn default() -> Self {
+        Self {
+            estimator: EstimatorChoice::default(),
+            min_r2: 0.2,
+            region: None,
+            region2: None,
+            tasks: None,
+            format: Layout::default(),
+            columns: Vec::new(),
+            reach: LdWindow::default(),
+            genotypes: LdInput::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Analysis for LdPairs {
+    const NAME: &'static str = "ld pairs";
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn check(&self) -> Result<()> {
+        self.genotypes.check()?;
+        check_range("--min-r2", self.min_r2, 0.0, 1.0)?;
+        self.reach.check()?;
+        let conflicts = [
+            (self.region2.is_some() && self.region.is_none(), "--region2 needs --region"),
+            (self.tasks.is_some() && self.region.is_some(), "--tasks takes the place of --region"),
+        ];
+        let conflict = conflicts.into_iter().find(|(arises, _)| *arises);
+        conflict.map_or(Ok(()), |(_, cause)| Err(Error::usage(cause)))
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let task = |first: Option<Region>, second| match (first, second) {
+            (Some(first), Some(second)) => Task::Between(first, second),
+            (first, _) => Task::Within(first),
+        };
+        let tasks = match &self.tasks {
+            Some(list) => {
+                let listed = region::read_list(engine.storage(), list).await?;
+                listed.into_iter().map(|(first, second)| task(Some(first), second)).collect()
+            }
+            None => vec![task(self.region.clone(), self.region2.clone())],
+        };
+        let scope =
+            self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
+        let table = Table { layout: self.format, columns: self.columns.clone() };
+        let job = pairs::Job { tasks, min_r2: self.min_r2, table };
+        pairs::run(engine, scope, job, &mut outputs.main, outputs.plot.as_mut()).await
+    }
+}

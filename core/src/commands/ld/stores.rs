@@ -1,0 +1,189 @@
+//! The `ld` commands that write data for later use: `pack` and `matrix`.
+
+use serde::{Deserialize, Serialize};
+
+use super::LdInput;
+use crate::{
+    commands::{Analysis, Outputs, RunOptions, check_inputs},
+    engine::Engine,
+    error::{Error, Result},
+    formats::{
+        region::Region,
+        summary_statistics::{Named, Need},
+    },
+    ld::{
+        EstimatorChoice, MatrixFormat, Scope, Window,
+        jobs::{matrix, pack},
+    },
+};
+
+/// The options of `ld pack`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdPack {
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Analysis for LdPack {
+    const NAME: &'static str = "ld pack";
+    const HAS_FIGURE: bool = false;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    fn check(&self) -> Result<()> {
+        self.genotypes.check()
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        pack::run(
+            engine,
+            self.genotypes.open(engine).await?,
+            self.region.clone(),
+            &mut outputs.main,
+        )
+        .await
+    }
+}
+
+/// The options of `ld matrix`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LdMatrix {
+    /// How r2 is estimated
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
+    pub estimator: EstimatorChoice,
+
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
+    /// What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub format: Option<MatrixFormat>,
+
+    /// Summary statistics, whose order and effect alleles the matrix takes
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub align: Option<String>,
+
+    /// List the matrix's variants and counted alleles here; by default in OUTPUT.vars
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub vars: Option<String>,
+
+    /// List here what has no usable variant in the panel, with the reasons
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub unmatched: Option<String>,
+
+    /// The genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub genotypes: LdInput,
+
+    /// Outputs and resources.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
+impl Default for LdMatrix {
+    fn default() -> Self {
+        Self {
+            estimator: EstimatorChoice::Dosage,
+            region: None,
+            format: None,
+            align: None,
+            vars: None,
+            unmatched: None,
+            genotypes: LdInput::default(),
+            run: RunOptions::default(),
+        }
+    }
+}
+
+impl Analysis for LdMatrix {
+    const NAME: &'static str = "ld matrix";
+    const HAS_FIGURE: bool = false;
+
+    fn run_options(&self) -> &RunOptions {
+        &self.run
+    }
+
+    fn extra_outputs(&self) -> [Option<String>; 2] {
+        let beside =
+            self.run.output.as_ref().filter(|name| *name != "-" && !name.starts_with("/dev/"));
+        [self.vars.clone().or(beside.map(|name| format!("{name}.vars"))), self.unmatched.clone()]
+    }
+
+    fn is_binary(&self) -> bool {
+        self.format() != MatrixFormat::Text
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.estimator == EstimatorChoice::Ml {
+            return Err(Error::usage("the ml estimator gives no valid correlation matrix")
+                .remedy("Use dosage or haplotype"));
+        }
+        if self.unmatched.is_some() && self.align.is_none() {
+            return Err(Error::usage("--unmatched needs --align"));
+        }
+        self.genotypes.check()?;
+        check_inputs([&self.genotypes.input].into_iter().chain(&self.align))
+    }
+
+    async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
+        let align = match &self.align {
+            Some(stats) => {
+                Some(Named::read(engine, stats, Need::EffectAllele, self.region.as_ref()).await?)
+            }
+            None => None,
+        };
+        let (file, filters) = self.genotypes.open(engine).await?;
+        let scope =
+            Scope { file, estimator: self.estimator, filters, window: Window::All, map: None };
+        let job = matrix::Job { region: self.region.clone(), format: self.format(), align };
+        let Outputs { main, extras: [variants, unmatched], .. } = outputs;
+        let outputs = matrix::Outputs {
+            matrix: main,
+            variants: variants.as_mut(),
+            unmatched: unmatched.as_mut(),
+        };
+        matrix::run(engine, scope, job, outputs).await
+    }
+}
+
+impl LdMatrix {
+    fn format(&self) -> MatrixFormat {
+        let name = self.run.output.as_deref().unwrap_or_default().to_lowercase();
+        self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit_once('.') {
+            Some((_, "npy")) => MatrixFormat::Npy,
+            Some((_, "bin")) => MatrixFormat::F64,
+            _ => MatrixFormat::Text,
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Draws the decay of LD with distance, as a line for each population.
+
+use svg::Node;
+
+use super::{
+    canvas::{COOL, INK, MARGIN, WARM, WIDTH, filled, note, page, shortened, text},
+    frame::{Frame, round_step},
+};
+
+/// Okabe and Ito's, without the yellow. After these, the lines are dashed.
+const COLOURS: [&str; 7] = [COOL, WARM, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK];
+const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
+const KEY_WIDTH: f64 = 190.0;
+
+pub struct Curves<'a> {
+    pub subtitle: &'a str,
+    /// In bases.
+    pub window: u64,
+    /// Each one's name, and its distances and means.
+    pub curves: &'a [(String, Vec<[f64; 2]>)],
+}
+
+impl Curves<'_> {
+    pub fn draw(&self) -> String {
+        let curves = &self.curves[..self.curves.len().min(COLOURS.len() * DASHES.len())];
+        let most = curves
+            .iter()
+            .flat_map(|(_, points)| points)
+            .fold(0.001, |most, point| point[1].max(most));
+        let (step, _) = round_step(most);
+        let (right, bases) = (WIDTH - MARGIN - KEY_WIDTH, [0.0, self.window as f64]);
+        let frame =
+            Frame { top: 96.0, bottom: 516.0, right, bases, highest: (most / step).ceil() * step };
+        let mut group = frame.draw("Distance", "Mean r²");
+        for (number, (name, points)) in curves.iter().enumerate() {
+            let mut points: Vec<_> = points.iter().map(|&point| frame.point(point)).collect();
+            points.dedup_by_key(|[x, _]| *x as i64);
+            let y = frame.top + 15.0 * number as f64;
+            let mut outline = format!("M{} {y}h26", right + 16.0);
+            for (place, [x, y]) in points.iter().enumerate() {
+                outline += &if place == 0 { format!("M{x} {y}h0") } else { format!("L{x} {y}") };
+            }
+            let curve = filled(outline, "none")
+                .set("stroke", COLOURS[number % COLOURS.len()])
+                .set("stroke-width", 2);
+            group.append(
+                curve
+                    .set("stroke-dasharray", DASHES[number / COLOURS.len()])
+                    .set("stroke-linecap", "round"),
+            );
+            group.append(
+                text(&shortened(name, 22), right + 50.0, y + 4.0, INK).set("font-size", 12),
+            );
+        }
+        if curves.len() < self.curves.len() {
+            group.append(note(
+                &format!("The first {} are drawn", curves.len()),
+                right + 16.0,
+                frame.bottom + 36.0,
+            ));
+        }
+        page("Decay of linkage disequilibrium", self.subtitle, frame.bottom + 60.0, group)
+    }
+}

@@ -1,0 +1,78 @@
+//! A sheet that gives each sample its population.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{number::counted, sheet::Sheet, variants::VariantFile};
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result, quoted},
+};
+
+const HEADINGS: [&str; 6] = ["population", "pop", "populationcode", "group", "cluster", "superpop"];
+
+/// Each population's name and its samples' ascending columns, in the order of the sheet.
+pub async fn read(
+    engine: &Engine<'_>,
+    name: &str,
+    heading: Option<&str>,
+    file: &VariantFile,
+) -> Result<Vec<(String, Vec<usize>)>> {
+    let Sheet { headings, rows, .. } = Sheet::read(engine.storage(), name).await?;
+    let mut columns = HashMap::<_, Vec<_>>::new();
+    file.sample_names()
+        .for_each(|(column, sample)| columns.entry(sample).or_default().push(column));
+    let lines = || {
+        std::iter::once((None, &headings))
+            .chain(rows.iter().map(|(place, cells)| (Some(*place), cells)))
+    };
+    let known =
+        |place: &usize| lines().filter(|(_, cells)| columns.contains_key(&*cells[*place])).count();
+    let of_samples = (0..headings.len()).rev().max_by_key(known).filter(|place| known(place) > 0);
+    let of_samples = of_samples.ok_or_else(|| {
+        Error::new(Code::NotFound, "the sheet names none of the input's samples").in_file(name)
+    })?;
+    let plain = |text: &str| text.to_lowercase().replace([' ', '_', '.', '-'], "");
+    let find = |wanted: &str| headings.iter().position(|heading| plain(heading) == plain(wanted));
+    let of_populations = match heading {
+        Some(heading) => find(heading),
+        None => HEADINGS
+            .into_iter()
+            .find_map(find)
+            .or((of_samples + 2 == headings.len()).then_some(of_samples + 1)),
+    };
+    let of_populations = of_populations.ok_or_else(|| {
+        let columns: Vec<_> = headings.iter().take(8).map(quoted).collect();
+        Error::new(Code::NotFound, "the column of the populations was not found")
+            .in_file(name)
+            .remedy(format!("Give --population-column with one of {}", columns.join(", ")))
+    })?;
+    let (mut populations, mut placed) = (Vec::<(String, Vec<usize>)>::new(), HashSet::new());
+    // A sheet without a header has a sample on its first line, and one with a header does not.
+    for (place, cells) in lines() {
+        let (sample, population) = (&cells[of_samples], cells[of_populations].replace('\t', " "));
+        let Some(columns) = columns.get(&**sample).filter(|_| !population.is_empty()) else {
+            continue;
+        };
+        if !placed.insert(sample) {
+            let error = Error::malformed(format!("{} is listed twice", quoted(sample)));
+            return Err(error.in_file(name).at(place).remedy("Give each sample one population"));
+        }
+        match populations.iter_mut().find(|(known, _)| *known == population) {
+            Some((_, members)) => members.extend(columns),
+            None => populations.push((population, columns.clone())),
+        }
+    }
+    populations.iter_mut().for_each(|(_, members)| members.sort_unstable());
+    let left_out =
+        file.samples() - populations.iter().map(|(_, members)| members.len()).sum::<usize>();
+    if left_out == file.samples() {
+        return Err(Error::malformed("no sample has a population").in_file(name));
+    }
+    if left_out > 0 {
+        engine.warn(format!(
+            "left out {} that the sheet gives no population",
+            counted(left_out as u64, "sample")
+        ));
+    }
+    Ok(populations)
+}

@@ -1,0 +1,186 @@
+//! Variants that a user names: the rows of GWAS summary statistics, or a plain list.
+
+mod columns;
+
+use columns::Columns;
+
+use super::{
+    lines::LineFile,
+    number::{counted, parse_integer},
+    region::Region,
+};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+};
+
+/// How far down the header is looked for.
+const MOST_LINES_ABOVE_HEADER: u64 = 1000;
+
+/// What a job needs of the columns, beside a way to tell the variants.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    PValues,
+    EffectAllele,
+}
+
+#[derive(Default)]
+pub struct Named {
+    /// Each row's ID, contig, effect allele and other allele, with a tab after each.
+    text: String,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    text_end: usize,
+    position: Option<u64>,
+    significance: f64,
+    /// Among the file's rows, from 1.
+    number: u32,
+}
+
+/// What is not given is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Mention<'a> {
+    pub id: &'a str,
+    pub contig: &'a str,
+    pub position: Option<u64>,
+    pub effect: &'a str,
+    pub other: &'a str,
+    /// -log10 of the p-value, which may be too small for an f64. NaN without one.
+    pub significance: f64,
+    pub number: u32,
+}
+
+impl<'a> Mention<'a> {
+    /// `chrom:pos`, with two alleles or none, and `:`, `_` or `-` between the parts.
+    fn of_locus(text: &'a str) -> Option<Self> {
+        let split = |mark: char| {
+            let (contig, rest) = text.split_once(mark)?;
+            let mut parts = rest.split([':', '_', '-', '/']);
+            let position = Some(parse_integer(parts.next()?.replace(',', "").as_bytes())?);
+            let is_allele = |part: &&str| part.bytes().all(|letter| b"ACGTacgt".contains(&letter));
+            let alleles = parts.next().filter(is_allele).zip(parts.next().filter(is_allele));
+            // Without alleles, snp_12 is a name.
+            let (other, effect) = alleles.or((mark == ':').then_some(("", "")))?;
+            Some(Self { contig, position, effect, other, ..Self::default() })
+        };
+        [':', '_', '-'].into_iter().find_map(split)
+    }
+
+    fn may_lie_in(&self, region: &Region) -> bool {
+        let is_on = |name: &&str| plain_contig(name) == plain_contig(self.contig);
+        self.position.is_none_or(|at| {
+            region.names().into_iter().filter(is_on).any(|name| region.contains(name, at))
+        })
+    }
+
+    /// As the user would look for it.
+    pub fn name(&self) -> String {
+        match self.position.filter(|_| self.id.is_empty()) {
+            Some(position) if self.other.is_empty() => format!("{}:{position}", self.contig),
+            Some(position) => format!("{}:{position}:{}:{}", self.contig, self.other, self.effect),
+            None => self.id.to_owned(),
+        }
+    }
+}
+
+impl Named {
+    /// Each name is a locus, or else an ID.
+    pub fn of_list<'n>(names: impl Iterator<Item = &'n str>) -> Self {
+        let mut named = Self::default();
+        for (number, id) in (1..).zip(names) {
+            let mention = Mention::of_locus(id).unwrap_or(Mention { id, ..Mention::default() });
+            named.push(Mention { number, ..mention });
+        }
+        named
+    }
+
+    /// Rows whose positions lie outside the region are left out.
+    pub async fn read(
+        engine: &Engine<'_>,
+        name: &str,
+        need: Need,
+        region: Option<&Region>,
+    ) -> Result<Self> {
+        let (mut file, mut named) = (LineFile::open(engine, name).await?, Self::default());
+        let (mut columns, mut test, mut number, mut other_tests) = (None, None, 0, 0);
+        while let Some(text) = file.next(1 << 20).await? {
+            text.parse(name, |line_number, line| {
+                let line = String::from_utf8_lossy(line);
+                let Some(columns) = &columns else {
+                    columns = Columns::of_header(&line, need)?;
+                    let is_lost = columns.is_none() && line_number > MOST_LINES_ABOVE_HEADER;
+                    return if is_lost { Err(Columns::not_found()) } else { Ok(()) };
+                };
+                columns.parse(&line, |mention, of_test| {
+                    number += 1;
+                    // PLINK and REGENIE can give a variant further rows, for covariates.
+                    if test.get_or_insert_with(|| of_test.to_owned()) != of_test {
+                        other_tests += 1;
+                    } else if region.is_none_or(|region| mention.may_lie_in(region)) {
+                        named.push(Mention { number, ..mention });
+                    }
+                })
+            })?;
+            // Matching takes about this much for each row.
+            let bytes = named.text.len() as u64 + 200 * named.rows.len() as u64;
+            engine.check_resident(
+                bytes,
+                "the summary statistics",
+                "Give one chromosome's at a time",
+            )?;
+            engine.set_progress("reading", file.fraction_read());
+            engine.checkpoint().await?;
+        }
+        let columns = columns.ok_or_else(|| Columns::not_found().in_file(name))?;
+        if number == 0 {
+            return Err(Error::malformed("there are no rows below the header").in_file(name));
+        }
+        engine.note(format!("Read the summary statistics by their columns {}", columns.describe()));
+        if other_tests > 0 {
+            let test = test.unwrap_or_default();
+            engine
+                .note(format!("Left out {} whose TEST is not {test}", counted(other_tests, "row")));
+        }
+        if let elsewhere @ 1.. = u64::from(number) - other_tests - named.rows.len() as u64 {
+            engine.note(format!("Left out {} outside the region", counted(elsewhere, "row")));
+        }
+        Ok(named)
+    }
+
+    fn push(&mut self, mention: Mention<'_>) {
+        let Mention { id, contig, position, effect, other, significance, number } = mention;
+        for cell in [id, contig, effect, other] {
+            self.text.extend(cell.split('\t').chain(["\t"]));
+        }
+        self.rows.push(Row { text_end: self.text.len(), position, significance, number });
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn significance(&self, row: usize) -> f64 {
+        self.rows[row].significance
+    }
+
+    pub fn get(&self, row: usize) -> Mention<'_> {
+        let Row { text_end, position, significance, number } = self.rows[row];
+        let start = row.checked_sub(1).map_or(0, |before| self.rows[before].text_end);
+        let mut cells = self.text[start..text_end].split('\t');
+        let [id, contig, effect, other] = [(); 4].map(|()| cells.next().unwrap_or_default());
+        Mention { id, contig, position, effect, other, significance, number }
+    }
+}
+
+/// A contig's name without `chr`, and with PLINK's numbers for the human X, Y and mitochondrion.
+pub fn plain_contig(contig: &str) -> &str {
+    let has_prefix = contig.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("chr"));
+    match if has_prefix { &contig[3..] } else { contig } {
+        "X" | "x" => "23",
+        "Y" | "y" => "24",
+        "M" | "MT" => "26",
+        plain => plain,
+    }
+}

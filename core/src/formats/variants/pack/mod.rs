@@ -1,0 +1,64 @@
+//! Packs: genotypes as bit planes, in the checksummed chunks of [`stored`].
+//!
+//! ```text
+//! runs        records of one contig, end to end, in the input's order
+//! ID buckets  after each 2^18 IDs, and at the end: 128 chunks of (an ID's CRC-32, its run), as
+//!             little-endian u32. An ID is in the bucket that the top 7 bits of its CRC name.
+//! catalogue   the last chunk: the samples, the contigs, and where each run and set of buckets lies
+//! ```
+//!
+//! The records and the catalogue are in postcard's encoding.
+
+mod planes;
+mod read;
+mod write;
+
+pub(super) use read::Pack;
+use serde::{Deserialize, Serialize};
+pub use write::{Packed, Writer};
+
+use super::{Diploids, Header};
+use crate::io::stored;
+
+const KIND: stored::Kind = stored::Kind { tag: *b"pack", version: 1, name: "a pack" };
+const BUCKET_BITS: u32 = 7;
+
+#[derive(Serialize, Deserialize)]
+struct Catalogue {
+    header: Header,
+    runs: Vec<Run>,
+    /// The first chunk of each set of buckets.
+    id_sets: Vec<u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Run {
+    chunk: u32,
+    /// Its place in the header.
+    contig: u32,
+    /// The least position and the greatest.
+    span: [u64; 2],
+    /// The records in the runs before it.
+    first_record: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    position: u64,
+    id: &'a [u8],
+    reference: &'a [u8],
+    alternates: &'a [u8],
+    passed: bool,
+    centimorgans: Option<f64>,
+    diploids: Option<Diploids>,
+    /// A [`planes::Planes`], which need not be decoded for a record that is skipped.
+    calls: &'a [u8],
+}
+
+fn id_hash(id: &[u8]) -> u32 {
+    crc32fast::hash(id)
+}
+
+fn bucket_of(hash: u32) -> u32 {
+    hash >> (u32::BITS - BUCKET_BITS)
+}

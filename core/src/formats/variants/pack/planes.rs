@@ -1,0 +1,231 @@
+//! A record's calls in a pack. Each plane is stored as its difference from what is usual, which is
+//! most often nothing or a few bits.
+//!
+//! The planes are each slot's `called`, each slot's `counted`, `incomplete`, `mixed` and `unphased`.
+//! It is usual that all are called and none is counted or incomplete, that the samples whose first
+//! two slots differ are mixed, and that none or all of those are unphased.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bits,
+    error::Result,
+    formats::variants::{Calls, Samples},
+    io::{scratch::encode, stored::damaged},
+};
+
+#[derive(Serialize, Deserialize)]
+struct Planes<'a> {
+    base_allele: u32,
+    ploidy: u8,
+    is_mostly_unphased: bool,
+    #[serde(borrow)]
+    differences: Vec<Difference<'a>>,
+    counted_alleles: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Difference<'a> {
+    /// The steps from one differing sample to the next, from 0. A byte of 255 moves on, and names none.
+    Steps(&'a [u8]),
+    /// A bit for each sample, from the lowest of the first byte.
+    Bits(&'a [u8]),
+}
+
+/// The chosen samples of a pack.
+pub struct Choice {
+    in_file: usize,
+    columns: Vec<usize>,
+    /// Each sample's place among the chosen. Empty if all are.
+    places: Vec<Option<u32>>,
+}
+
+// Each of these turns a plane into its difference from the usual, and back.
+fn toggle_called(calls: &mut Calls) {
+    let (words, samples) = (calls.words(), calls.samples);
+    for slot in calls.called.chunks_mut(words) {
+        slot.iter_mut().for_each(|word| *word = !*word);
+        slot[words - 1] &= bits::word_mask(samples, words - 1);
+    }
+}
+
+fn toggle_mixed(calls: &mut Calls) {
+    let (first, later) = calls.counted.split_at(calls.words());
+    for ((mixed, first), second) in calls.mixed.iter_mut().zip(first).zip(later) {
+        *mixed ^= first ^ second;
+    }
+}
+
+fn toggle_unphased(calls: &mut Calls) {
+    calls.unphased.iter_mut().zip(&calls.mixed).for_each(|(unphased, mixed)| *unphased ^= mixed);
+}
+
+fn planes_of(calls: &mut Calls) -> impl Iterator<Item = &mut [u64]> {
+    let words = calls.words();
+    let Calls { called, counted, incomplete, mixed, unphased, .. } = calls;
+    [called, counted, incomplete, mixed, unphased]
+        .into_iter()
+        .flat_map(move |planes| planes.chunks_mut(words))
+}
+
+pub fn write(calls: &Calls) -> Result<Vec<u8>> {
+    let mut calls = calls.clone();
+    let is_mostly_unphased = 2 * bits::count(&calls.unphased) > bits::count(&calls.mixed);
+    if is_mostly_unphased {
+        toggle_unphased(&mut calls);
+    }
+    toggle_mixed(&mut calls);
+    toggle_called(&mut calls);
+    let plane_bytes = calls.samples.div_ceil(8);
+    let encoded: Vec<_> =
+        planes_of(&mut calls).map(|plane| encode_plane(plane, plane_bytes)).collect();
+    let differences = encoded.iter().map(|(is_dense, bytes)| match is_dense {
+        true => Difference::Bits(bytes),
+        false => Difference::Steps(bytes),
+    });
+    encode(&Planes {
+        base_allele: calls.base_allele as u32,
+        ploidy: calls.ploidy() as u8,
+        is_mostly_unphased,
+        differences: differences.collect(),
+        counted_alleles: calls.counted_alleles.unwrap_or_default(),
+    })
+}
+
+/// Steps are slower to read than bits, so they must be much shorter.
+fn encode_plane(plane: &[u64], plane_bytes: usize) -> (bool, Vec<u8>) {
+    if 4 * bits::count(plane) as usize > plane_bytes {
+        return (
+            true,
+            plane.iter().flat_map(|word| word.to_le_bytes()).take(plane_bytes).collect(),
+        );
+    }
+    let (mut steps, mut last) = (Vec::new(), 0);
+    for sample in set_bits(plane.iter().copied()) {
+        steps.extend(std::iter::repeat_n(u8::MAX, (sample - last) / 255));
+        steps.push(((sample - last) % 255) as u8);
+        last = sample;
+    }
+    (false, steps)
+}
+
+fn set_bits(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(place, word)| bits::ones(word).map(move |bit| 64 * place + bit))
+}
+
+fn word_of(bytes: &[u8]) -> u64 {
+    let short = || bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    bytes.try_into().map_or_else(|_| short(), u64::from_le_bytes)
+}
+
+impl Choice {
+    pub fn new(samples: &Samples) -> Self {
+        let mut choice = Self::all(samples.in_file());
+        if !samples.is_all() {
+            (choice.columns, choice.places) =
+                (samples.columns().to_vec(), vec![None; samples.in_file()]);
+            (0..)
+                .zip(samples.columns())
+                .for_each(|(place, &column)| choice.places[column] = Some(place));
+        }
+        choice
+    }
+
+    fn all(in_file: usize) -> Self {
+        Self { in_file, columns: Vec::new(), places: Vec::new() }
+    }
+
+    pub fn is_all(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    pub fn read(&self, bytes: &[u8], alleles: usize, calls: &mut Calls) -> Result<()> {
+        let planes: Planes = postcard::from_bytes(bytes).map_err(|_| damaged())?;
+        let ploidy = usize::from(planes.ploidy);
+        if ploidy == 0
+            || planes.differences.len() != 2 * ploidy + 3
+            || planes.base_allele as usize >= alleles
+        {
+            return Err(damaged());
+        }
+        if self.is_all() || planes.counted_alleles.is_empty() {
+            self.expand(&planes, calls)?;
+            calls
+                .counted_alleles
+                .iter_mut()
+                .for_each(|kept| kept.clone_from(&planes.counted_alleles));
+            return Ok(());
+        }
+        // Among fewer samples another allele may be the commonest.
+        let mut whole = Calls::new(self.in_file);
+        Self::all(self.in_file).expand(&planes, &mut whole)?;
+        let has = |plane: &[u64], slot: usize, sample: usize| {
+            plane[slot * whole.words() + sample / 64] >> (sample % 64) & 1 == 1
+        };
+        let (mut listed, mut table) = (planes.counted_alleles.iter(), Vec::new());
+        for (sample, slot) in
+            (0..self.in_file).flat_map(|sample| (0..ploidy).map(move |slot| (sample, slot)))
+        {
+            let allele = match has(&whole.counted, slot, sample) {
+                true => *listed.next().ok_or_else(damaged)?,
+                false => planes.base_allele,
+            };
+            table.push(has(&whole.called, slot, sample).then_some(allele as usize));
+        }
+        calls.fill(alleles, |place, call| {
+            let sample = self.columns[place];
+            call.alleles.clear();
+            call.alleles.extend(&table[sample * ploidy..][..ploidy]);
+            if !has(&whole.incomplete, 0, sample) {
+                call.alleles.retain(Option::is_some);
+            }
+            call.phased = !has(&whole.unphased, 0, sample);
+            Ok(())
+        })
+    }
+
+    fn expand(&self, planes: &Planes<'_>, calls: &mut Calls) -> Result<()> {
+        calls.reset(planes.ploidy.into(), planes.base_allele as usize);
+        for (plane, difference) in planes_of(calls).zip(&planes.differences) {
+            match *difference {
+                Difference::Steps(steps) => {
+                    let mut sample = 0;
+                    for &step in steps {
+                        sample += usize::from(step);
+                        if step != u8::MAX {
+                            self.set(plane, sample)?;
+                        }
+                    }
+                }
+                Difference::Bits(bytes) if self.is_all() => {
+                    plane
+                        .iter_mut()
+                        .zip(bytes.chunks(8))
+                        .for_each(|(word, bytes)| *word = word_of(bytes));
+                    plane[plane.len() - 1] &= bits::word_mask(self.in_file, plane.len() - 1);
+                }
+                Difference::Bits(bytes) => {
+                    set_bits(bytes.chunks(8).map(word_of))
+                        .try_for_each(|sample| self.set(plane, sample))?;
+                }
+            }
+        }
+        toggle_called(calls);
+        toggle_mixed(calls);
+        if planes.is_mostly_unphased {
+            toggle_unphased(calls);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn set(&self, plane: &mut [u64], sample: usize) -> Result<()> {
+        if sample >= self.in_file {
+            return Err(damaged());
+        }
+        if let Some(place) = self.places.get(sample).map_or(Some(sample as u32), |&place| place) {
+            plane[place as usize / 64] |= 1 << (place % 64);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Writes a pack in one pass, holding one run and one set of IDs.
+
+use std::collections::HashMap;
+
+use super::{BUCKET_BITS, Catalogue, KIND, Run, Stored, bucket_of, id_hash, planes};
+use crate::{
+    bits,
+    error::Result,
+    formats::variants::{Calls, Diploids, Header, Site, VariantFile},
+    io::{Output, scratch::encode, stored},
+};
+
+/// A look-up reads whole runs, and the catalogue has an entry for each.
+const RUN_BYTES: usize = 128 << 10;
+/// Rare variants take far more room once they are read.
+const RUN_CALLS: u64 = 8 << 20;
+const IDS_A_SET: usize = 1 << 18;
+
+/// A record, encoded by a worker.
+pub struct Packed {
+    bytes: Vec<u8>,
+    id_hash: Option<u32>,
+}
+
+pub struct Writer<'o> {
+    chunks: stored::Writer<'o>,
+    written: u32,
+    catalogue: Catalogue,
+    contig_places: HashMap<String, u32>,
+    records: u64,
+    /// The last run's, unless it is written.
+    run: Vec<u8>,
+    /// Hashes and runs.
+    ids: Vec<[u32; 2]>,
+}
+
+impl Packed {
+    /// The calls must have kept their alleles.
+    pub fn new(site: &Site<'_>, calls: &Calls) -> Result<Self> {
+        let is_whole =
+            calls.ploidy() == 2 && bits::count(&calls.called) as usize == 2 * calls.samples;
+        let diploids = is_whole.then(|| {
+            let (first, second) = calls.counted.split_at(calls.words());
+            let homozygotes = bits::count_both(first, second);
+            let heterozygotes = bits::count(&calls.counted) - 2 * homozygotes;
+            Diploids { heterozygotes, homozygotes, is_phased: bits::count(&calls.unphased) == 0 }
+        });
+        let Site { position, id, reference, alternates, passed, centimorgans, .. } = *site;
+        let calls = &planes::write(calls)?;
+        let stored =
+            Stored { position, id, reference, alternates, passed, centimorgans, diploids, calls };
+        Ok(Self { bytes: encode(&stored)?, id_hash: (id != b".").then(|| id_hash(id)) })
+    }
+}
+
+impl<'o> Writer<'o> {
+    /// For the file's chosen samples.
+    pub fn new(output: &'o mut Output, file: &VariantFile) -> Result<Self> {
+        let chosen = |names: &[String]| {
+            file.samples.columns().iter().filter_map(|&column| names.get(column).cloned()).collect()
+        };
+        let Header { samples, families, contigs } = &file.header;
+        let header = Header {
+            samples: chosen(samples),
+            families: chosen(families),
+            contigs: contigs.clone(),
+        };
+        Ok(Self {
+            chunks: stored::Writer::new(output, KIND)?,
+            written: 0,
+            contig_places: contigs.iter().cloned().zip(0..).collect(),
+            catalogue: Catalogue { header, runs: Vec::new(), id_sets: Vec::new() },
+            records: 0,
+            run: Vec::new(),
+            ids: Vec::new(),
+        })
+    }
+
+    pub fn push(&mut self, contig: &str, position: u64, record: Packed) -> Result<()> {
+        let Catalogue { header, runs, .. } = &self.catalogue;
+        let is_same = runs.last().is_some_and(|run| header.contigs[run.contig as usize] == contig);
+        let in_run = self.records - runs.last().map_or(0, |run| run.first_record);
+        let is_full =
+            self.run.len() >= RUN_BYTES || in_run * header.samples.len() as u64 >= RUN_CALLS;
+        if !is_same || is_full {
+            self.end_run()?;
+            if self.ids.len() >= IDS_A_SET {
+                self.end_ids()?;
+            }
+            let contigs = &mut self.catalogue.header.contigs;
+            let contig = *self.contig_places.entry(contig.to_owned()).or_insert_with(|| {
+                contigs.push(contig.to_owned());
+                contigs.len() as u32 - 1
+            });
+            let run = Run {
+                chunk: self.written,
+                contig,
+                span: [position; 2],
+                first_record: self.records,
+            };
+            self.catalogue.runs.push(run);
+        }
+        let place = self.catalogue.runs.len() - 1;
+        let span = &mut self.catalogue.runs[place].span;
+        *span = [span[0].min(position), span[1].max(position)];
+        self.ids.extend(record.id_hash.map(|hash| [hash, place as u32]));
+        self.run.extend(record.bytes);
+        self.records += 1;
+        Ok(())
+    }
+
+    fn write(&mut self, chunk: &[u8]) -> Result<()> {
+        self.written += 1;
+        self.chunks.push(&[chunk])
+    }
+
+    fn end_run(&mut self) -> Result<()> {
+        let run = std::mem::take(&mut self.run);
+        if run.is_empty() { Ok(()) } else { self.write(&run) }
+    }
+
+    fn end_ids(&mut self) -> Result<()> {
+        let mut buckets = vec![Vec::new(); 1 << BUCKET_BITS];
+        for entry in self.ids.drain(..) {
+            buckets[bucket_of(entry[0]) as usize]
+                .extend(entry.map(u32::to_le_bytes).as_flattened());
+        }
+        self.catalogue.id_sets.push(self.written);
+        buckets.iter().try_for_each(|bucket| self.write(bucket))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.end_run()?;
+        if !self.ids.is_empty() {
+            self.end_ids()?;
+        }
+        self.chunks.push(&[&encode(&self.catalogue)?])?;
+        self.chunks.finish()
+    }
+}

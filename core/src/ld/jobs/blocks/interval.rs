@@ -1,0 +1,196 @@
+//! A pair's 90% interval for |D'| (Wall and Pritchard 2003), and its class by Gabriel's limits.
+//!
+//! With the allele frequencies fixed, the likelihood is taken at D' = 0, 0.01, ... 1 on the side of
+//! the estimate. The interval ends one step outside the points where 5% of their sum is passed.
+//! A likelihood is a product of powers, so it is computed by squaring, relative to that of the
+//! estimate, and needs no logarithm.
+
+use crate::ld::statistics::Haplotypes;
+
+const STEPS: usize = 100;
+const TAIL: f64 = 0.05;
+/// A frequency of 0 would forbid D' = 1 outright.
+const LEAST_FREQUENCY: f64 = 1e-10;
+/// Keeps negligible likelihoods from becoming denormal, which is slow.
+const NEGLIGIBLE: f64 = 1e-100;
+/// With more, the points beside the estimate could be negligible against it.
+const MANY_HAPLOTYPES: f64 = 10_000.0;
+/// The highest D' of a pair that shows recombination is under this, and of a strong one at least that.
+const RECOMBINED_BELOW: usize = 90;
+const STRONG_FROM: usize = 98;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Class {
+    #[default]
+    Uninformative,
+    Recombined,
+    /// The interval reaches 0.98, and starts at this many hundredths.
+    High(u8),
+}
+
+/// The haplotypes' frequencies along D', in the order of their counts.
+struct Model {
+    /// The double heterozygotes are last.
+    counts: [u32; 5],
+    at_zero: [f64; 4],
+    /// What D' = 0.01 adds to the first and the last.
+    step: f64,
+    /// One over each term at the estimate.
+    scales: [f64; 5],
+}
+
+/// `in_phase` is the estimate of [`Haplotypes::in_phase`].
+#[inline(always)]
+pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64) -> Class {
+    let shares = [in_phase, f64::from(unsure) - in_phase];
+    let total = f64::from(known.iter().sum::<u32>() + 2 * unsure);
+    let mut estimate: [f64; 4] =
+        std::array::from_fn(|i| (f64::from(known[i]) + shares[[0, 1, 1, 0][i]]) / total);
+    let mut counts = [known[0], known[1], known[2], known[3], unsure];
+    if estimate[0] * estimate[3] < estimate[1] * estimate[2] {
+        estimate = [estimate[1], estimate[0], estimate[3], estimate[2]];
+        counts = [known[1], known[0], known[3], known[2], unsure];
+    }
+    let [p, q] = [estimate[0] + estimate[1], estimate[0] + estimate[2]];
+    let at_zero = [p * q, p * (1.0 - q), (1.0 - p) * q, (1.0 - p) * (1.0 - q)];
+    let step = at_zero[1].min(at_zero[2]) / STEPS as f64;
+    let nearest = (STEPS - 1).min(((estimate[0] - at_zero[0]) / step) as usize);
+    let mut model = Model { counts, at_zero, step, scales: terms(estimate).map(|term| 1.0 / term) };
+    if total > MANY_HAPLOTYPES {
+        model.scale_to_best_of(nearest);
+    }
+
+    // Most pairs are settled by the top of the range and a few points at the estimate.
+    let top = RECOMBINED_BELOW - 1;
+    if nearest + 3 < top {
+        let first = nearest.saturating_sub(1);
+        let points = model
+            .likelihoods::<16>(|place| if place < 4 { first + place } else { top + place - 4 });
+        if points[4..].iter().sum::<f64>() < 0.99 * TAIL * points.iter().sum::<f64>() {
+            return Class::Recombined;
+        }
+    }
+    let mut points = [0.0; 112];
+    for (number, points) in points.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        *points = model.likelihoods(|place| STEPS.min(16 * number + place));
+    }
+    let points = &points[..=STEPS];
+    let tail = TAIL * points.iter().sum::<f64>();
+    let passes = |sum: &mut f64, point: &f64| {
+        *sum += point;
+        (*sum <= tail).then_some(())
+    };
+    match STEPS + 1 - points.iter().rev().scan(0.0, passes).count() {
+        ..RECOMBINED_BELOW => Class::Recombined,
+        STRONG_FROM.. => {
+            Class::High(points.iter().scan(0.0, passes).count().saturating_sub(1) as u8)
+        }
+        _ => Class::Uninformative,
+    }
+}
+
+#[inline(always)]
+fn terms(frequencies: [f64; 4]) -> [f64; 5] {
+    let [a, b, c, d] = frequencies.map(|f| if f < LEAST_FREQUENCY { LEAST_FREQUENCY } else { f });
+    [a, b, c, d, a * d + b * c]
+}
+
+impl Model {
+    #[inline(always)]
+    fn terms_at(&self, step: usize) -> [f64; 5] {
+        let (d, [a, b, c, e]) = (f64::from(step as u8) * self.step, self.at_zero);
+        terms([a + d, b - d, c - d, e + d])
+    }
+
+    /// Makes the likelihoods relative to the better of a point and the next.
+    fn scale_to_best_of(&mut self, step: usize) {
+        let [below, above] = [step, step + 1].map(|step| self.terms_at(step));
+        let gain: f64 =
+            (0..5).map(|i| f64::from(self.counts[i]) * libm::log(above[i] / below[i])).sum();
+        self.scales = if gain > 0.0 { above } else { below }.map(|term| 1.0 / term);
+    }
+
+    #[inline(always)]
+    fn likelihoods<const N: usize>(&self, step_of: impl Fn(usize) -> usize) -> [f64; N] {
+        let mut ratios = [[0.0; N]; 5];
+        for place in 0..N {
+            for ((ratios, term), scale) in
+                ratios.iter_mut().zip(self.terms_at(step_of(place))).zip(self.scales)
+            {
+                ratios[place] = term * scale;
+            }
+        }
+        let mut product = [1.0; N];
+        for bit in (0..u32::BITS
+            - self.counts.iter().fold(0, |any, count| any | count).leading_zeros())
+            .rev()
+        {
+            for value in &mut product {
+                *value *= *value;
+            }
+            for (ratios, count) in ratios.iter().zip(self.counts) {
+                // Choosing a row costs less than a branch that cannot be predicted.
+                let factors =
+                    std::hint::select_unpredictable(count >> bit & 1 == 1, ratios, &[1.0; N]);
+                product.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
+            }
+            for value in &mut product {
+                *value = if *value < NEGLIGIBLE { NEGLIGIBLE } else { *value };
+            }
+        }
+        product
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With logarithms, at every point.
+    fn plain(haplotypes: Haplotypes) -> Class {
+        let ([a, b, c, d], e) = (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
+        let total = a + b + c + d + 2.0 * e;
+        let (p, q) = ((a + b + e) / total, (a + c + e) / total);
+        let is_negative = (a + haplotypes.in_phase()) / total < p * q;
+        let most = if is_negative {
+            -(p * q).min((1.0 - p) * (1.0 - q))
+        } else {
+            (p * (1.0 - q)).min(q * (1.0 - p))
+        };
+        let log_likelihood = |step: u32| {
+            let both = p * q + most * f64::from(step) / 100.0;
+            let [w, x, y, z] = [both, p - both, q - both, 1.0 - p - q + both].map(|f| f.max(1e-10));
+            a * w.ln() + b * x.ln() + c * y.ln() + d * z.ln() + e * (w * z + x * y).ln()
+        };
+        let logs: Vec<_> = (0..=100).map(log_likelihood).collect();
+        let points: Vec<_> = logs
+            .iter()
+            .map(|log| (log - logs.iter().copied().fold(f64::MIN, f64::max)).exp())
+            .collect();
+        let is_past = |part: &[f64]| part.iter().sum::<f64>() > 0.05 * points.iter().sum::<f64>();
+        let low = (0..=100).find(|&step| is_past(&points[..=step])).unwrap().saturating_sub(1);
+        match (0..=100).rfind(|&step| is_past(&points[step..])).unwrap() + 1 {
+            ..90 => Class::Recombined,
+            98.. => Class::High(low as u8),
+            _ => Class::Uninformative,
+        }
+    }
+
+    #[test]
+    fn squaring_and_the_short_cut_give_the_classes_that_logarithms_do() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let size = [30.0, 600.0, 20_000.0, 1e6][rng.usize(..4)];
+            let mut count = |power| (size * rng.f64().powi(power)) as u32;
+            let haplotypes = Haplotypes {
+                known: [1 + count(1), count(6), count(4), 1 + count(2)],
+                unsure: count(3),
+            };
+            assert_eq!(
+                classify(haplotypes, haplotypes.in_phase()),
+                plain(haplotypes),
+                "{haplotypes:?}"
+            );
+        }
+    }
+}

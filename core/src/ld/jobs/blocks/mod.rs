@@ -1,0 +1,163 @@
+//! `ld blocks`: the haplotype blocks of Gabriel and others (2002), as Haploview and PLINK find them.
+
+mod interval;
+mod spans;
+
+use std::ops::ControlFlow;
+
+use fearless_simd::{Level, dispatch};
+use interval::Class;
+use spans::Spans;
+
+use super::printed;
+use crate::{
+    engine::Engine,
+    error::Result,
+    figure::Grid,
+    formats::{number::counted, region::Region},
+    io::Output,
+    ld::{
+        block::{Block, Candidate},
+        estimator::Estimator,
+        figure,
+        identity::Identity,
+        plan::Task,
+        statistics::Haplotypes,
+        sweep::{Digest, Feed, Scope, Sweep},
+    },
+};
+
+/// Neighbours are often alike, so the same counts come up again and again.
+const REMEMBERED: usize = 1 << 14;
+
+struct Classes {
+    estimator: Estimator,
+    is_plotted: bool,
+}
+
+struct Tally {
+    rows: Vec<Vec<Class>>,
+    grid: Grid,
+    /// With r2, by a hash of the counts. No counts at all are uninformative.
+    remembered: Vec<(Haplotypes, Class, f64)>,
+}
+
+pub async fn run(
+    engine: &Engine<'_>,
+    scope: Scope,
+    region: Option<Region>,
+    output: &mut Output,
+    plot: Option<&mut Output>,
+) -> Result<()> {
+    let mut sweep = Sweep::new(engine, scope, 0.0, None).await?;
+    // Where `auto` finds no phase, the haplotypes have to be estimated.
+    if sweep.estimator() == Estimator::Dosage {
+        sweep.use_estimator(Estimator::Ml);
+    }
+    let digest = Classes { estimator: sweep.estimator(), is_plotted: plot.is_some() };
+    output.write("CHR\tBP1\tBP2\tKB\tNSNPS\tSNPS\n".into())?;
+    let (mut spans, mut grid, mut blocks) = (Spans::default(), Grid::default(), Vec::new());
+    let write = |(rows, part): (Vec<(Identity, Vec<Class>)>, Grid)| {
+        grid.merge(&part);
+        rows.into_iter().for_each(|(identity, classes)| spans.add_row(identity, &classes));
+        engine.check_resident(
+            spans.memory(),
+            "the strong pairs of one window",
+            "Use a smaller --window",
+        )?;
+        let mut text = String::new();
+        spans.settle(|span, variants| {
+            blocks.push(span);
+            text += &line(&variants);
+        });
+        output.write(text.into())
+    };
+    sweep.run(engine, Feed::Tasks(&[Task::Within(region)]), digest, write).await?;
+    if let Some(plot) = plot {
+        plot.write(
+            figure::draw(
+                sweep.panel.file.name(),
+                sweep.threshold,
+                false,
+                &sweep.axes,
+                grid,
+                &blocks,
+            )
+            .into(),
+        )?;
+    }
+    sweep.report(engine, &counted(blocks.len() as u64, "haplotype block"));
+    engine.report().results.insert("blocks", blocks.len().into());
+    Ok(())
+}
+
+fn line(variants: &[&Identity]) -> String {
+    let (first, last) = (variants[0], variants[variants.len() - 1]);
+    let kilobases = printed((last.position - first.position + 1) as f64 / 1000.0);
+    let names = Vec::from_iter(variants.iter().map(|variant| variant.name())).join("|");
+    format!(
+        "{}\t{}\t{}\t{kilobases}\t{}\t{names}\n",
+        first.contig(),
+        first.position,
+        last.position,
+        variants.len()
+    )
+}
+
+/// A pair's class and r2.
+#[inline(always)]
+fn judge(haplotypes: Haplotypes) -> (Class, f64) {
+    let ([both, first, second, neither], unsure) =
+        (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
+    let margins = [both + first, both + second, second + neither, first + neither]
+        .map(|count| count + unsure);
+    if margins.contains(&0.0) {
+        return (Class::Uninformative, 0.0);
+    }
+    let in_phase = haplotypes.in_phase();
+    let covariance = (both + in_phase) * (margins[0] + margins[2]) - margins[0] * margins[1];
+    (
+        interval::classify(haplotypes, in_phase),
+        covariance * covariance / margins.iter().product::<f64>(),
+    )
+}
+
+impl Digest for Classes {
+    type Tally = Tally;
+    type Output = (Vec<(Identity, Vec<Class>)>, Grid);
+
+    fn start(&self, block: &Block) -> Tally {
+        let rows =
+            block.rows.iter().map(|row| vec![Class::default(); row.partners.len()]).collect();
+        let slots = (block.pairs() as usize).next_power_of_two().min(REMEMBERED);
+        Tally { rows, grid: Grid::default(), remembered: vec![Default::default(); slots] }
+    }
+
+    fn take(&self, block: &Block, candidates: &[Candidate], tally: &mut Tally) -> ControlFlow<()> {
+        let Tally { rows, grid, remembered } = tally;
+        let mask = remembered.len() - 1;
+        dispatch!(Level::new(), simd => for &Candidate { row: place, column, products } in candidates {
+            let row = &block.rows[place as usize];
+            let pair = [&row.variant.genotypes, &block.column(column).genotypes];
+            let haplotypes = Haplotypes::count(simd, self.estimator, pair, products);
+            let hash = haplotypes.known.iter().fold(haplotypes.unsure, |hash, count| (hash ^ count).wrapping_mul(0x9e37_79b9).rotate_left(15));
+            let slot = &mut remembered[hash as usize & mask];
+            if slot.0 != haplotypes {
+                let (class, r2) = judge(haplotypes);
+                *slot = (haplotypes, class, r2);
+            }
+            rows[place as usize][(column - row.partners.start) as usize] = slot.1;
+            if self.is_plotted {
+                grid.add(row.number, column, slot.2);
+            }
+        });
+        ControlFlow::Continue(())
+    }
+
+    fn finish(&self, block: &Block, tally: Tally) -> Self::Output {
+        (
+            block.rows.iter().map(|row| row.variant.identity.clone()).zip(tally.rows).collect(),
+            tally.grid,
+        )
+    }
+}

@@ -1,0 +1,252 @@
+//! `ld matrix`: the signed r of all pairs, as fine-mapping programs want it.
+//!
+//! A missing call takes its variant's mean, so the matrix is that of complete data and has no
+//! negative eigenvalue. Each block makes whole rows, so the matrix itself is never held.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::printed;
+use crate::{
+    engine::Engine,
+    error::Result,
+    formats::{number::counted, region::Region, summary_statistics::Named},
+    io::{Encoding, Output},
+    ld::{
+        block::{Block, Candidate},
+        matching::{self, Match, Matcher, Verdict, are_complements},
+        panel::Entry,
+        statistics::imputed_r,
+        sweep::{Digest, Feed, Scope, Sweep},
+    },
+};
+
+/// How a matrix of r is written. Each is square, row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MatrixFormat {
+    /// Tabs between numbers of 15 decimals
+    Text,
+    /// NumPy's format, in float64
+    Npy,
+    /// Raw little-endian floats of 8 bytes
+    F64,
+    /// Raw little-endian floats of 4 bytes
+    F32,
+}
+
+pub struct Job {
+    pub region: Option<Region>,
+    pub format: MatrixFormat,
+    /// Summary statistics, whose order and effect alleles the matrix takes.
+    pub align: Option<Named>,
+}
+
+pub struct Outputs<'o> {
+    pub matrix: &'o mut Output,
+    pub variants: Option<&'o mut Output>,
+    pub unmatched: Option<&'o mut Output>,
+}
+
+/// A row of the matrix.
+struct Line {
+    entry: Entry,
+    is_flipped: bool,
+    /// Its row in the summary statistics.
+    number: Option<u32>,
+}
+
+struct Square {
+    signs: Arc<[f64]>,
+    format: MatrixFormat,
+    encoding: Encoding,
+}
+
+pub async fn run(engine: &Engine<'_>, scope: Scope, job: Job, outputs: Outputs<'_>) -> Result<()> {
+    let mut sweep = Sweep::new(engine, scope, 0.0, None).await?;
+    let lines = read(engine, &mut sweep, &job, outputs.unmatched).await?;
+    if let Some(variants) = outputs.variants {
+        let header = format!(
+            "#CHROM\tPOS\tID\tOTHER\tCOUNTED\tFREQ{}\n",
+            if job.align.is_some() { "\tROW" } else { "" }
+        );
+        variants
+            .write(lines.iter().map(Line::text).fold(header, |text, line| text + &line).into())?;
+    } else {
+        engine.warn("the matrix has no names; -o or --vars writes its variants to a file".into());
+    }
+    let (side, signs) =
+        (lines.len(), lines.iter().map(|line| if line.is_flipped { -1.0 } else { 1.0 }).collect());
+    if job.format == MatrixFormat::Npy {
+        outputs.matrix.write(npy_header(side))?;
+    }
+    let square = Square { signs, format: job.format, encoding: outputs.matrix.encoding() };
+    let entries: Vec<_> = lines.into_iter().map(|line| line.entry).collect();
+    let write = |rows: Vec<u8>| outputs.matrix.write_encoded(&rows);
+    sweep.run(engine, Feed::Square(&entries), square, write).await?;
+    sweep.report(engine, &format!("A matrix of {}", counted(side as u64, "row")));
+    engine.report().results.insert("variants", side.into());
+    Ok(())
+}
+
+async fn read(
+    engine: &Engine<'_>,
+    sweep: &mut Sweep,
+    job: &Job,
+    unmatched: Option<&mut Output>,
+) -> Result<Vec<Line>> {
+    if job.region.is_some() {
+        sweep.panel.file.use_index(engine).await?;
+    }
+    sweep.panel.file.stop_recording();
+    let (mut matcher, mut entries, mut held) =
+        (job.align.as_ref().map(Matcher::new), Vec::new(), 0);
+    let hold = async |batch: Vec<Entry>, read| {
+        engine.set_progress("reading", read);
+        for entry in batch {
+            if matcher
+                .as_mut()
+                .map_or(entry.variant.is_some(), |matcher| !matcher.offer(&entry, 0).0.is_empty())
+            {
+                held += entry.variant.as_ref().map_or(0, |variant| variant.resident_bytes());
+                entries.push(entry);
+            }
+        }
+        engine.check_resident(held, "the matrix's variants", "Give a smaller --region")
+    };
+    sweep.panel.read(engine, job.region.iter().cloned().collect(), hold).await?;
+    let Some((matcher, stats)) = matcher.zip(job.align.as_ref()) else {
+        return Ok(entries
+            .into_iter()
+            .map(|entry| Line { entry, is_flipped: false, number: None })
+            .collect());
+    };
+    let mut verdicts = matcher.exclusive_verdicts();
+    refuse_unusable(stats, &mut verdicts);
+    matching::account(engine, stats, &verdicts, "row", unmatched)?;
+    let line = |(row, verdict): (usize, &Verdict)| {
+        let Match { entry, fit, .. } = verdict.as_ref().ok()?;
+        let (entry, number) = (entries[*entry as usize].clone(), Some(stats.get(row).number));
+        Some(Line { entry, is_flipped: fit.is_flipped, number })
+    };
+    let lines: Vec<_> = verdicts.iter().enumerate().filter_map(line).collect();
+    engine
+        .report()
+        .results
+        .insert("flipped", lines.iter().filter(|line| line.is_flipped).count().into());
+    Ok(lines)
+}
+
+/// A/T and C/G read the same on both strands, so their signs are unknown once any row is on the other.
+fn refuse_unusable(stats: &Named, verdicts: &mut [Verdict]) {
+    let has_both_strands = verdicts.iter().flatten().any(|found| found.fit.is_on_other_strand);
+    for (row, verdict) in verdicts.iter_mut().enumerate() {
+        let Ok(Match { identity, column, .. }) = verdict else { continue };
+        if column.is_none() {
+            *verdict = Err("no-variance");
+        } else if stats.get(row).effect.is_empty() {
+            *verdict = Err("no-effect-allele");
+        } else if has_both_strands
+            && identity.counted().any(|allele| are_complements(allele, identity.base()))
+        {
+            *verdict = Err("strand-ambiguous");
+        }
+    }
+}
+
+impl Line {
+    fn text(&self) -> String {
+        let (identity, frequency) =
+            (&self.entry.identity, self.entry.variant.as_ref().map_or(0.0, |v| v.frequency));
+        let mut sides = identity.sides();
+        sides.rotate_left(self.is_flipped.into());
+        let frequency = printed(if self.is_flipped { 1.0 - frequency } else { frequency });
+        let number = self.number.map_or(String::new(), |number| format!("\t{number}"));
+        format!(
+            "{}\t{}\t{}\t{}\t{frequency}{number}\n",
+            identity.contig(),
+            identity.position,
+            identity.name(),
+            sides.join("\t")
+        )
+    }
+}
+
+/// Version 1.0 of the format: a mark, a length, and a padded description.
+fn npy_header(side: usize) -> Vec<u8> {
+    let description =
+        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({side}, {side}), }}");
+    [&b"\x93NUMPY\x01\x00"[..], &118u16.to_le_bytes(), format!("{description:117}\n").as_bytes()]
+        .concat()
+}
+
+impl Digest for Square {
+    type Tally = Vec<f64>;
+    type Output = Vec<u8>;
+
+    fn start(&self, block: &Block) -> Vec<f64> {
+        vec![0.0; block.rows.len() * self.signs.len()]
+    }
+
+    fn take(
+        &self,
+        block: &Block,
+        candidates: &[Candidate],
+        values: &mut Vec<f64>,
+    ) -> ControlFlow<()> {
+        dispatch!(Level::new(), simd => for &Candidate { row, column, products } in candidates {
+            let pair = [&block.rows[row as usize].variant.genotypes, &block.column(column).genotypes];
+            values[row as usize * self.signs.len() + column as usize] = imputed_r(simd, pair, products);
+        });
+        ControlFlow::Continue(())
+    }
+
+    fn finish(&self, block: &Block, mut values: Vec<f64>) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(
+            values.len() * if self.format == MatrixFormat::Text { 20 } else { 8 },
+        );
+        for (row, values) in block.rows.iter().zip(values.chunks_mut(self.signs.len())) {
+            let own = self.signs[row.number as usize];
+            // Adding 0 turns -0 into 0.
+            values
+                .iter_mut()
+                .zip(&*self.signs)
+                .for_each(|(value, sign)| *value = *value * sign * own + 0.0);
+            values[row.number as usize] = 1.0;
+            match self.format {
+                MatrixFormat::Npy | MatrixFormat::F64 => {
+                    bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()))
+                }
+                MatrixFormat::F32 => {
+                    bytes.extend(values.iter().flat_map(|&value| (value as f32).to_le_bytes()))
+                }
+                MatrixFormat::Text => push_row(&mut bytes, values),
+            }
+        }
+        self.encoding.encode(bytes)
+    }
+}
+
+/// Fifteen decimals, without the zeros at their end.
+fn push_row(text: &mut Vec<u8>, values: &[f64]) {
+    const ONE: i64 = 10i64.pow(15);
+    for &value in values {
+        let parts = (value.abs() * ONE as f64 + 0.5) as i64;
+        // The digits of 1 more than the value have no leading zeros to add.
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(ONE + parts).as_bytes();
+        text.extend((value < 0.0 && parts > 0).then_some(b'-'));
+        text.extend([digits[0] - 1, b'.']);
+        text.extend_from_slice(&digits[1..16]);
+        while text.pop_if(|digit| *digit == b'0').is_some() {}
+        text.pop_if(|mark| *mark == b'.');
+        text.push(b'\t');
+    }
+    text.pop();
+    text.push(b'\n');
+}

@@ -1,0 +1,231 @@
+//! What all LD jobs share: the pairs of a panel, found block by block on the CPU or the GPU, and
+//! handed to the job's [`Digest`].
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use fearless_simd::Level;
+
+use super::{
+    block::{Block, Candidate},
+    bounds::Threshold,
+    estimator::{Estimator, EstimatorChoice},
+    figure::Axes,
+    kernel::{gpu, simd},
+    panel::{Entry, Filters, Panel},
+    plan::{Casting, Planner, Task},
+    table::Table,
+    window::Window,
+};
+use crate::{
+    engine::{Blocks, Engine, GpuKernel, Kernel, Step},
+    error::Result,
+    formats::{genetic_map::GeneticMap, number::counted, variants::VariantFile},
+    gpu::Gpu,
+};
+
+/// The most pairs that a digest keeps of one block; a block that would give more is split.
+const BLOCK_HITS: usize = 1 << 18;
+const BYTES_PER_HIT: usize = 100;
+const BLOCK_PAIRS: usize = 1 << 27;
+
+/// A job's genotypes, and which of their pairs it looks at.
+pub struct Scope {
+    pub file: VariantFile,
+    pub estimator: EstimatorChoice,
+    pub filters: Filters,
+    pub window: Window,
+    pub map: Option<GeneticMap>,
+}
+
+/// Turns a block's candidates into what a job wants of them. Its output must not depend on their order.
+pub trait Digest: Send + Sync + 'static {
+    type Tally;
+    type Output: Send + 'static;
+
+    fn start(&self, block: &Block) -> Self::Tally;
+
+    /// Breaks if the block has to be split.
+    fn take(
+        &self,
+        block: &Block,
+        candidates: &[Candidate],
+        tally: &mut Self::Tally,
+    ) -> ControlFlow<()>;
+
+    fn finish(&self, block: &Block, tally: Self::Tally) -> Self::Output;
+}
+
+/// Where the rows and columns come from.
+pub enum Feed<'a> {
+    Tasks(&'a [Task]),
+    /// A [`Task::Around`].
+    Cast(&'a Task, Box<Casting<'a>>),
+    /// Each of these with all of them.
+    Square(&'a [Entry]),
+}
+
+pub struct Sweep {
+    pub panel: Panel,
+    pub threshold: Threshold,
+    pub window: Window,
+    map: Option<GeneticMap>,
+    pub axes: Axes,
+    pub most_hits: usize,
+}
+
+impl Sweep {
+    /// See [`Panel::new`] for `table`.
+    pub async fn new(
+        engine: &Engine<'_>,
+        mut scope: Scope,
+        min_r2: f64,
+        table: Option<Arc<Table>>,
+    ) -> Result<Self> {
+        let estimator = scope.estimator.resolve(engine, &mut scope.file).await?;
+        Ok(Self {
+            panel: Panel::new(scope.file, estimator, scope.filters, table),
+            threshold: Threshold { estimator, min_r2 },
+            window: scope.window,
+            map: scope.map,
+            axes: Axes::default(),
+            most_hits: engine.scaled(BLOCK_HITS).min(engine.block_budget() / BYTES_PER_HIT).max(1),
+        })
+    }
+
+    pub fn estimator(&self) -> Estimator {
+        self.threshold.estimator
+    }
+
+    pub fn use_estimator(&mut self, estimator: Estimator) {
+        self.threshold.estimator = estimator;
+        self.panel.use_estimator(estimator);
+    }
+
+    /// Passes on the blocks' outputs in the order of their rows.
+    pub async fn run<D: Digest>(
+        &mut self,
+        engine: &Engine<'_>,
+        feed: Feed<'_>,
+        digest: D,
+        mut consume: impl FnMut(D::Output) -> Result<()>,
+    ) -> Result<()> {
+        let Self { panel, threshold, window, map, axes, most_hits } = self;
+        // The budget only decides which blocks are split, so their numbers are the same on any machine.
+        let block_pairs =
+            engine.scaled(if threshold.min_r2 == 0.0 { BLOCK_HITS } else { BLOCK_PAIRS }) as u64;
+        let planner = Planner {
+            engine,
+            window: *window,
+            map: map.as_ref(),
+            block_pairs,
+            axes,
+            casting: None,
+        };
+        let blocks = plan(planner, panel, feed);
+        let pass_on = async |(output, progress)| {
+            engine.set_progress("pairs", progress);
+            consume(output)
+        };
+        engine
+            .run(Search { threshold: *threshold, most_hits: *most_hits, digest }, blocks, pass_on)
+            .await
+    }
+
+    /// Ends the report, whose summary starts with what was `found`.
+    pub fn report(&self, engine: &Engine<'_>, found: &str) {
+        self.panel.warn_of_unusable_calls(engine);
+        let (mut report, samples, estimator) =
+            (engine.report(), self.panel.file.samples() as u64, self.estimator().name());
+        let variants = counted(report.records.used, "variant");
+        report.summary = format!(
+            "{found} among {variants} of {}, by the {estimator} estimator",
+            counted(samples, "sample")
+        );
+        report.results.insert("samples", samples.into());
+        report.results.insert("estimator", estimator.into());
+    }
+}
+
+/// Not generic, so that the readers are compiled once for all jobs.
+#[inline(never)]
+fn plan<'a, 'f: 'a>(
+    planner: Planner<'a>,
+    panel: &'a mut Panel,
+    feed: Feed<'f>,
+) -> Blocks<'a, Block> {
+    Blocks::new(async move |outlet| {
+        let (tasks, casting) = match feed {
+            Feed::Tasks(tasks) => (tasks, None),
+            Feed::Cast(task, casting) => {
+                (std::slice::from_ref(task), Some(casting as Box<Casting<'a>>))
+            }
+            Feed::Square(entries) => return planner.run_square(entries, outlet).await,
+        };
+        Planner { casting, ..planner }.run(panel, tasks, outlet).await
+    })
+}
+
+struct Search<D> {
+    threshold: Threshold,
+    most_hits: usize,
+    digest: D,
+}
+
+impl<D: Digest> Search<D> {
+    fn conclude(&self, block: &Block, flow: ControlFlow<()>, tally: D::Tally) -> Step<Self> {
+        match flow {
+            ControlFlow::Break(()) => Step::Split(block.split()),
+            ControlFlow::Continue(()) => {
+                Step::Done((self.digest.finish(block, tally), block.progress))
+            }
+        }
+    }
+}
+
+impl<D: Digest> Kernel for Search<D> {
+    type Block = Block;
+    type Output = (D::Output, Option<f64>);
+
+    const NAME: &'static str = "pairs";
+
+    fn block_bytes(&self) -> usize {
+        self.most_hits * BYTES_PER_HIT
+    }
+
+    fn cost(&self, block: &Block) -> u64 {
+        block.pairs()
+    }
+
+    fn compute(&self, block: Block) -> Result<Step<Self>> {
+        let mut tally = self.digest.start(&block);
+        let mut take = |candidates: &[Candidate]| self.digest.take(&block, candidates, &mut tally);
+        let flow = simd::candidates(Level::new(), self.threshold, &block, &mut take);
+        Ok(self.conclude(&block, flow, tally))
+    }
+}
+
+impl<D: Digest> GpuKernel for Search<D> {
+    type Resources = gpu::Resources;
+    type Partial = Option<Vec<Candidate>>;
+
+    async fn prepare(&self, gpu: &Gpu) -> Result<gpu::Resources> {
+        gpu::Resources::new(gpu).await
+    }
+
+    async fn dispatch(
+        &self,
+        gpu: &Gpu,
+        resources: &mut gpu::Resources,
+        blocks: &[&Block],
+    ) -> Result<Vec<Self::Partial>> {
+        // Not every candidate is a hit, and a candidate takes less room.
+        gpu::candidates(gpu, resources, self.threshold, blocks, 4 * self.most_hits).await
+    }
+
+    fn finish(&self, block: Block, candidates: Self::Partial) -> Result<Step<Self>> {
+        let mut tally = self.digest.start(&block);
+        let flow = candidates
+            .map_or(ControlFlow::Break(()), |found| self.digest.take(&block, &found, &mut tally));
+        Ok(self.conclude(&block, flow, tally))
+    }
+}
