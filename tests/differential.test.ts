@@ -3,10 +3,12 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
-import { indexOf, type Options, type Outputs, runCli } from "./support/cli.js";
+import { WITH_FIGURES } from "../web/src/generated.js";
+import { indexOf, type Options, type Outputs, packOf, runCli } from "./support/cli.js";
 import { fastqFile, n315, simulatedReads, strains } from "./support/dna.js";
 import {
   EXAMPLE,
+  gwasResults,
   MAMMALS,
   QUERIES,
   rewrittenExample,
@@ -30,6 +32,15 @@ const gappy = file("gappy.vcf", rewrittenExample(1500, unphasedWithMissing));
 const withMales = (call: string, _: number, sample: number) => (sample % 2 ? call : call.slice(2));
 const mixed = file("mixed.vcf", rewrittenExample(1500, withMales));
 const tasks = file("tasks.txt", "20:1200000-1300000\n20:1000000-1060000 20:1050000-1100000\n");
+const pack = { path: packOf(gappy.path) };
+const gappyText = readFileSync(gappy.path, "utf8");
+const stats = file("gwas.txt", gwasResults(gappyText));
+const variants = Array.from(gappyText.matchAll(/\trs\d+0\t/g), ([id]) => id.trim());
+const people = gappyText
+  .match(/^#CHROM.*/m)[0]
+  .split("\t")
+  .slice(9);
+const populations = file("people.csv", people.map((name, i) => `${name},P${i % 3}\n`).join(""));
 const columns = ["r", "d", "dprime", "n", "alleles", "freqs"];
 
 const query = { path: QUERIES };
@@ -105,12 +116,25 @@ const radAdjusted = outputOf("adjusted.txt", "methyl adjust", { input: radTested
 
 const mammals = { path: MAMMALS };
 const related = fastaFile("related.fa", proteins.slice(0, 60));
-const strainFiles = contigs.concat(strains).map((strain, i) => fastaFile(`strain${i}.fa`, [strain, withUnread[i % 8]]));
-const repeats = [{ title: "power", letters: "ACGTT".repeat(300) }, { title: "run", letters: "n".repeat(900) }];
-const words = fastaFile("words.fa", [...strains.slice(0, 2), strains[0], ...withUnread, ...repeats]);
+const strainFiles = contigs
+  .concat(strains)
+  .map((strain, i) => fastaFile(`strain${i}.fa`, [strain, withUnread[i % 8]]));
+const repeats = [
+  { title: "power", letters: "ACGTT".repeat(300) },
+  { title: "run", letters: "n".repeat(900) },
+];
+const words = fastaFile("words.fa", [
+  ...strains.slice(0, 2),
+  strains[0],
+  ...withUnread,
+  ...repeats,
+]);
 const weighted = [
   fastaFile("codes.fa", [{ title: "codes", letters: `${n315.letters.slice(0, 300)}NRBY` }]),
-  file("motif.jaspar", ">motif\nA [ 9 0 1 3 0 ]\nC [ 0 2 0 1 0 ]\nG [ 1 2 0 0 7 ]\nT [ 0 0 4 0 1 ]\n"),
+  file(
+    "motif.jaspar",
+    ">motif\nA [ 9 0 1 3 0 ]\nC [ 0 2 0 1 0 ]\nG [ 1 2 0 0 7 ]\nT [ 0 0 4 0 1 ]\n",
+  ),
 ];
 const transformed = outputOf("transform.txt", "ebwt", { input: words });
 const matrix = outputOf("related.phy", "dist", { input: related, format: "phylip" });
@@ -122,6 +146,14 @@ const CASES: [name: string, command: string, options: Options][] = [
   ["maximum likelihood", "ld pairs", { input: gappy, estimator: "ml", window: "300variants", columns }],
   ["every pair, mixed ploidy", "ld pairs", { input: mixed, minR2: 0, window: "8kb", format: "plink1" }],
   ["tasks", "ld pairs", { input: example, tasks, minR2: 0.05, minMaf: 0.01 }],
+  ["a pack", "ld pack", { input: mixed }],
+  ["prune", "ld prune", { input: pack, window: "50kb" }],
+  ["clump", "ld clump", { input: gappy, stats }],
+  ["proxies", "ld proxies", { input: pack, variants, window: "40kb" }],
+  ["a matrix in the order of summary statistics", "ld matrix", { input: gappy, align: stats, region: "20:1-1040000", vars: scratch("matrix.vars") }],
+  ["decay by population", "ld decay", { input: gappy, populations, window: "6kb" }],
+  ["scores", "ld scores", { input: mixed, window: "10kb" }],
+  ["blocks", "ld blocks", { input: gappy, window: "25kb" }],
   ["the sensitive search", "search", { query, database }],
   ["the exact search, in format 0", "search", { query, database, mode: "exact", outfmt: 0 }],
   ["the fast search of an index, in format 7", "search", { query, database: index, mode: "fast", outfmt: 7 }],
@@ -201,14 +233,12 @@ describe.each(CASES)("%s", (_, command, options) => {
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
     expect(baseline.text.length).toBeGreaterThan(1000);
-    const hasFigure = !["index", "methyl table", "methyl test", "ebwt"].includes(command);
+    const hasFigure = WITH_FIGURES.includes(command);
     expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(hasFigure);
     if (options.sites) expect(baseline.sites?.length).toBeGreaterThan(1000);
     const isMethyl = command.startsWith("methyl");
     // These runs are so short that only finer blocks give every processor some.
-    const isShared =
-      (isMethyl || ["search", "align", "ebwt", "dist", "tree"].includes(command)) &&
-      setting.blockScale === small.blockScale;
+    const isShared = command !== "ld pairs" && setting.blockScale === small.blockScale;
     // Finer blocks also make `methyl` spill, and wasm has scratch space of its own.
     const isFiner = isShared || (isMethyl && run !== runCli);
     const outputs = await run(command, { ...options, ...setting, ...(isFiner && finer) });
@@ -217,7 +247,8 @@ describe.each(CASES)("%s", (_, command, options) => {
     const { work } = outputs.report;
     expect(work.threads).toHaveLength(Number(setting.threads));
     // These have no stage that the report counts as work.
-    if (command === "index" || options.invert || options.input === matrix) return;
+    if (["index", "ld pack"].includes(command) || options.invert || options.input === matrix)
+      return;
     // `align` and `methyl` have no GPU kernel.
     const backend = command === "align" || isMethyl ? "cpu" : `${setting.backend}`;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));

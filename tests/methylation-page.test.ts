@@ -5,7 +5,20 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
 import { SAMPLE_FILES, SHEET, scratch, tableOf } from "./support/files.js";
 import { EXAMPLE_STUDY, proportionTable, strandedFiles } from "./support/methylation.js";
-import { alert, button, commandLine, copyToScratch, download, drop, dropAll, page, runShownCommand, screenshot, screenshotEachLook, toggleMoreOptions } from "./support/page.js";
+import {
+  alert,
+  button,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  dropAll,
+  page,
+  runShownCommand,
+  screenshot,
+  screenshotEachLook,
+  toggleMoreOptions,
+} from "./support/page.js";
 
 describe("methylation", () => {
   beforeEach(async () => {

@@ -1,7 +1,6 @@
 // DNA `search` and `align` against BLAST+, Biopython, samtools and bcftools.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readWithSearchIO } from "./support/biopython.js";
 import {
   blastRows,
   differences,
@@ -24,6 +23,7 @@ import {
 } from "./support/dna.js";
 import { scratch, seededRandom, tableOf } from "./support/files.js";
 import { peer } from "./support/peer.js";
+import { readWithSearchIO } from "./support/python.js";
 import { type Entry, fastaFile, parseFasta, pick, reverseComplement } from "./support/sequences.js";
 
 const part = ({ title, letters }: Entry, start: number, end: number) => ({

@@ -271,9 +271,22 @@ test("dist feeds tree, and ebwt feeds its inverse", async () => {
   const input = new File([readFileSync(MAMMALS)], "mammals.fa.gz");
   const matrix = await lark.run("dist", { input, measure: "kmer" });
   const tree = await lark.run("tree", { input: matrix.blob });
-  expect(await tree.text()).toBe(runCli("tree", { input: { path: MAMMALS }, measure: "kmer" }).text);
+  expect(await tree.text()).toBe(
+    runCli("tree", { input: { path: MAMMALS }, measure: "kmer" }).text,
+  );
   const records = ">a b\nacGT\n>c\nAAAA\n";
   const transform = await lark.run("ebwt", { input: new Blob([records]) });
   const restored = await lark.run("ebwt", { input: transform.blob, invert: true });
   expect(await restored.text()).toBe(records);
+});
+
+test("a pack feeds the LD jobs, and a matrix comes with its variants", async () => {
+  const { blob: input } = await lark.run("ld pack", { input: bytes });
+  const pruned = await lark.run("ld prune", { input, region, removed: "removed.tsv" });
+  expect(await pruned.text()).toBe(runCli("ld prune", { input: { path: EXAMPLE }, region }).text);
+  expect(await pruned.outputs["removed.tsv"].text()).toMatch(/^#REMOVED\tKEPT\tR2\n./);
+  const matrix = await lark.run("ld matrix", { input, region, output: "r.bin" });
+  const side = (await matrix.outputs["r.bin.vars"].text()).trim().split("\n").length - 1;
+  const values = new Float64Array(await matrix.blob.arrayBuffer());
+  expect([values.length, values.at(-1)]).toEqual([side * side, 1]);
 });

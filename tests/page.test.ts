@@ -3,8 +3,33 @@ import { readFileSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
 import { indexOf, runCli } from "./support/cli.js";
 import { n315 } from "./support/dna.js";
-import { EXAMPLE, N315, PROTEINS, QUERIES, SPA, STRAINS, scratch, seededRandom, tableOf } from "./support/files.js";
-import { alert, button, commandLine, copyToScratch, download, drop, formatMenu, page, pasteBox, preview, runShownCommand, screenshot, screenshotEachLook, toggleMoreOptions } from "./support/page.js";
+import {
+  EXAMPLE,
+  N315,
+  PROTEINS,
+  QUERIES,
+  SPA,
+  STRAINS,
+  scratch,
+  seededRandom,
+  tableOf,
+} from "./support/files.js";
+import {
+  alert,
+  button,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  formatMenu,
+  page,
+  pasteBox,
+  preview,
+  runShownCommand,
+  screenshot,
+  screenshotEachLook,
+  toggleMoreOptions,
+} from "./support/page.js";
 import { fastaFile, genes, proteins, queries } from "./support/sequences.js";
 
 describe("search", () => {

@@ -1,6 +1,5 @@
 // `search` against BLAST+ and Biopython, on the example's proteins and DNA simulated from them.
 import { describe, expect, test } from "vitest";
-import { readWithSearchIO, translations } from "./support/biopython.js";
 import {
   blastRows,
   COLUMNS,
@@ -13,6 +12,7 @@ import {
 } from "./support/blast.js";
 import { runCli } from "./support/cli.js";
 import { scratch, seededRandom } from "./support/files.js";
+import { readWithSearchIO, translations } from "./support/python.js";
 import {
   CODONS,
   contig,

@@ -3,7 +3,20 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
 import { strains } from "./support/dna.js";
 import { MAMMALS } from "./support/files.js";
-import { alert, button, commandLine, copyToScratch, download, drop, dropAll, page, runShownCommand, screenshot, screenshotEachLook, toggleMoreOptions } from "./support/page.js";
+import {
+  alert,
+  button,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  dropAll,
+  page,
+  runShownCommand,
+  screenshot,
+  screenshotEachLook,
+  toggleMoreOptions,
+} from "./support/page.js";
 
 describe("trees", () => {
   beforeEach(async () => {
@@ -12,7 +25,8 @@ describe("trees", () => {
   });
 
   const run = () => page.getByRole("button", { name: "Run", exact: true }).click();
-  const make = (command: string) => page.getByRole("combobox", { name: "Make" }).selectOption(command);
+  const make = (command: string) =>
+    page.getByRole("combobox", { name: "Make" }).selectOption(command);
 
   test("the example gives the shown commands' tree, matrix, figures and transform", async () => {
     await screenshot("trees-empty");
@@ -46,7 +60,10 @@ describe("trees", () => {
   test("several files are a genome each, faults are named, and users' names stay text", async () => {
     await run();
     await alert("Choose the sequences");
-    const files = ["<i>a.fa", "b.fa", "c.fa"].map((name, i) => [name, `>contig\n${strains[i].letters}\n`]);
+    const files = ["<i>a.fa", "b.fa", "c.fa"].map((name, i) => [
+      name,
+      `>contig\n${strains[i].letters}\n`,
+    ]);
     await dropAll("#genomes", files);
     await page.getByLabel("Outgroup").fill("<b>d");
     await run();

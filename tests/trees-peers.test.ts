@@ -2,25 +2,28 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readTree } from "./support/biopython.js";
 import { runCli } from "./support/cli.js";
 import { MAMMALS, scratch } from "./support/files.js";
 import { peer } from "./support/peer.js";
+import { readTree } from "./support/python.js";
 
 const DATA = process.env.SEQLARK_TEST_DATA;
 const treeOf = (newick: string | Buffer) => readTree(scratch("tree.nwk", newick));
 
-test.each(["rho", "delta", "kmer"])("quicktree builds the same tree from the PHYLIP matrix of %s", (measure) => {
-  const options = { input: { path: MAMMALS }, measure };
-  const ours = treeOf(runCli("tree", options).text);
-  const matrix = scratch("matrix.phy", runCli("dist", { ...options, format: "phylip" }).text);
-  const theirs = treeOf(peer("quicktree -in m -out t {}", matrix));
-  expect(ours.splits).toHaveLength(17);
-  expect(ours.splits).toEqual(theirs.splits);
-  expect(ours.length).toBeCloseTo(theirs.length, 3);
-  // The root is at the midpoint.
-  expect(ours.depths.at(-1)).toBeCloseTo(ours.depths.at(-2), 5);
-});
+test.each(["rho", "delta", "kmer"])(
+  "quicktree builds the same tree from the PHYLIP matrix of %s",
+  (measure) => {
+    const options = { input: { path: MAMMALS }, measure };
+    const ours = treeOf(runCli("tree", options).text);
+    const matrix = scratch("matrix.phy", runCli("dist", { ...options, format: "phylip" }).text);
+    const theirs = treeOf(peer("quicktree -in m -out t {}", matrix));
+    expect(ours.splits).toHaveLength(17);
+    expect(ours.splits).toEqual(theirs.splits);
+    expect(ours.length).toBeCloseTo(theirs.length, 3);
+    // The root is at the midpoint.
+    expect(ours.depths.at(-1)).toBeCloseTo(ours.depths.at(-2), 5);
+  },
+);
 
 test("Biopython reads awkward names as they were", () => {
   const names = ["K-12.1", "a b", "x_y", "f(x):1,2;", "gi|5|[z]", "Zo\u00eb"];

@@ -4,9 +4,15 @@ import { defineConfig } from "vitest/config";
 const SUITES = {
   node: ["differential.test.ts", "package.test.ts", "methylation-example.test.ts"],
   gpu: ["differential.test.ts"],
-  browser: ["differential.test.ts", "page.test.ts", "methylation-page.test.ts", "trees-page.test.ts"],
+  browser: [
+    "differential.test.ts",
+    "page.test.ts",
+    "methylation-page.test.ts",
+    "trees-page.test.ts",
+  ],
   peers: [
     "peers.test.ts",
+    "ld-job-peers.test.ts",
     "search-peers.test.ts",
     "nucleotide-peers.test.ts",
     "methylation-peers.test.ts",

@@ -166,9 +166,23 @@ def pairs(panel: str, estimator: str, bench: Bench) -> Score:
     return Score(ours, *peer, f"all {len(keys)} pairs exact")
 
 
+def prune(bench: Bench) -> Score:
+    vcf, truth = workload(bench, "rare", dosage=True)
+    ours, output = bench.ours("ld", "prune", vcf, "--window", "500kb", "--max-r2", MIN_R2)
+    variants = np.arange(int(truth["variants"]))
+    is_kept = np.isin(variants, [int(name[1:]) for (name,) in read_table(output)])
+    ends = np.stack(np.divmod(truth["keys"], len(variants)))
+    require(not is_kept[ends[:, truth["r2"] > MIN_R2 + ROUNDING]].all(axis=0).any(), "two kept variants are in LD")
+    has_kept_partner = np.isin(variants, ends[is_kept[ends[::-1]]])
+    require(bool((is_kept | has_kept_partner).all()), "a variant was removed for no kept one")
+    flags = f"--indep-pairwise 500kb 1 {MIN_R2}"
+    return Score(ours, *plink(bench, "prune", vcf, flags, flags), f"{is_kept.sum()} kept, and none removed needlessly")
+
+
 ROWS = [
     Row("ld-real", 15, 40, 300, partial(pairs, "real", "haplotype")),
     Row("ld-missing", 8, 20, 300, partial(pairs, "missing", "dosage")),
     Row("ld-rare", 15, 30, 400, partial(pairs, "rare", "haplotype")),
     Row("ld-common", 8, 15, 400, partial(pairs, "common", "haplotype")),
+    Row("ld-prune", 8, 20, 400, prune),
 ]

@@ -58,8 +58,13 @@ export function runInShell(line: string): string {
 }
 
 /** The path of a new index of a database. */
-export function indexOf(path: string, name = "database.index"): string {
-  runCli("index", { database: { path } });
+export const indexOf = (path: string, name = "database.index") => stored("index", path, name);
+
+/** The path of a new pack of genotypes. */
+export const packOf = (path: string) => stored("ld pack", path, "genotypes.pack");
+
+function stored(command: string, path: string, name: string): string {
+  runCli(command, { input: { path } });
   copyFileSync(scratch("cli.out"), scratch(name));
   return scratch(name);
 }

@@ -61,3 +61,14 @@ export function rewrittenExample(
 
 export const unphasedWithMissing = (call: string, chance: number): string =>
   chance < 0.02 ? "./." : call.replace("|", "/");
+
+/** Simulated results for a VCF's records, with PLINK's columns. One in fifteen is significant. */
+export function gwasResults(vcf: string): string {
+  const random = seededRandom(7);
+  const records = tableOf(vcf).filter(([contig]) => !contig.startsWith("#"));
+  const rows = records.map(([contig, position, id, ref, alt]) => {
+    const alleles = random() < 0.5 ? [alt, ref] : [ref, alt];
+    return [contig, id, position, ...alleles, (random() ** 3.5).toPrecision(9)].join(" ");
+  });
+  return `CHR SNP BP A1 A2 P\n${rows.join("\n")}\n`;
+}

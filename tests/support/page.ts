@@ -51,7 +51,8 @@ export async function screenshotEachLook(name: string) {
   }
 }
 
-export const toggleMoreOptions = () => page.getByText("More options").filter({ visible: true }).click();
+export const toggleMoreOptions = () =>
+  page.getByText("More options").filter({ visible: true }).click();
 export const pasteBox = () => page.getByRole("textbox", { name: "Query sequence" });
 export const formatMenu = () => page.getByRole("combobox", { name: "Format" });
 export const preview = () => page.getByRole("region", { name: "Start of the file" }).textContent();
@@ -69,4 +70,3 @@ export async function runShownCommand(...outputs: string[]) {
   runInShell(await commandLine());
   return outputs.map((name) => readFileSync(scratch(name), "utf8"));
 }
-

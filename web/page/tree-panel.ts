@@ -75,7 +75,13 @@ export class TreePanel extends AnalysisPanel<Name> {
     }
     if (command === "tree") {
       const figure = { name: "tree.svg", kind: "drawing", text: "The tree, drawn to scale" };
-      return { command, output: "tree.nwk", outputKind: "Newick", figure, renderOutput: renderPreview };
+      return {
+        command,
+        output: "tree.nwk",
+        outputKind: "Newick",
+        figure,
+        renderOutput: renderPreview,
+      };
     }
     const isPhylip = this.field("format") === "phylip";
     const renderTable = ({ blob }: Result) => html`<seqlark-table .table=${blob}></seqlark-table>`;
@@ -119,7 +125,8 @@ export class TreePanel extends AnalysisPanel<Name> {
       this.#command = target.value as Name;
       this.requestUpdate();
     };
-    const renderFields = (fields: Field<Options>[]) => repeat(fields, ({ name }) => name, renderField);
+    const renderFields = (fields: Field<Options>[]) =>
+      repeat(fields, ({ name }) => name, renderField);
     return html`
       <div id="genomes" class="drop ${this.zoneUnderDrag ? "over" : ""}">
         <p role="status"><strong>${describe(this.#files)}</strong></p>

@@ -285,14 +285,6 @@ export type LdPairs = {
  */
 estimator: EstimatorChoice, 
 /**
- * The greatest distance within a pair, inclusive: 1Mb, 500kb, 50variants, 1cM or all
- */
-window: string, 
-/**
- * Centimorgans by position, for a window in cM
- */
-geneticMap: Input | null, 
-/**
  * The lowest r2 to list, inclusive
  */
 minR2: number, 
@@ -317,7 +309,16 @@ format: Layout,
  */
 columns: Array<Column>, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip; - reads standard input
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -325,9 +326,9 @@ input: Input,
  */
 samples: Input | null, 
 /**
- * Skip variants whose minor allele frequency is lower
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
-minMaf: number, 
+minMaf: number | null, 
 /**
  * Skip variants where a greater share of samples lacks a complete call
  */
@@ -372,6 +373,689 @@ blockScale: number,
  * Show no progress and no summary, only warnings and errors
  */
 quiet: boolean, };
+
+/**
+ * The options of `ld pack`.
+ */
+export type LdPack = { 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld matrix`.
+ */
+export type LdMatrix = { 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
+ */
+format: MatrixFormat | null, 
+/**
+ * Summary statistics, whose order and effect alleles the matrix takes
+ */
+align: Input | null, 
+/**
+ * List the matrix's variants and counted alleles here; by default in OUTPUT.vars
+ */
+vars: string | null, 
+/**
+ * List here what has no usable variant in the panel, with the reasons
+ */
+unmatched: string | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld prune`.
+ */
+export type LdPrune = { 
+/**
+ * No two kept variants within the window have a higher r2
+ */
+maxR2: number, 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * List each removed variant here, with the kept one that stands for it
+ */
+removed: string | null, 
+/**
+ * Write chrom:pos:ref:alt even where there is an ID
+ */
+byPosition: boolean, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld clump`.
+ */
+export type LdClump = { 
+/**
+ * GWAS summary statistics, plain or gzip
+ */
+stats: Input, 
+/**
+ * The highest p-value of an index variant
+ */
+indexP: number, 
+/**
+ * A clump's members with a lower p-value are named
+ */
+listedP: number, 
+/**
+ * The lowest r2 of a member with its index variant
+ */
+minR2: number, 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * List here what has no usable variant in the panel, with the reasons
+ */
+unmatched: string | null, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld proxies`.
+ */
+export type LdProxies = { 
+/**
+ * The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt
+ */
+variants: Array<string>, 
+/**
+ * A file of them, one a line
+ */
+variantList: Input | null, 
+/**
+ * The lowest r2 of a proxy, inclusive
+ */
+minR2: number, 
+/**
+ * List only the best of each variant
+ */
+maxProxies: number | null, 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * List here what has no usable variant in the panel, with the reasons
+ */
+unmatched: string | null, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld decay`.
+ */
+export type LdDecay = { 
+/**
+ * The width of a bin of distances, such as 1kb; by default a hundredth of the window
+ */
+bin: string | null, 
+/**
+ * A sheet with each sample's name and population
+ */
+populations: Input | null, 
+/**
+ * The sheet's column of populations, if that is not plain
+ */
+populationColumn: string | null, 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld scores`.
+ */
+export type LdScores = { 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ld blocks`.
+ */
+export type LdBlocks = { 
+/**
+ * How r2 is estimated
+ */
+estimator: EstimatorChoice, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
+ * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
+ * 1Mb, but 250kb for clump and 200kb for blocks
+ */
+window: string | null, 
+/**
+ * Centimorgans by position, for a window in cM
+ */
+geneticMap: Input | null, 
+/**
+ * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ */
+input: Input, 
+/**
+ * Use only the samples named in this file, one a line
+ */
+samples: Input | null, 
+/**
+ * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
+ */
+minMaf: number | null, 
+/**
+ * Skip variants where a greater share of samples lacks a complete call
+ */
+maxMissing: number, 
+/**
+ * Skip records whose FILTER is neither PASS nor a dot
+ */
+passOnly: boolean, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * How a matrix of r is written. Each is square, row by row.
+ */
+export type MatrixFormat = "text" | "npy" | "f64" | "f32";
 
 /**
  * How r2 is estimated from the calls.
@@ -761,6 +1445,226 @@ export type SampleFormat = "bismark-cov" | "bedgraph" | "bismark-report" | "bedm
 export type CytosineContext = "CpG" | "CHG" | "CHH" | "other";
 
 /**
+ * The options of `dist`.
+ */
+export type Dist = { 
+/**
+ * FASTA or FASTQ files, plain or gzip; - reads standard input
+ */
+input: Input | Input[], 
+/**
+ * The matrix's format; by default phylip if the output's name ends in .phy, or else tsv
+ */
+format: DistFormat | null, 
+/**
+ * Read a weighted sequence and a pattern, and compare their strings of probability 1/K or more
+ */
+weighted: number | null, 
+/**
+ * The distance
+ */
+measure: Measure, 
+/**
+ * Give rho or delta as an integer, not divided by the pair's letters
+ */
+raw: boolean, 
+/**
+ * The strands to compare; by default both for DNA
+ */
+strands: Strands | null, 
+/**
+ * What one genome is
+ */
+per: Per, 
+/**
+ * What the letters are; by default that is told from them
+ */
+alphabet: Molecule | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `tree`.
+ */
+export type Tree = { 
+/**
+ * FASTA or FASTQ files, or one distance matrix as TSV, CSV or PHYLIP; - reads standard input
+ */
+input: Input | Input[], 
+/**
+ * Root the tree beside this leaf, or these, separated by commas; by default at its midpoint
+ */
+outgroup: string | null, 
+/**
+ * The distance
+ */
+measure: Measure, 
+/**
+ * Give rho or delta as an integer, not divided by the pair's letters
+ */
+raw: boolean, 
+/**
+ * The strands to compare; by default both for DNA
+ */
+strands: Strands | null, 
+/**
+ * What one genome is
+ */
+per: Per, 
+/**
+ * What the letters are; by default that is told from them
+ */
+alphabet: Molecule | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * The options of `ebwt`.
+ */
+export type Ebwt = { 
+/**
+ * FASTA or FASTQ, plain or gzip; - reads standard input
+ */
+input: Input, 
+/**
+ * Read a transform, and write its records as FASTA
+ */
+invert: boolean, 
+/**
+ * Read position matrices or IUPAC codes, and take their strings of probability 1/K or more
+ */
+weighted: number | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * A distance between two sequences, read off the sorted order of their rotations.
+ */
+export type Measure = "rho" | "delta" | "kmer";
+
+/**
+ * The strands of DNA that are compared.
+ */
+export type Strands = "both" | "forward";
+
+/**
+ * What counts as one genome.
+ */
+export type Per = "record" | "file";
+
+/**
+ * What a sequence's letters stand for.
+ */
+export type Molecule = "dna" | "protein";
+
+/**
+ * How a distance matrix is written.
+ */
+export type DistFormat = "tsv" | "phylip";
+
+/**
  * Which processors compute.
  */
 export type Backend = "auto" | "cpu" | "gpu" | "hybrid";
@@ -928,11 +1832,22 @@ export interface Commands {
   "index": Partial<Index> & Pick<Index, "database">;
   "align": Partial<Align> & Pick<Align, "queries" | "reference">;
   "ld pairs": Partial<LdPairs> & Pick<LdPairs, "input">;
+  "ld pack": Partial<LdPack> & Pick<LdPack, "input">;
+  "ld matrix": Partial<LdMatrix> & Pick<LdMatrix, "input">;
+  "ld prune": Partial<LdPrune> & Pick<LdPrune, "input">;
+  "ld clump": Partial<LdClump> & Pick<LdClump, "input" | "stats">;
+  "ld proxies": Partial<LdProxies> & Pick<LdProxies, "input">;
+  "ld decay": Partial<LdDecay> & Pick<LdDecay, "input">;
+  "ld scores": Partial<LdScores> & Pick<LdScores, "input">;
+  "ld blocks": Partial<LdBlocks> & Pick<LdBlocks, "input">;
   "methyl dmr": Partial<MethylDmr> & Pick<MethylDmr, never>;
   "methyl table": Partial<MethylTable> & Pick<MethylTable, never>;
   "methyl test": Partial<MethylTest> & Pick<MethylTest, "input" | "design">;
   "methyl adjust": Partial<MethylAdjust> & Pick<MethylAdjust, "input">;
   "methyl regions": Partial<MethylRegions> & Pick<MethylRegions, "input">;
+  "dist": Partial<Dist> & Pick<Dist, "input">;
+  "tree": Partial<Tree> & Pick<Tree, "input">;
+  "ebwt": Partial<Ebwt> & Pick<Ebwt, "input">;
 }
 
-export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "methyl dmr", "methyl adjust", "methyl regions"];
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "ld proxies", "ld decay", "ld blocks", "methyl dmr", "methyl adjust", "methyl regions", "dist", "tree"];

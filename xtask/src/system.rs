@@ -26,6 +26,7 @@ pub const PEERS: Need = Need {
         "tabix",
         "ncbi-blast+",
         "python3-biopython",
+        "python3-numpy",
         "xz-utils",
         "bedtools",
         "quicktree",
@@ -42,7 +43,7 @@ pub const PEERS: Need = Need {
             "xz",
             "bedtools",
             "quicktree",
-        ]) && succeeds("/usr/bin/python3", &["-c", "import Bio"])
+        ]) && succeeds("/usr/bin/python3", &["-c", "import Bio, numpy"])
     },
 };
 

@@ -40,7 +40,7 @@ fn every_pair_is_as_defined_on_its_own_rows() {
             ("AC", "dna", "forward"),
             ("ACGT", "dna", "both"),
             ("AT", "dna", "both"),
-            ("KLMW*", "protein", "forward"),
+            ("KLMWY", "protein", "forward"),
         ][round % 4];
         let (measure, longest) = (MEASURES[round % 3], [6, 40, 150][round / 40]);
         // Every third genome or so has two contigs.

@@ -1,8 +1,10 @@
-//! `ld pairs` through the public API, on inputs small enough to work out by hand.
+//! The `ld` commands through the public API, on inputs small enough to work out by hand.
 
 mod bad_input;
 mod formats;
+mod jobs;
 mod options;
+mod summary_statistics;
 mod values;
 
 use std::io::Write;
@@ -24,6 +26,10 @@ impl Run {
         lines.map(|mut cells| cells.nth(place).unwrap()).collect()
     }
 
+    fn file(&self, name: &str) -> String {
+        String::from_utf8_lossy(&self.files.get(name).unwrap()).into_owned()
+    }
+
     /// Each pair's two IDs, joined.
     fn pairs(&self) -> Vec<String> {
         let (first, second) = (self.column("ID_A"), self.column("ID_B"));
@@ -31,14 +37,18 @@ impl Run {
     }
 }
 
-/// Runs `ld pairs` on the first file.
-fn run_files(files: &[(&str, &[u8])], mut options: Value) -> Result<Run> {
+fn run_files(files: &[(&str, &[u8])], options: Value) -> Result<Run> {
+    run_job("pairs", files, options)
+}
+
+/// Runs an `ld` command on the first file.
+fn run_job(job: &str, files: &[(&str, &[u8])], mut options: Value) -> Result<Run> {
     let storage = MemoryStorage::default();
     files.iter().for_each(|(name, bytes)| storage.insert(name, bytes));
     options["input"] = files[0].0.into();
     options["output"] = "out".into();
-    let result =
-        Command::named("ld pairs", options).and_then(|c| pollster::block_on(c.run(&storage)));
+    let result = Command::named(&format!("ld {job}"), options)
+        .and_then(|c| pollster::block_on(c.run(&storage)));
     assert_eq!(storage.get("out").is_some(), result.is_ok());
     let report = result?;
     let table = String::from_utf8_lossy(&storage.get("out").unwrap()).into_owned();

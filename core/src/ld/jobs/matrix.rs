@@ -89,7 +89,7 @@ pub async fn run(engine: &Engine<'_>, scope: Scope, job: Job, outputs: Outputs<'
     let entries: Vec<_> = lines.into_iter().map(|line| line.entry).collect();
     let write = |rows: Vec<u8>| outputs.matrix.write_encoded(&rows);
     sweep.run(engine, Feed::Square(&entries), square, write).await?;
-    sweep.report(engine, &format!("A matrix of {}", counted(side as u64, "row")));
+    sweep.report(engine, &format!("{} of r", counted(side as u64, "row")));
     engine.report().results.insert("variants", side.into());
     Ok(())
 }

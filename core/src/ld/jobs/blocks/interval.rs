@@ -5,7 +5,7 @@
 //! A likelihood is a product of powers, so it is computed by squaring, relative to that of the
 //! estimate, and needs no logarithm.
 
-use crate::ld::statistics::Haplotypes;
+use crate::{bits::ones, ld::statistics::Haplotypes};
 
 const STEPS: usize = 100;
 const TAIL: f64 = 0.05;
@@ -18,6 +18,16 @@ const MANY_HAPLOTYPES: f64 = 10_000.0;
 /// The highest D' of a pair that shows recombination is under this, and of a strong one at least that.
 const RECOMBINED_BELOW: usize = 90;
 const STRONG_FROM: usize = 98;
+
+/// Every step, and the last again to fill whole vectors.
+const ALL_STEPS: [f64; 108] = {
+    let (mut steps, mut step) = ([STEPS as f64; 108], 0);
+    while step < STEPS {
+        steps[step] = step as f64;
+        step += 1;
+    }
+    steps
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Class {
@@ -39,9 +49,10 @@ struct Model {
     scales: [f64; 5],
 }
 
-/// `in_phase` is the estimate of [`Haplotypes::in_phase`].
+/// `in_phase` is the estimate of [`Haplotypes::in_phase`]. Unless the pair `is_near`, an interval
+/// that starts below 0.65 may be called uninformative.
 #[inline(always)]
-pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64) -> Class {
+pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64, is_near: bool) -> Class {
     let shares = [in_phase, f64::from(unsure) - in_phase];
     let total = f64::from(known.iter().sum::<u32>() + 2 * unsure);
     let mut estimate: [f64; 4] =
@@ -60,19 +71,12 @@ pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64) -> Clas
         model.scale_to_best_of(nearest);
     }
 
-    // Most pairs are settled by the top of the range and a few points at the estimate.
-    let top = RECOMBINED_BELOW - 1;
-    if nearest + 3 < top {
-        let first = nearest.saturating_sub(1);
-        let points = model
-            .likelihoods::<16>(|place| if place < 4 { first + place } else { top + place - 4 });
-        if points[4..].iter().sum::<f64>() < 0.99 * TAIL * points.iter().sum::<f64>() {
-            return Class::Recombined;
-        }
+    if let Some(class) = model.class_by_bounds(nearest, !is_near && total <= MANY_HAPLOTYPES) {
+        return class;
     }
-    let mut points = [0.0; 112];
-    for (number, points) in points.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-        *points = model.likelihoods(|place| STEPS.min(16 * number + place));
+    let mut points = [0.0; ALL_STEPS.len()];
+    for (points, steps) in points.as_chunks_mut().0.iter_mut().zip(ALL_STEPS.as_chunks().0) {
+        *points = model.likelihoods::<36>(steps);
     }
     let points = &points[..=STEPS];
     let tail = TAIL * points.iter().sum::<f64>();
@@ -97,45 +101,66 @@ fn terms(frequencies: [f64; 4]) -> [f64; 5] {
 
 impl Model {
     #[inline(always)]
-    fn terms_at(&self, step: usize) -> [f64; 5] {
-        let (d, [a, b, c, e]) = (f64::from(step as u8) * self.step, self.at_zero);
+    fn terms_at(&self, step: f64) -> [f64; 5] {
+        let (d, [a, b, c, e]) = (step * self.step, self.at_zero);
         terms([a + d, b - d, c - d, e + d])
     }
 
     /// Makes the likelihoods relative to the better of a point and the next.
     fn scale_to_best_of(&mut self, step: usize) {
-        let [below, above] = [step, step + 1].map(|step| self.terms_at(step));
+        let [below, above] = [step, step + 1].map(|step| self.terms_at(step as f64));
         let gain: f64 =
             (0..5).map(|i| f64::from(self.counts[i]) * libm::log(above[i] / below[i])).sum();
         self.scales = if gain > 0.0 { above } else { below }.map(|term| 1.0 / term);
     }
 
+    /// Most pairs are settled by the top of the range and a lower bound on the rest, from every
+    /// eighth point. Only the double heterozygotes' term can sag between two points, and by no more
+    /// than its curvature allows.
     #[inline(always)]
-    fn likelihoods<const N: usize>(&self, step_of: impl Fn(usize) -> usize) -> [f64; N] {
+    fn class_by_bounds(&self, nearest: usize, may_be_wide: bool) -> Option<Class> {
+        const TOP: usize = RECOMBINED_BELOW - 1;
+        let mut steps: [f64; 24] =
+            std::array::from_fn(|i| (if i < 11 { 1 + 8 * i } else { TOP + i - 11 }) as f64);
+        steps[23] = nearest.min(TOP - 1) as f64;
+        let points = self.likelihoods(&steps);
+        let [a, b, c, d] = self.at_zero;
+        let falling = (b + c - a - d).max(0.0);
+        let (least, stride) = (a * d + b * c - falling * falling / 8.0, 8.0 * self.step);
+        let kept =
+            1.0 - f64::from(self.counts[4]) * stride * stride / (2.0 * least.max(LEAST_FREQUENCY));
+        let lower = |two: &[f64]| if two[0] < two[1] { two[0] } else { two[1] };
+        let at_least = |points: &[f64]| 8.0 * kept * points.windows(2).map(lower).sum::<f64>();
+        let (below_65, top) = (at_least(&points[..9]), points[11..23].iter().sum::<f64>());
+        if top < 0.999 * TAIL * (top + points[23].max(below_65 + at_least(&points[8..12]))) {
+            return Some(Class::Recombined);
+        }
+        // No point is above the estimate's 1.
+        let is_wide = 0.999 * below_65 > TAIL * (below_65 + (TOP - 65) as f64 + top);
+        (may_be_wide && is_wide && 0.999 * top > TAIL * (top + TOP as f64))
+            .then_some(Class::Uninformative)
+    }
+
+    #[inline(always)]
+    fn likelihoods<const N: usize>(&self, steps: &[f64; N]) -> [f64; N] {
         let mut ratios = [[0.0; N]; 5];
         for place in 0..N {
-            for ((ratios, term), scale) in
-                ratios.iter_mut().zip(self.terms_at(step_of(place))).zip(self.scales)
-            {
-                ratios[place] = term * scale;
+            let terms = self.terms_at(steps[place]);
+            for term in 0..5 {
+                ratios[term][place] = terms[term] * self.scales[term];
             }
         }
-        let mut product = [1.0; N];
-        for bit in (0..u32::BITS
-            - self.counts.iter().fold(0, |any, count| any | count).leading_zeros())
-            .rev()
-        {
-            for value in &mut product {
-                *value *= *value;
-            }
-            for (ratios, count) in ratios.iter().zip(self.counts) {
-                // Choosing a row costs less than a branch that cannot be predicted.
-                let factors =
-                    std::hint::select_unpredictable(count >> bit & 1 == 1, ratios, &[1.0; N]);
-                product.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
-            }
+        let (mut product, any) = ([1.0; N], self.counts.iter().fold(0, |any, count| any | count));
+        for bit in (0..u32::BITS - any.leading_zeros()).rev() {
             for value in &mut product {
                 *value = if *value < NEGLIGIBLE { NEGLIGIBLE } else { *value };
+                *value *= *value;
+            }
+            let terms = self.counts.iter().rfold(0, |terms, count| terms << 1 | count >> bit & 1);
+            for term in ones(terms.into()) {
+                for place in 0..N {
+                    product[place] *= ratios[term][place];
+                }
             }
         }
         product
@@ -179,18 +204,25 @@ mod tests {
     #[test]
     fn squaring_and_the_short_cut_give_the_classes_that_logarithms_do() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..3000 {
+        for _ in 0..10_000 {
             let size = [30.0, 600.0, 20_000.0, 1e6][rng.usize(..4)];
             let mut count = |power| (size * rng.f64().powi(power)) as u32;
             let haplotypes = Haplotypes {
                 known: [1 + count(1), count(6), count(4), 1 + count(2)],
                 unsure: count(3),
             };
-            assert_eq!(
-                classify(haplotypes, haplotypes.in_phase()),
-                plain(haplotypes),
-                "{haplotypes:?}"
-            );
+            let ([a, b, c, d], e) = (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
+            let in_phase = haplotypes.in_phase();
+            // At D = 0 the side is a matter of rounding.
+            if ((a + in_phase) * (d + in_phase) - (b + e - in_phase) * (c + e - in_phase)).abs()
+                > 1e-6
+            {
+                let (expected, if_far) = (plain(haplotypes), classify(haplotypes, in_phase, false));
+                assert_eq!(classify(haplotypes, in_phase, true), expected, "{haplotypes:?}");
+                let is_wide =
+                    matches!(expected, Class::High(..65)) && if_far == Class::Uninformative;
+                assert!(if_far == expected || is_wide, "{haplotypes:?}");
+            }
         }
     }
 }

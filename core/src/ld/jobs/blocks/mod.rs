@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use fearless_simd::{Level, dispatch};
 use interval::Class;
-use spans::Spans;
+use spans::{NEAR, Spans};
 
 use super::printed;
 use crate::{
@@ -106,7 +106,7 @@ fn line(variants: &[&Identity]) -> String {
 
 /// A pair's class and r2.
 #[inline(always)]
-fn judge(haplotypes: Haplotypes) -> (Class, f64) {
+fn judge(haplotypes: Haplotypes, is_near: bool) -> (Class, f64) {
     let ([both, first, second, neither], unsure) =
         (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
     let margins = [both + first, both + second, second + neither, first + neither]
@@ -117,7 +117,7 @@ fn judge(haplotypes: Haplotypes) -> (Class, f64) {
     let in_phase = haplotypes.in_phase();
     let covariance = (both + in_phase) * (margins[0] + margins[2]) - margins[0] * margins[1];
     (
-        interval::classify(haplotypes, in_phase),
+        interval::classify(haplotypes, in_phase, is_near),
         covariance * covariance / margins.iter().product::<f64>(),
     )
 }
@@ -142,8 +142,9 @@ impl Digest for Classes {
             let haplotypes = Haplotypes::count(simd, self.estimator, pair, products);
             let hash = haplotypes.known.iter().fold(haplotypes.unsure, |hash, count| (hash ^ count).wrapping_mul(0x9e37_79b9).rotate_left(15));
             let slot = &mut remembered[hash as usize & mask];
-            if slot.0 != haplotypes {
-                let (class, r2) = judge(haplotypes);
+            let is_near = column - row.number <= NEAR as u32;
+            if slot.0 != haplotypes || is_near {
+                let (class, r2) = judge(haplotypes, is_near);
                 *slot = (haplotypes, class, r2);
             }
             rows[place as usize][(column - row.partners.start) as usize] = slot.1;

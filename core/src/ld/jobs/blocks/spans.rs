@@ -17,6 +17,9 @@ const INFORMATIVE_SHARE: f64 = 0.95;
 /// needs, and its most bases.
 const SMALL: [(u8, u64, u64); 3] = [(81, 1, 20_000), (51, 3, 30_000), (51, 6, u64::MAX)];
 
+/// The pairs of a small span are at most this many variants apart.
+pub const NEAR: usize = SMALL.len();
+
 /// Strong pairs, and recombined ones.
 type Counts = [u64; 2];
 
@@ -30,8 +33,8 @@ struct Column {
 
 #[derive(Default)]
 pub struct Spans {
-    /// From the first variant that is in no settled part, each with its first three pairs.
-    variants: VecDeque<(Identity, [Class; 3])>,
+    /// From the first variant that is in no settled part, each with its near pairs.
+    variants: VecDeque<(Identity, [Class; NEAR])>,
     first: u32,
     /// From the next row on.
     columns: VecDeque<Column>,
@@ -47,7 +50,7 @@ fn count(class: Class, strong_from: u8) -> Counts {
 }
 
 impl Spans {
-    fn variant(&self, number: u32) -> &(Identity, [Class; 3]) {
+    fn variant(&self, number: u32) -> &(Identity, [Class; NEAR]) {
         &self.variants[(number - self.first) as usize]
     }
 

@@ -1,4 +1,4 @@
-// What Biopython makes of our outputs, and its genetic codes.
+// What Biopython and NumPy make of our outputs, and Biopython's genetic codes.
 import { execFileSync } from "node:child_process";
 
 /** Debian's Python packages are for its own interpreter. */
@@ -64,3 +64,8 @@ print(json.dumps({
 
 /** A Newick file's leaves, unrooted splits, leaves' depths and total length. */
 export const readTree = (path: string) => python(READ_TREE, path);
+
+const EIGENVALUES =
+  "import numpy, sys; print(numpy.linalg.eigvalsh(numpy.load(sys.argv[1])).tolist())";
+
+export const eigenvaluesOf = (path: string): number[] => python(EIGENVALUES, path);

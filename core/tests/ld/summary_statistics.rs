@@ -1,0 +1,85 @@
+//! Summary statistics as programs write them, and how their rows find the panel's variants.
+
+use serde_json::{Value, json};
+
+use crate::{Run, gzip, run_job, vcf};
+
+fn with_stats(job: &str, stats: impl AsRef<[u8]>, mut options: Value) -> seqlark_core::Result<Run> {
+    let panel = vcf(&[
+        "chr1 10 rs1 A G . . . GT 0|0 0|1 1|1 0|0",
+        "chr1 20 rs2 C T . . . GT 0|0 0|1 1|1 0|0",
+        "chr1 30 rs3 A T . . . GT 0|1 0|0 0|1 1|1",
+        "chr1 30 rs3 A C . . . GT 0|1 1|1 0|0 0|0",
+        "chr1 40 rs4 G C . . . GT 0|0 0|0 0|0 0|0",
+    ]);
+    options[if job == "clump" { "stats" } else { "align" }] = "stats".into();
+    run_job(job, &[("in", panel.as_bytes()), ("stats", stats.as_ref())], options)
+}
+
+#[test]
+fn each_programs_columns_give_the_same_clump_and_the_same_signs() {
+    let plink = " CHR  SNP  BP  A1  TEST  NMISS  BETA  P \n 1 rs2 20 C ADD 4 1 1e-08 \n 1 rs2 20 C AGE 4 1 1e-30 \n 1 rs1 10 G ADD 4 1 0.002 \n";
+    let files = [
+        plink,
+        "#CHROM\tPOS\tID\tREF\tALT\tA1\tP\n1\t20\t.\tC\tT\tC\t1e-8\n1\t10\t.\tA\tG\tG\t0.002\n",
+        "##MASKS=<>\nCHROM GENPOS ID ALLELE0 ALLELE1 TEST LOG10P EXTRA\n1 20 x T C ADD 8 NA\n1 10 y A G ADD 2.69897 NA\n",
+        "chromosome\tbase_pair_location\teffect_allele\tother_allele\tbeta\tp_value\n1\t2e+01\tc\tt\t\t1E-8\n1\t10\tg\ta\t\t.002\n",
+        "SNP\tCHR\tBP\tGENPOS\tALLELE1\tALLELE0\tP_BOLT_LMM\nrs2\t1\t920\t0.1\tC\tT\t1.0E-08\nrs1\t1\t910\t0.1\tG\tA\t2.0E-03\n",
+        "CHR POS MarkerID Allele1 Allele2 AC_Allele2 p.value\nchr1 20 rs2 T C 5 1e-8\nchr1 10 rs1 A G 3 2e-3\n",
+        "\u{feff}Top SNP results\r\n\"MarkerName\";\"Allele1\";\"Allele2\";\"P-value\"\r\n\"1:20:C:T\";c;t;1,0E-08\r\n;;;\r\n1_10_A_G;g;a;0,002",
+        "SNP,note,EA,NEA,pval\nrs2,\"a, b\",G,A,1e-8\nrs1,,C,T,0.002\n",
+    ];
+    for stats in files.map(Vec::from).into_iter().chain([gzip(plink.as_bytes())]) {
+        let clumps = with_stats("clump", &stats, json!({})).unwrap().table;
+        assert!(
+            clumps.ends_with("STATUS\nchr1\t1\trs2\t20\t1e-08\t1\t0\t0\t1\t0\t0\trs1(1)\tindex\n"),
+            "{clumps}"
+        );
+        let matrix = with_stats("matrix", &stats, json!({})).unwrap();
+        assert_eq!(matrix.table, "1\t-1\n-1\t1\n", "{}", String::from_utf8_lossy(&stats));
+        assert!(
+            matrix
+                .file("out.vars")
+                .contains("ROW\nchr1\t20\trs2\tT\tC\t0.625\t1\nchr1\t10\trs1\tA\tG\t0.375\t")
+        );
+    }
+}
+
+#[test]
+fn rows_without_a_variant_are_listed_with_their_reasons() {
+    let stats = "SNP A1 A2 P\nrs9 A G 3.2e-412\nrs3 A . 1e-7\nrs1 A C 1e-6\nrs2 C T 0.5\nrs2 T C 1e-5\nrs4 G C NA\n";
+    let run = with_stats("clump", stats, json!({ "unmatched": "list" })).unwrap();
+    assert_eq!(run.column("STATUS"), ["absent", "ambiguous", "alleles-differ", "index"]);
+    assert_eq!(run.column("P")[0], "3.2e-412");
+    let expected = "1\trs9\tabsent\n2\trs3\tambiguous\n3\trs1\talleles-differ\n4\trs2\tduplicate\n6\trs4\tno-p-value\n";
+    assert!(run.file("list").ends_with(expected));
+    assert!(run.report.warnings[0].starts_with("left out 5 of 6 rows: 1 absent (\"rs9\")"));
+}
+
+#[test]
+fn a_t_and_c_g_are_left_out_of_a_matrix_once_any_row_is_on_the_other_strand() {
+    let reasons = |alleles: &str| {
+        let stats = format!("SNP A1 A2\nrs1 {alleles}\nrs3 T A\nrs4 C G\n");
+        with_stats("matrix", stats, json!({ "unmatched": "list" })).unwrap().file("list")
+    };
+    assert!(reasons("G A").ends_with("REASON\n3\trs4\tno-variance\n"));
+    assert!(reasons("C T").ends_with("REASON\n2\trs3\tstrand-ambiguous\n3\trs4\tno-variance\n"));
+}
+
+#[test]
+fn faulty_statistics_are_refused_at_their_line() {
+    for (job, stats, message) in [
+        ("clump", "rs1 0.5\n", "no header of summary statistics"),
+        ("clump", "CHR BP BETA\n1 10 2\n", "line 1: the header has no column such as P"),
+        ("clump", "SNP P\n", "no rows"),
+        ("clump", "SNP P\nrs1 1.5\n", "line 2: \"1.5\" is no p-value"),
+        ("clump", "SNP P\nrs1 -0.5\n", "line 2: \"-0.5\" is no p-value"),
+        ("clump", "SNP BETA P\nrs1 0.5\n", "line 2: the line has 2 cells, and the header 3"),
+        ("clump", "SNP P\n1 rs1 0.5\n", "line 2: the line has 3 cells"),
+        ("clump", "CHR BP P\n1 11 0.5\n", "Check the genome build"),
+        ("matrix", "SNP\tP\nrs1\t0.5\n", "no column such as A1"),
+    ] {
+        let error = with_stats(job, stats, json!({})).err().unwrap().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
