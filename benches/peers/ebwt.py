@@ -23,7 +23,7 @@ def compare_bacteria(bench: Bench) -> Score:
     triangle = subprocess.run(mash, capture_output=True, text=True, check=True).stdout.splitlines()[1:]
     both = [(mine[j, i], float(triangle[j].split()[1 + i])) for i, j in combinations(range(len(files)), 2)]
     ranks = np.array([pair for pair in both if pair[1] < SAME_SPECIES]).argsort(axis=0).argsort(axis=0)
-    agreement = np.corrcoef(ranks.T)[0, 1]
+    agreement = np.asarray(np.corrcoef(ranks.T))[0, 1]
     require(agreement >= 0.98, f"the rank correlation with mash is only {agreement:.3f}")
     # andi writes its matrix, but ends in failure because some pairs are too far apart for it.
     peer = bench.peer("andi", "sh", "-c", 'andi --join -t 1 "$@" | grep -q .', "sh", *files)

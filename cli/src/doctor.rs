@@ -47,7 +47,8 @@ pub async fn run(benchmark: bool) -> Result<()> {
 
 fn show(measurement: &Measurement) -> Result<()> {
     let Measurement { kernel, input, unit, checked, .. } = measurement;
-    let rate = |rate: f64| format!("{:10.3} G {unit}/s", rate / 1e9);
+    let (prefix, scale) = if measurement.cpu_rate < 1e8 { ('M', 1e6) } else { ('G', 1e9) };
+    let rate = |rate: f64| format!("{:10.3} {prefix} {unit}/s", rate / scale);
     print(&format!("  {kernel}: {input}"))?;
     print(&format!("    CPU {} on one thread", rate(measurement.cpu_rate)))?;
     let Some(gpu_rate) = measurement.gpu_rate else { return Ok(()) };

@@ -17,7 +17,8 @@ pub async fn read(
     heading: Option<&str>,
     file: &VariantFile,
 ) -> Result<Vec<(String, Vec<usize>)>> {
-    let Sheet { headings, rows, .. } = Sheet::read(engine.storage(), name).await?;
+    let Sheet { headings, rows, .. } =
+        Sheet::read_with_any_headings(engine.storage(), name).await?;
     let mut columns = HashMap::<_, Vec<_>>::new();
     file.sample_names()
         .for_each(|(column, sample)| columns.entry(sample).or_default().push(column));
@@ -50,7 +51,9 @@ pub async fn read(
     // A sheet without a header has a sample on its first line, and one with a header does not.
     for (place, cells) in lines() {
         let (sample, population) = (&cells[of_samples], cells[of_populations].replace('\t', " "));
-        let Some(columns) = columns.get(&**sample).filter(|_| !population.is_empty()) else {
+        let Some(columns) =
+            columns.get(&**sample).filter(|_| !["", "NA", "#N/A", "."].contains(&&*population))
+        else {
             continue;
         };
         if !placed.insert(sample) {

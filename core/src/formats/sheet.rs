@@ -10,12 +10,29 @@ pub struct Sheet {
     pub name: String,
     /// The first is empty if the rows start with a name that has no heading.
     pub headings: Vec<String>,
+    header_place: Place,
     /// Each has a cell for every heading.
     pub rows: Vec<(Place, Vec<String>)>,
 }
 
 impl Sheet {
     pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
+        let sheet = Self::read_with_any_headings(storage, name).await?;
+        let headings = &sheet.headings;
+        let is_repeated =
+            |&i: &usize| !headings[i].is_empty() && headings[..i].contains(&headings[i]);
+        if let Some(repeated) = (0..headings.len()).find(is_repeated) {
+            let cause = format!("two columns are named {}", quoted(&headings[repeated]));
+            return Err(Error::malformed(cause)
+                .at(sheet.header_place)
+                .in_file(name)
+                .remedy("Rename one"));
+        }
+        Ok(sheet)
+    }
+
+    /// For a sheet whose first line may be no header.
+    pub async fn read_with_any_headings(storage: &dyn Storage, name: &str) -> Result<Self> {
         let list = List::read(storage, name).await?;
         let mut lines = Vec::<(Place, String)>::new();
         for (place, line) in list.lines() {
@@ -63,13 +80,7 @@ impl Sheet {
             }
             cells.resize(headings.len(), String::new());
         }
-        let is_repeated =
-            |&i: &usize| !headings[i].is_empty() && headings[..i].contains(&headings[i]);
-        if let Some(repeated) = (0..headings.len()).find(is_repeated) {
-            let cause = format!("two columns are named {}", quoted(&headings[repeated]));
-            return Err(Error::malformed(cause).at(*header_place).remedy("Rename one"));
-        }
-        Ok(Self { name: name.to_owned(), headings, rows })
+        Ok(Self { name: name.to_owned(), headings, header_place: *header_place, rows })
     }
 }
 

@@ -50,6 +50,10 @@ impl Identity {
         if self.id() == "." { self.locus() } else { self.id().to_owned() }
     }
 
+    pub fn reference(&self) -> &str {
+        self.cell(2)
+    }
+
     fn alleles(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.cell(2)).chain(self.cell(3).split(','))
     }

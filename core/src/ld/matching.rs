@@ -5,7 +5,7 @@
 //! two variants equally well is ambiguous.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     hash::{BuildHasher, Hash, RandomState},
 };
 
@@ -15,7 +15,8 @@ use crate::{
     error::{Code, Error, Result, quoted},
     formats::{
         number::{counted, grouped},
-        summary_statistics::{Mention, Named, plain_contig},
+        summary_statistics::{Mention, Named, bare_contig, plain_contig},
+        variants::{VariantFile, ids},
     },
     io::Output,
 };
@@ -49,6 +50,8 @@ pub type Verdict = Result<Match, &'static str>;
 pub struct Matcher<'n> {
     named: &'n Named,
     hasher: RandomState,
+    /// What two spellings of a contig have in common.
+    plain: fn(&str) -> &str,
     /// From the hash of an ID or a place to one more than the last of its links.
     heads: HashMap<u64, u32>,
     /// A row, and one more than the link before it. A hash may be that of others too.
@@ -59,16 +62,34 @@ pub struct Matcher<'n> {
 }
 
 impl<'n> Matcher<'n> {
-    pub fn new(named: &'n Named) -> Self {
+    pub fn new(named: &'n Named, panel: &VariantFile) -> Self {
+        // In cattle and dogs, 23 is not X.
+        let is_human = |contigs: BTreeSet<&str>| {
+            let has_both = ["X", "Y", "MT"]
+                .into_iter()
+                .any(|name| contigs.contains(name) && contigs.contains(plain_contig(name)));
+            !has_both && !contigs.contains("27")
+        };
+        let mut of_rows = BTreeSet::new();
+        (0..named.len()).for_each(|row| _ = of_rows.insert(bare_contig(named.get(row).contig)));
+        let has_numbers = is_human(of_rows) && is_human(panel.contigs().map(bare_contig).collect());
+        let plain = if has_numbers { plain_contig } else { bare_contig };
         let (heads, best) =
             (HashMap::with_capacity(2 * named.len()), vec![(Err(ABSENT), false); named.len()]);
-        let mut matcher =
-            Self { named, hasher: RandomState::new(), heads, links: Vec::new(), best, entries: 0 };
+        let mut matcher = Self {
+            named,
+            hasher: RandomState::new(),
+            plain,
+            heads,
+            links: Vec::new(),
+            best,
+            entries: 0,
+        };
         for row in 0..named.len() {
             let Mention { id, contig, position, .. } = named.get(row);
             let keys = [
                 (!id.is_empty()).then(|| matcher.hash(id)),
-                position.map(|at| matcher.hash((plain_contig(contig), at))),
+                position.map(|at| matcher.hash((plain(contig), at))),
             ];
             for key in keys.into_iter().flatten() {
                 let before = matcher.heads.insert(key, matcher.links.len() as u32 + 1);
@@ -84,9 +105,9 @@ impl<'n> Matcher<'n> {
 
     /// Gives the rows that the entry fits, and its number if there are any.
     pub fn offer(&mut self, entry: &Entry, column: u32) -> (Vec<usize>, u32) {
-        let (identity, place) = (&entry.identity, (plain_contig(&entry.contig), entry.position));
-        let (own_id, mut rows) = (identity.id(), Vec::new());
-        for key in [self.hash(own_id), self.hash(place)] {
+        let (identity, place) = (&entry.identity, ((self.plain)(&entry.contig), entry.position));
+        let (own_ids, mut rows) = (ids(identity.id()), Vec::new());
+        for key in own_ids.clone().map(|id| self.hash(id)).chain([self.hash(place)]) {
             let mut link = self.heads.get(&key).copied().unwrap_or(0);
             while let Some(&(row, before)) =
                 link.checked_sub(1).map(|link| &self.links[link as usize])
@@ -100,8 +121,9 @@ impl<'n> Matcher<'n> {
         rows.retain(|&row| {
             let (mention, (best, has_rival)) = (self.named.get(row), &mut self.best[row]);
             let is_there =
-                mention.position.is_some_and(|at| (plain_contig(mention.contig), at) == place);
-            let rank = 4 * u8::from(mention.id == own_id) + 2 * u8::from(is_there);
+                mention.position.is_some_and(|at| ((self.plain)(mention.contig), at) == place);
+            let rank =
+                4 * u8::from(own_ids.clone().any(|id| id == mention.id)) + 2 * u8::from(is_there);
             let Some(fit) = fit(&mention, identity, rank).filter(|_| rank > 0) else {
                 if best.is_err() && rank > 0 {
                     *best = Err(ALLELES_DIFFER);
@@ -135,6 +157,10 @@ impl<'n> Matcher<'n> {
         let mut verdicts = self.verdicts();
         for row in 0..verdicts.len() {
             let Ok(Match { entry, fit, .. }) = verdicts[row] else { continue };
+            if verdicts[row].as_ref().is_ok_and(|found| is_one_of_several(&named.get(row), found)) {
+                verdicts[row] = Err("multi-allelic");
+                continue;
+            }
             let merit = (fit.rank, named.significance(row).max(-1.0));
             let owner = &mut owners[entry as usize];
             let loser = match *owner {
@@ -145,6 +171,12 @@ impl<'n> Matcher<'n> {
         }
         verdicts
     }
+}
+
+/// A row about one ALT must not get the LD of all of them together.
+fn is_one_of_several(mention: &Mention<'_>, found: &Match) -> bool {
+    let counted = if found.fit.is_flipped { mention.other } else { mention.effect };
+    !counted.is_empty() && found.identity.counted().count() > 1
 }
 
 /// A site with several ALTs is its base allele against the rest, so a row must name that one.
@@ -166,6 +198,16 @@ fn fit(mention: &Mention<'_>, identity: &Identity, rank: u8) -> Option<Fit> {
             is_on_other_strand,
         })
     };
+    // A to AT is another variant than AT to A.
+    let reference = mention
+        .is_effect_reference
+        .map(|is_effect| if is_effect { mention.effect } else { mention.other });
+    let is_indel = !mention.other.is_empty() && mention.effect.len() != mention.other.len();
+    if is_indel
+        && reference.is_some_and(|allele| !allele.eq_ignore_ascii_case(identity.reference()))
+    {
+        return None;
+    }
     on_strand(false).or_else(|| on_strand(true))
 }
 

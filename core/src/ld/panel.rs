@@ -188,6 +188,9 @@ impl Visitor for Packer {
 
     fn wants(&self, counts: Diploids) -> bool {
         let Some(Screen { threshold, samples, variants }) = &self.screen else { return true };
+        if counts.heterozygotes == 0 && [0, *samples].contains(&counts.homozygotes) {
+            return false;
+        }
         let Some(profile) = Profile::of_diploids(self.estimator, *samples, counts) else {
             return true;
         };

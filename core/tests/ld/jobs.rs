@@ -52,11 +52,11 @@ fn one_sample_haploids_and_an_empty_region_give_a_result_or_name_the_cause() {
         let is_warned =
             report.warnings.iter().any(|warning| warning.contains("haplotype takes haploids"));
         assert_eq!(is_warned, ["clump", "blocks"].contains(&name), "{name}");
-        if name != "proxies" {
-            match job(name, &haploid, json!({ "region": "1:100-200" })) {
-                Ok(run) => assert_eq!(run.report.records.used, 0),
-                Err(error) => assert!(name == "clump" && error.to_string().contains("2 absent")),
-            }
+        match job(name, &haploid, json!({ "region": "1:100-200" })) {
+            Ok(run) => assert_eq!(run.report.records.used, 0),
+            Err(error) => assert!(
+                ["clump", "proxies"].contains(&name) && error.to_string().contains(" absent (")
+            ),
         }
     }
     assert_eq!(job("prune", &haploid, json!({})).unwrap().table, "a\n");
@@ -87,6 +87,17 @@ fn repeated_and_missing_ids_are_told_apart_or_reported() {
 }
 
 #[test]
+fn one_of_several_ids_and_an_indels_own_direction_find_their_variant() {
+    let input =
+        vcf(&["1 5 x;y A AT . . . GT 0|0 0|1 1|1 0|0", "1 5 z AT A . . . GT 0|0 0|1 1|1 0|0"]);
+    for input in [packed(&input), input.into_bytes()] {
+        let run =
+            job("proxies", input, json!({ "variants": ["y", "1:5:AT:A", "1:5:A:AT"] })).unwrap();
+        assert_eq!(run.column("ID"), ["z", "x;y", "z"]);
+    }
+}
+
+#[test]
 fn a_proxy_names_the_alleles_that_go_together() {
     let input = vcf(&[
         "1 2 same C T . . . GT 0|0 0|1 1|1 0|0",
@@ -108,6 +119,7 @@ fn decay_has_a_curve_for_each_population_of_a_sheet() {
     for sheet in [
         "sample\tpop\tsex\na\t<P>\tf\nb\t<P>\tm\nc\tQ\tf\nd\tQ\tf\nz\tR\tm\n",
         "a,<P>\r\nb,<P>\r\nc,Q\r\nd,Q",
+        "a a <P>\nb b <P>\nc c Q\nd d Q\n",
     ] {
         let options =
             json!({ "populations": "sheet", "window": "9bp", "bin": "9bp", "plot": "plot.svg" });

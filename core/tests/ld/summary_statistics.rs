@@ -22,7 +22,7 @@ fn each_programs_columns_give_the_same_clump_and_the_same_signs() {
     let files = [
         plink,
         "#CHROM\tPOS\tID\tREF\tALT\tA1\tP\n1\t20\t.\tC\tT\tC\t1e-8\n1\t10\t.\tA\tG\tG\t0.002\n",
-        "##MASKS=<>\nCHROM GENPOS ID ALLELE0 ALLELE1 TEST LOG10P EXTRA\n1 20 x T C ADD 8 NA\n1 10 y A G ADD 2.69897 NA\n",
+        "##MASKS=<>\n# Source: a study, SNP, build 38\nCHROM GENPOS ID ALLELE0 ALLELE1 TEST LOG10P EXTRA\n1 20 x T C ADD 8 NA\n1 10 y A G ADD 2.69897 NA\n",
         "chromosome\tbase_pair_location\teffect_allele\tother_allele\tbeta\tp_value\n1\t2e+01\tc\tt\t\t1E-8\n1\t10\tg\ta\t\t.002\n",
         "SNP\tCHR\tBP\tGENPOS\tALLELE1\tALLELE0\tP_BOLT_LMM\nrs2\t1\t920\t0.1\tC\tT\t1.0E-08\nrs1\t1\t910\t0.1\tG\tA\t2.0E-03\n",
         "CHR POS MarkerID Allele1 Allele2 AC_Allele2 p.value\nchr1 20 rs2 T C 5 1e-8\nchr1 10 rs1 A G 3 2e-3\n",
@@ -67,6 +67,24 @@ fn a_t_and_c_g_are_left_out_of_a_matrix_once_any_row_is_on_the_other_strand() {
 }
 
 #[test]
+fn a_row_never_gets_the_ld_of_another_variant() {
+    let panel = vcf(&[
+        "23 10 . A G . . . GT 0|0 0|1 1|1 0|0",
+        "23 20 . A C,G . . . GT 0|0 0|1 1|2 0|0",
+        "23 30 . A AT . . . GT 0|0 0|1 1|1 0|0",
+        "23 40 . A G . . . GT 0|0 0|1 1|1 0|0",
+    ]);
+    let stats = "CHROM POS ID REF ALT A1\n23.0 10 . A G G\n23 20 . A G G\n23 30 . AT A A\nX 40 . A G G\nNA NA 23:40:A:G NA NA NA\n";
+    let options = json!({ "align": "stats", "unmatched": "list" });
+    let run = run_job("matrix", &[("in", panel.as_bytes()), ("stats", stats.as_bytes())], options)
+        .unwrap();
+    let list = run.file("list");
+    let reasons: Vec<_> =
+        list.lines().skip(1).filter_map(|line| line.rsplit('\t').next()).collect();
+    assert_eq!(reasons, ["multi-allelic", "alleles-differ", "absent", "no-effect-allele"]);
+}
+
+#[test]
 fn faulty_statistics_are_refused_at_their_line() {
     for (job, stats, message) in [
         ("clump", "rs1 0.5\n", "no header of summary statistics"),
@@ -75,6 +93,7 @@ fn faulty_statistics_are_refused_at_their_line() {
         ("clump", "SNP P\nrs1 1.5\n", "line 2: \"1.5\" is no p-value"),
         ("clump", "SNP P\nrs1 -0.5\n", "line 2: \"-0.5\" is no p-value"),
         ("clump", "SNP BETA P\nrs1 0.5\n", "line 2: the line has 2 cells, and the header 3"),
+        ("clump", "SNP BETA P N\nrs1  0.5 1\n", "line 2: the line has 3 cells"),
         ("clump", "SNP P\n1 rs1 0.5\n", "line 2: the line has 3 cells"),
         ("clump", "CHR BP P\n1 11 0.5\n", "Check the genome build"),
         ("matrix", "SNP\tP\nrs1\t0.5\n", "no column such as A1"),

@@ -243,6 +243,11 @@ pub struct LdProxies {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
+
     /// List here what has no usable variant in the panel, with the reasons
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub unmatched: Option<String>,
@@ -271,6 +276,7 @@ impl Default for LdProxies {
             min_r2: 0.2,
             max_proxies: None,
             estimator: EstimatorChoice::Auto,
+            region: None,
             unmatched: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
@@ -319,7 +325,12 @@ impl Analysis for LdProxies {
         let scope =
             self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
         let most_proxies = self.max_proxies.unwrap_or(u32::MAX) as usize;
-        let job = proxies::Job { queries, min_r2: self.min_r2, most_proxies };
+        let job = proxies::Job {
+            queries,
+            region: self.region.clone(),
+            min_r2: self.min_r2,
+            most_proxies,
+        };
         let Outputs { main, extras: [unmatched, _], plot } = outputs;
         proxies::run(engine, scope, job, main, unmatched.as_mut(), plot.as_mut()).await
     }

@@ -25,6 +25,7 @@ pub struct Columns {
     other: Option<usize>,
     /// PLINK 2 names REF and ALT, and then the one that it tested.
     alternate: Option<usize>,
+    reference: Option<usize>,
     p: Option<usize>,
     is_logarithm: bool,
     test: Option<usize>,
@@ -49,7 +50,10 @@ impl Columns {
         };
         let (id, locus) = (find(ID), find(CONTIG).zip(find(POSITION)).map(Into::into));
         let (mut effect, mut other, p) = (find(EFFECT), find(OTHER), find(P).or(find(LOG_P)));
-        if line.starts_with("##") || id.is_none() && locus.is_none() {
+        if line.starts_with("##")
+            || line.starts_with("# ") && !line.contains('\t')
+            || id.is_none() && locus.is_none()
+        {
             return Ok(None);
         }
         // SAIGE's effect is that of its second allele.
@@ -80,6 +84,7 @@ impl Columns {
             effect,
             other,
             alternate,
+            reference: find("ref"),
             p,
             is_logarithm,
             test,
@@ -108,22 +113,25 @@ impl Columns {
             (None, Some(mark)) => line.split(char::from(mark)).map(str::trim).collect(),
             (None, None) => line.split_ascii_whitespace().collect(),
         };
-        if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
+        if cells.iter().all(|cell| cell.is_empty())
+            || line.starts_with('#')
+            || cells == self.headings
+        {
             return Ok(());
         }
         let is_shifted = cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty());
-        if is_shifted || unquoted.is_none() && self.used().any(|place| place >= cells.len()) {
+        if is_shifted || unquoted.is_none() && cells.len() < self.headings.len() {
             let cause = format!(
                 "the line has {} cells, and the header {}",
                 cells.len(),
                 self.headings.len()
             );
             return Err(Error::malformed(cause)
-                .remedy("Give every column a heading and every line its cells"));
+                .remedy("Give every line its cells and every column a heading, row names too"));
         }
         let cell = |place: Option<usize>| {
             let cell = place.and_then(|place| cells.get(place).copied()).unwrap_or_default();
-            if ["NA", "#NA", "nan", "NaN", "."].contains(&cell) { "" } else { cell }
+            if ["NA", "#NA", "N/A", "#N/A", "nan", "NaN", "."].contains(&cell) { "" } else { cell }
         };
         let (id, effect) = (cell(self.id), cell(self.effect));
         let other =
@@ -138,9 +146,13 @@ impl Columns {
             }
             None => Mention::of_locus(id).unwrap_or_default(),
         };
-        if !effect.is_empty() {
+        // An ID's alleles tell the variant, but not which one has the effect.
+        if self.effect.is_some() {
             (mention.effect, mention.other) = (effect, if other == effect { "" } else { other });
         }
+        let reference =
+            Some(cell(self.reference)).filter(|allele| !allele.is_empty() && !effect.is_empty());
+        mention.is_effect_reference = reference.map(|allele| allele == effect);
         take(
             Mention { id, significance: self.significance(cell(self.p))?, ..mention },
             cell(self.test),

@@ -35,6 +35,7 @@ struct Row {
     text_end: usize,
     position: Option<u64>,
     significance: f64,
+    is_effect_reference: Option<bool>,
     /// Among the file's rows, from 1.
     number: u32,
 }
@@ -47,6 +48,8 @@ pub struct Mention<'a> {
     pub position: Option<u64>,
     pub effect: &'a str,
     pub other: &'a str,
+    /// Known where the source names REF.
+    pub is_effect_reference: Option<bool>,
     /// -log10 of the p-value, which may be too small for an f64. NaN without one.
     pub significance: f64,
     pub number: u32,
@@ -91,7 +94,7 @@ impl Named {
         let mut named = Self::default();
         for (number, id) in (1..).zip(names) {
             let mention = Mention::of_locus(id).unwrap_or(Mention { id, ..Mention::default() });
-            named.push(Mention { number, ..mention });
+            named.push(Mention { number, is_effect_reference: Some(false), ..mention });
         }
         named
     }
@@ -150,11 +153,26 @@ impl Named {
     }
 
     fn push(&mut self, mention: Mention<'_>) {
-        let Mention { id, contig, position, effect, other, significance, number } = mention;
+        let Mention {
+            id,
+            contig,
+            position,
+            effect,
+            other,
+            is_effect_reference,
+            significance,
+            number,
+        } = mention;
         for cell in [id, contig, effect, other] {
             self.text.extend(cell.split('\t').chain(["\t"]));
         }
-        self.rows.push(Row { text_end: self.text.len(), position, significance, number });
+        self.rows.push(Row {
+            text_end: self.text.len(),
+            position,
+            significance,
+            is_effect_reference,
+            number,
+        });
     }
 
     pub fn len(&self) -> usize {
@@ -166,21 +184,33 @@ impl Named {
     }
 
     pub fn get(&self, row: usize) -> Mention<'_> {
-        let Row { text_end, position, significance, number } = self.rows[row];
+        let Row { text_end, position, significance, is_effect_reference, number } = self.rows[row];
         let start = row.checked_sub(1).map_or(0, |before| self.rows[before].text_end);
         let mut cells = self.text[start..text_end].split('\t');
         let [id, contig, effect, other] = [(); 4].map(|()| cells.next().unwrap_or_default());
-        Mention { id, contig, position, effect, other, significance, number }
+        Mention { id, contig, position, effect, other, is_effect_reference, significance, number }
     }
 }
 
-/// A contig's name without `chr`, and with PLINK's numbers for the human X, Y and mitochondrion.
-pub fn plain_contig(contig: &str) -> &str {
+/// A contig's name without `chr`, and a number without what a spreadsheet adds.
+pub fn bare_contig(contig: &str) -> &str {
     let has_prefix = contig.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("chr"));
-    match if has_prefix { &contig[3..] } else { contig } {
-        "X" | "x" => "23",
-        "Y" | "y" => "24",
-        "M" | "MT" => "26",
-        plain => plain,
+    let bare = if has_prefix { &contig[3..] } else { contig };
+    match bare.strip_suffix(".0").unwrap_or(bare).trim_start_matches('0') {
+        "M" => "MT",
+        "x" => "X",
+        "y" => "Y",
+        number if parse_integer(number.as_bytes()).is_some() => number,
+        _ => bare,
+    }
+}
+
+/// The same, with PLINK's numbers for the human X, Y and mitochondrion.
+pub fn plain_contig(contig: &str) -> &str {
+    match bare_contig(contig) {
+        "X" => "23",
+        "Y" => "24",
+        "MT" => "26",
+        bare => bare,
     }
 }

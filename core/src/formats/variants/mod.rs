@@ -18,7 +18,7 @@ use std::{collections::BTreeSet, ops::ControlFlow, sync::Arc};
 
 pub use calls::Calls;
 use index::Index;
-pub use record::{Batch, Content, Diploids, Record, Selection, Site, Visitor};
+pub use record::{Batch, Content, Diploids, Record, Selection, Site, Visitor, ids};
 use record::{Decoder, RegionSet};
 use samples::Samples;
 use serde::{Deserialize, Serialize};

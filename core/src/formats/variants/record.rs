@@ -41,6 +41,12 @@ impl Site<'_> {
     }
 }
 
+/// What an ID column can be looked up by: all of it, and each of several IDs in it.
+pub fn ids(column: &str) -> impl Iterator<Item = &str> + Clone {
+    let parts = column.split(';').filter(move |part| !part.is_empty() && part.len() < column.len());
+    std::iter::once(column).filter(|whole| !["", "."].contains(whole)).chain(parts)
+}
+
 /// An analysis' work on each record, done on the workers while the calls are in the cache.
 pub trait Visitor: Send + Sync + 'static {
     type Item: Send + 'static;
@@ -182,7 +188,7 @@ impl<V: Visitor> Decoder<V> {
 }
 
 impl<T> Decoded<T> {
-    pub fn push(&mut self, site: &Site<'_>, content: Content<T>) {
+    fn push(&mut self, site: &Site<'_>, content: Content<T>) {
         let contig = match self.records.last() {
             Some((_, last)) if last.contig.as_bytes() == site.contig => Arc::clone(&last.contig),
             _ => String::from_utf8_lossy(site.contig).into(),

@@ -41,7 +41,8 @@ pub async fn run(
     let (mut sweep, stats) = (Sweep::new(engine, scope, job.min_r2, None).await?, &job.stats);
     let index_significance = significance(job.index_p);
     let is_index = |row: usize| stats.significance(row) >= index_significance;
-    let (mut matcher, mut partners, mut held) = (Matcher::new(stats), Vec::new(), 0);
+    let (mut matcher, mut partners, mut held) =
+        (Matcher::new(stats, &sweep.panel.file), Vec::new(), 0);
     let cast = |entry: &_, column| {
         Ok(match matcher.offer(entry, column).0 {
             rows if rows.is_empty() => Role::Bystander,

@@ -105,7 +105,7 @@ async fn read(
     }
     sweep.panel.file.stop_recording();
     let (mut matcher, mut entries, mut held) =
-        (job.align.as_ref().map(Matcher::new), Vec::new(), 0);
+        (job.align.as_ref().map(|stats| Matcher::new(stats, &sweep.panel.file)), Vec::new(), 0);
     let hold = async |batch: Vec<Entry>, read| {
         engine.set_progress("reading", read);
         for entry in batch {
@@ -127,7 +127,7 @@ async fn read(
             .collect());
     };
     let mut verdicts = matcher.exclusive_verdicts();
-    refuse_unusable(stats, &mut verdicts);
+    refuse_unusable(engine, stats, &mut verdicts);
     matching::account(engine, stats, &verdicts, "row", unmatched)?;
     let line = |(row, verdict): (usize, &Verdict)| {
         let Match { entry, fit, .. } = verdict.as_ref().ok()?;
@@ -143,7 +143,8 @@ async fn read(
 }
 
 /// A/T and C/G read the same on both strands, so their signs are unknown once any row is on the other.
-fn refuse_unusable(stats: &Named, verdicts: &mut [Verdict]) {
+fn refuse_unusable(engine: &Engine<'_>, stats: &Named, verdicts: &mut [Verdict]) {
+    let mut assumed = 0;
     let has_both_strands = verdicts.iter().flatten().any(|found| found.fit.is_on_other_strand);
     for (row, verdict) in verdicts.iter_mut().enumerate() {
         let Ok(Match { identity, column, .. }) = verdict else { continue };
@@ -151,11 +152,16 @@ fn refuse_unusable(stats: &Named, verdicts: &mut [Verdict]) {
             *verdict = Err("no-variance");
         } else if stats.get(row).effect.is_empty() {
             *verdict = Err("no-effect-allele");
-        } else if has_both_strands
-            && identity.counted().any(|allele| are_complements(allele, identity.base()))
-        {
-            *verdict = Err("strand-ambiguous");
+        } else if identity.counted().any(|allele| are_complements(allele, identity.base())) {
+            match has_both_strands {
+                true => *verdict = Err("strand-ambiguous"),
+                false => assumed += 1,
+            }
         }
+    }
+    if assumed > 0 {
+        let rows = counted(assumed, "row");
+        engine.note(format!("Took {rows} of A/T or C/G to be on the panel's strand, as no matched row is on the other"));
     }
 }
 

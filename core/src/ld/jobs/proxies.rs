@@ -31,6 +31,7 @@ const MOST_SCREENING_QUERIES: usize = 16;
 
 pub struct Job {
     pub queries: Named,
+    pub region: Option<Region>,
     pub min_r2: f64,
     pub most_proxies: usize,
 }
@@ -52,9 +53,12 @@ pub async fn run(
     plot: Option<&mut Output>,
 ) -> Result<()> {
     let (mut sweep, queries) = (Sweep::new(engine, scope, job.min_r2, None).await?, &job.queries);
-    let windows = windows(engine, &mut sweep, queries).await?;
+    let windows = match &job.region {
+        Some(region) => Some(vec![region.clone()]),
+        None => windows(engine, &mut sweep, queries).await?,
+    };
     let (mut matcher, mut found, mut held, threshold) =
-        (Matcher::new(queries), Vec::new(), 0, sweep.threshold);
+        (Matcher::new(queries, &sweep.panel.file), Vec::new(), 0, sweep.threshold);
     if windows.as_ref().is_none_or(|windows| !windows.is_empty()) {
         let cast = |entry: &_, column| {
             Ok(if matcher.offer(entry, column).0.is_empty() { Role::Partner } else { Role::Focus })
@@ -141,14 +145,15 @@ async fn windows(
             .filter(|contig| plain_contig(contig) == plain_contig(query.contig));
         places.extend(contigs.map(|contig| Region::new(contig, at..=at)));
     }
-    let (mut matcher, mut windows, mut variants) = (Matcher::new(queries), Vec::new(), Vec::new());
+    let (mut matcher, mut windows, mut variants) =
+        (Matcher::new(queries, &panel.file), Vec::new(), Vec::new());
     let look = async |entries: Vec<Entry>, _| {
         for entry in entries {
             if !matcher.offer(&entry, 0).0.is_empty() {
                 let positions =
                     entry.position.saturating_sub(reach)..=entry.position.saturating_add(reach);
                 windows.push(Region::new(&entry.contig, positions));
-                variants.extend(entry.variant.map(|variant| variant.profile));
+                variants.push(entry.variant.map(|variant| variant.profile));
             }
         }
         Ok(())
@@ -157,12 +162,14 @@ async fn windows(
         panel.read(engine, places.clone(), look).await?;
         panel.forget_counts(engine);
     }
-    // A record whose alleles differ must be seen again, to be reported as that.
+    // A record without variance, or whose alleles differ, must be seen again to be reported as that.
     let are_all_found =
         matcher.verdicts().iter().all(|verdict| matches!(verdict, Ok(_) | Err(ABSENT)));
     if !are_all_found {
         windows.extend(places);
-    } else if variants.len() <= MOST_SCREENING_QUERIES {
+    } else if variants.len() <= MOST_SCREENING_QUERIES
+        && let Some(variants) = variants.into_iter().collect()
+    {
         panel.screen(Screen {
             threshold: sweep.threshold,
             samples: panel.file.samples() as u32,

@@ -3,7 +3,10 @@
 //! That is the greedy choice over the whole input, yet it streams: a variant is settled once its
 //! own pairs are known and all its better partners are settled.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::Arc,
+};
 
 use super::printed;
 use crate::{
@@ -19,6 +22,9 @@ use crate::{
         sweep::{Feed, Scope, Sweep},
     },
 };
+
+/// A repeated name is noticed within at least this many variants.
+const REMEMBERED_NAMES: usize = 1 << 15;
 
 pub struct Job {
     pub region: Option<Region>,
@@ -66,13 +72,16 @@ pub async fn run(
     if let Some(removed) = &mut removed {
         removed.write("#REMOVED\tKEPT\tR2\n".into())?;
     }
-    let (mut graph, mut counts, mut last_name, mut repeated) =
-        (Graph::default(), [0u64; 2], None, None);
+    let (mut graph, mut counts, mut names, mut repeated) =
+        (Graph::default(), [0u64; 2], [HashSet::new(), HashSet::new()], None);
     let settle = |rows: Vec<(Identity, Vec<Edge>)>| {
         for (identity, edges) in rows {
             let name: Arc<str> =
                 if job.by_position { identity.locus() } else { identity.name() }.into();
-            if last_name.replace(Arc::clone(&name)).is_some_and(|last| last == name) {
+            if names[0].len() == REMEMBERED_NAMES {
+                names[1] = std::mem::take(&mut names[0]);
+            }
+            if !names[0].insert(Arc::clone(&name)) || names[1].contains(&name) {
                 repeated.get_or_insert(Arc::clone(&name));
             }
             graph.add_row(name, edges);

@@ -8,7 +8,7 @@ use crate::{
     error::{Code, Error, Place, Result},
     formats::{
         region::Region,
-        variants::{Consumer, Content, Decoder, Header, Site, Visitor},
+        variants::{Consumer, Decoder, Header, Site, Visitor},
     },
     io::{
         ChunkReader, Input,
@@ -92,7 +92,7 @@ impl Pack {
         let choice = Choice::new(&decoder.samples);
         let decode = move |(chunk, contig, first_record, share): (Unverified, String, u64, f64)| {
             let (bytes, mut records) = (chunk.verify()?, decoder.start());
-            let mut rest = &bytes[..];
+            let (mut rest, mut ruled_out) = (&bytes[..], 0);
             while !rest.is_empty() {
                 let (stored, later) =
                     postcard::take_from_bytes::<Stored>(rest).map_err(|_| damaged())?;
@@ -113,7 +113,7 @@ impl Pack {
                     if choice.is_all()
                         && diploids.is_some_and(|counts| !decoder.visitor.wants(counts))
                     {
-                        records.push(&site, Content::Skipped("ruled out by their counts"));
+                        ruled_out += 1;
                         return Ok(());
                     }
                     let decode = |into: &mut _| {
@@ -123,11 +123,12 @@ impl Pack {
                 });
                 rest = later;
             }
-            Ok((records, first_record, share, bytes.len()))
+            Ok((records, first_record, share, [bytes.len() as u64, ruled_out]))
         };
         let mut stage = engine.stage("reading", DECODED_BYTES, source, decode);
-        while let Some((records, first_record, share, bytes)) = stage.next().await? {
-            engine.report().count("bytes of the pack", bytes as u64);
+        while let Some((records, first_record, share, [bytes, ruled_out])) = stage.next().await? {
+            engine.report().count("bytes of the pack", bytes);
+            engine.report().records.count(0, ruled_out, "ruled out by their counts");
             let mut place = Some(Place::Record(first_record + 1));
             if records.deliver(&mut place, Some(share), &mut consume).await?.is_break() {
                 break;

@@ -6,12 +6,12 @@ use super::{BUCKET_BITS, Catalogue, KIND, Run, Stored, bucket_of, id_hash, plane
 use crate::{
     bits,
     error::Result,
-    formats::variants::{Calls, Diploids, Header, Site, VariantFile},
+    formats::variants::{Calls, Diploids, Header, Site, VariantFile, ids},
     io::{Output, scratch::encode, stored},
 };
 
 /// A look-up reads whole runs, and the catalogue has an entry for each.
-const RUN_BYTES: usize = 128 << 10;
+const RUN_BYTES: usize = 64 << 10;
 /// Rare variants take far more room once they are read.
 const RUN_CALLS: u64 = 8 << 20;
 const IDS_A_SET: usize = 1 << 18;
@@ -19,7 +19,7 @@ const IDS_A_SET: usize = 1 << 18;
 /// A record, encoded by a worker.
 pub struct Packed {
     bytes: Vec<u8>,
-    id_hash: Option<u32>,
+    id_hashes: Vec<u32>,
 }
 
 pub struct Writer<'o> {
@@ -49,7 +49,10 @@ impl Packed {
         let calls = &planes::write(calls)?;
         let stored =
             Stored { position, id, reference, alternates, passed, centimorgans, diploids, calls };
-        Ok(Self { bytes: encode(&stored)?, id_hash: (id != b".").then(|| id_hash(id)) })
+        Ok(Self {
+            bytes: encode(&stored)?,
+            id_hashes: ids(&String::from_utf8_lossy(id)).map(|id| id_hash(id.as_bytes())).collect(),
+        })
     }
 }
 
@@ -103,7 +106,7 @@ impl<'o> Writer<'o> {
         let place = self.catalogue.runs.len() - 1;
         let span = &mut self.catalogue.runs[place].span;
         *span = [span[0].min(position), span[1].max(position)];
-        self.ids.extend(record.id_hash.map(|hash| [hash, place as u32]));
+        self.ids.extend(record.id_hashes.into_iter().map(|hash| [hash, place as u32]));
         self.run.extend(record.bytes);
         self.records += 1;
         Ok(())
