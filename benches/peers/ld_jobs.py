@@ -38,9 +38,11 @@ def beside_peers(bench: Bench, panel: str) -> None:
         print(panel, *job, f": {ours:.2f} s vs {theirs:.2f} s, {theirs / ours:.1f}x", flush=True)
 
 
-def write_long(copies: int, path: Path) -> None:
-    """The real panel, laid end to end."""
+def write_long(copies: int, samples: int, path: Path) -> None:
+    """The real panel, laid end to end. Samples beyond its own are drawn from its haplotypes."""
     positions, haplotypes = PANELS["real"](1)
+    drawn = np.random.default_rng(1).integers(haplotypes.shape[1], size=2 * samples - haplotypes.shape[1])
+    haplotypes = np.concatenate([haplotypes, haplotypes[:, drawn]], axis=1)
     span = int(positions[-1] - positions[0]) + 100
     all_positions = np.concatenate([np.asarray(positions) + copy * span for copy in range(copies)])
     write_vcf(path, all_positions, np.tile(haplotypes, (copies, 1)))
@@ -83,7 +85,7 @@ def main() -> None:
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
     args = parser.parse_args()
     bench = Bench(args.seqlark.resolve(), 1, reuse_peers=False, scaling=False)
-    long = [bench.file(f"long-{copies}.vcf.gz", partial(write_long, copies)) for copies in (4, 40)]
+    long = [bench.file(f"long-{copies}.vcf.gz", partial(write_long, copies, 300)) for copies in (4, 40)]
     if "peers" in args.parts:
         for panel in ("real", "missing"):
             beside_peers(bench, panel)
@@ -92,6 +94,7 @@ def main() -> None:
             memory(bench, vcf)
     if "look-ups" in args.parts:
         look_ups(bench, long[1], f"v{20 * 24_990 + 5003}")
+        look_ups(bench, bench.file("wide.vcf.gz", partial(write_long, 4, 2504)), f"v{2 * 24_990 + 5003}")
 
 
 if __name__ == "__main__":

@@ -737,6 +737,10 @@ maxProxies: number | null,
  */
 estimator: EstimatorChoice, 
 /**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
+/**
  * List here what has no usable variant in the panel, with the reasons
  */
 unmatched: string | null, 
