@@ -28,7 +28,8 @@ pub async fn read(
     };
     let known =
         |place: &usize| lines().filter(|(_, cells)| columns.contains_key(&*cells[*place])).count();
-    let of_samples = (0..headings.len()).rev().max_by_key(known).filter(|place| known(place) > 0);
+    // The last of equals, as PLINK's individual follows its family.
+    let of_samples = (0..headings.len()).max_by_key(known).filter(|place| known(place) > 0);
     let of_samples = of_samples.ok_or_else(|| {
         Error::new(Code::NotFound, "the sheet names none of the input's samples").in_file(name)
     })?;
