@@ -35,10 +35,11 @@ def compare_bacteria(bench: Bench) -> Score:
 ROWS = [Row("dist-bacteria", 1.5, 5, 1500, compare_bacteria)]
 
 
-def write_unrelated(like: Path, path: Path) -> None:
-    rng, bases = np.random.default_rng(1), np.frombuffer(b"ACGT", np.uint8)
-    lengths = {name: len(letters) for name, letters in read_fasta(like).items()}
-    write_fasta(path, {name: rng.choice(bases, length).tobytes().decode() for name, length in lengths.items()})
+def write_shuffled(like: Path, path: Path) -> None:
+    """Unrelated genomes of the same letters, since the alphabet's size costs time too."""
+    rng, records = np.random.default_rng(1), read_fasta(like)
+    arrays = {name: np.frombuffer(letters.encode(), np.uint8) for name, letters in records.items()}
+    write_fasta(path, {name: rng.permutation(letters).tobytes().decode() for name, letters in arrays.items()})
 
 
 def write_matrix(path: Path) -> None:
@@ -58,7 +59,7 @@ def main() -> None:
     bench = Bench(parser.parse_args().seqlark.resolve(), 1, reuse_peers=False, scaling=False)
     packed = sorted(Path(os.environ["SARS_COV_2"]).glob("*.fasta.xz"))
     viruses = bench.file("viruses.fa", lambda path: path.write_bytes(b"".join(lzma.open(p).read() for p in packed)))
-    unrelated = bench.file("unrelated.fa", lambda path: write_unrelated(viruses, path))
+    unrelated = bench.file("shuffled.fa", lambda path: write_shuffled(viruses, path))
     for command in ("ebwt", "dist"):
         for genomes_file in (viruses, unrelated):
             print(command, genomes_file.name, bench.ours(command, genomes_file)[0], flush=True)
