@@ -5,12 +5,12 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use same_file::Handle;
-use seqlark_core::{LocalFuture, Sink, Source, Spool, Storage};
-use tempfile::NamedTempFile;
+use seqlark_core::{LocalFuture, RunOptions, Sink, Source, Spool, Storage};
+use tempfile::{NamedTempFile, TempPath};
 
 /// The temporary files to remove if a signal ends the run.
 pub type Unfinished = Arc<Mutex<Vec<PathBuf>>>;
@@ -22,15 +22,78 @@ pub struct Files {
     scratch_folder: PathBuf,
 }
 
+/// An output that has been started.
+pub enum Target {
+    Stream(Box<dyn Sink>),
+    File(Replacement),
+}
+
+pub fn scratch_folder(options: &RunOptions) -> PathBuf {
+    options.tmp_dir.as_ref().map_or_else(std::env::temp_dir, PathBuf::from)
+}
+
+/// False for what is written directly. /dev/stdout is a regular file when the shell has redirected
+/// it, but not one to replace.
+pub fn is_replaced(name: &str) -> bool {
+    let is_stream = name == "-" || name.starts_with("/dev/fd/") || name.starts_with("/dev/std");
+    !is_stream && fs::metadata(name).ok().is_none_or(|metadata| metadata.is_file())
+}
+
+/// For a process that is about to end. No more are started while the guard is held.
+#[cfg(any(unix, feature = "mpi"))]
+pub fn remove(unfinished: &Unfinished) -> MutexGuard<'_, Vec<PathBuf>> {
+    let paths = unfinished.lock().unwrap_or_else(PoisonError::into_inner);
+    paths.iter().for_each(|path| _ = fs::remove_file(path));
+    paths
+}
+
 impl Files {
-    pub fn new(scratch_folder: Option<&str>) -> Self {
-        let scratch_folder = scratch_folder.map_or_else(std::env::temp_dir, PathBuf::from);
-        Self { unfinished: Unfinished::default(), targets: RefCell::default(), scratch_folder }
+    pub fn new(options: &RunOptions, unfinished: Unfinished) -> Self {
+        Self { unfinished, targets: RefCell::default(), scratch_folder: scratch_folder(options) }
     }
 
-    #[cfg(unix)]
-    pub fn unfinished(&self) -> Unfinished {
-        Arc::clone(&self.unfinished)
+    pub fn scratch_folder(&self) -> &Path {
+        &self.scratch_folder
+    }
+
+    pub fn remove_if_unfinished(&self, path: PathBuf) {
+        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+    }
+
+    /// A `lasting` output stays as `NAME.partial` if the run fails, and keeps what that holds.
+    pub fn start(&self, name: Option<&str>, lasting: bool) -> io::Result<Target> {
+        let Some(name) = name.filter(|&name| name != "-") else {
+            return Ok(Target::Stream(Box::new(Direct(io::stdout()))));
+        };
+        if !is_replaced(name) {
+            return Ok(Target::Stream(Box::new(Direct(File::options().append(true).open(name)?))));
+        }
+        // A link stays a link, and the file behind it is replaced.
+        let target = resolve(Path::new(name))?;
+        if self.targets.borrow().contains(&target) {
+            return Err(io::Error::other("another output of this run has the same name"));
+        }
+        let file = if lasting {
+            let path = target.with_added_extension("partial");
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+            let mut path = TempPath::try_from_path(path)?;
+            path.disable_cleanup(true);
+            NamedTempFile::from_parts(file, path)
+        } else {
+            let folder = target.parent().unwrap_or(Path::new("."));
+            let file = tempfile::Builder::new()
+                .prefix(".seqlark-")
+                .suffix(".partial")
+                .make_in(folder, |path| File::create_new(path))?;
+            self.remove_if_unfinished(file.path().to_owned());
+            file
+        };
+        if let Ok(existing) = fs::metadata(name) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        self.targets.borrow_mut().push(target.clone());
+        Ok(Target::File(Replacement { file, target }))
     }
 
     fn refuse_target(&self, input: &Handle) -> io::Result<()> {
@@ -66,34 +129,10 @@ impl Storage for Files {
     }
 
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
-        let Some(name) = name.filter(|&name| name != "-") else {
-            return Ok(Box::new(Direct(io::stdout())));
-        };
-        let existing = fs::metadata(name).ok();
-        // /dev/stdout is a regular file when the shell has redirected it, but not one to replace.
-        if name.starts_with("/dev/fd/")
-            || name.starts_with("/dev/std")
-            || existing.as_ref().is_some_and(|metadata| !metadata.is_file())
-        {
-            return Ok(Box::new(Direct(File::options().append(true).open(name)?)));
-        }
-        // A link stays a link, and the file behind it is replaced.
-        let target = resolve(Path::new(name))?;
-        if self.targets.borrow().contains(&target) {
-            return Err(io::Error::other("another output of this run has the same name"));
-        }
-        let file = tempfile::Builder::new()
-            .prefix(".seqlark-")
-            .suffix(".partial")
-            .make_in(target.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-        if let Some(metadata) = existing {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        if let Ok(mut unfinished) = self.unfinished.lock() {
-            unfinished.push(file.path().to_owned());
-        }
-        self.targets.borrow_mut().push(target.clone());
-        Ok(Box::new(Replacement { file, target }))
+        Ok(match self.start(name, false)? {
+            Target::Stream(sink) => sink,
+            Target::File(replacement) => Box::new(replacement),
+        })
     }
 
     fn spool(&self) -> io::Result<Box<dyn Spool>> {
@@ -186,9 +225,19 @@ impl Spool for Direct<File> {
 }
 
 /// A temporary file beside its target, which is removed unless it is committed.
-struct Replacement {
+pub struct Replacement {
     file: NamedTempFile,
     target: PathBuf,
+}
+
+impl Replacement {
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
 }
 
 impl Write for Replacement {

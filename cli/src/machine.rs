@@ -5,18 +5,40 @@ use std::{env, path::Path, thread};
 use seqlark_core::Machine;
 use sysinfo::{MemoryRefreshKind, System};
 
+/// This process' part of its machine.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub machine: Machine,
+    /// Among the run's processes there.
+    pub place: usize,
+}
+
 pub fn detect() -> Machine {
-    let available = thread::available_parallelism().map_or(1, usize::from);
+    share(1, 1)
+}
+
+/// For one of the processes that share its CPUs, and of those that share its memory.
+pub fn share(on_its_cpus: usize, on_its_node: usize) -> Machine {
+    let available = (thread::available_parallelism().map_or(1, usize::from) / on_its_cpus).max(1);
     let threads = setting("SLURM_CPUS_PER_TASK").map_or(available, |cpus| cpus as usize);
 
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let cgroup = system.cgroup_limits().map(|limits| limits.total_memory);
-    let per_cpu = setting("SLURM_MEM_PER_CPU").map(|megabytes| megabytes * threads as u64);
-    let slurm = setting("SLURM_MEM_PER_NODE").or(per_cpu).map(|megabytes| megabytes << 20);
-    let limits = [Some(system.total_memory()), cgroup, slurm];
-    let limit = limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
+    let per_node = setting("SLURM_MEM_PER_NODE").map(|megabytes| megabytes << 20);
+    let per_cpu = setting("SLURM_MEM_PER_CPU").filter(|_| per_node.is_none());
+    let shared = [Some(system.total_memory()), cgroup, per_node].into_iter().flatten();
+    let limits = shared.map(|bytes| bytes / on_its_node as u64);
+    let limits = limits.chain(per_cpu.map(|megabytes| (megabytes * threads as u64) << 20));
+    let limit = limits.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
     Machine { threads, memory: limit / 10 * 9 }
+}
+
+/// The same text for processes that are bound to the same CPUs. Only Linux tells.
+#[cfg(feature = "mpi")]
+pub fn allowed_cpus() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter(|line| line.starts_with("Cpus_allowed:")).collect()
 }
 
 /// Linux reaches a GPU through one of these: any open driver, NVIDIA's own, or WSL's.

@@ -1,8 +1,12 @@
-//! The `seqlark` command: files, the terminal and signals around `seqlark-core`.
+//! The `seqlark` command: files, the terminal, signals and MPI around `seqlark-core`.
 
+mod crew;
 mod doctor;
 mod files;
+mod launch;
 mod machine;
+#[cfg(feature = "mpi")]
+mod mpi;
 #[cfg(unix)]
 mod signals;
 mod terminal;
@@ -14,8 +18,16 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 use seqlark_core::{Code, Command, Error, Host, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::terminal::Terminal;
+#[cfg(feature = "mpi")]
+use crate::mpi::run as on_ranks;
+use crate::{
+    files::Unfinished,
+    launch::Launch,
+    machine::Node,
+    terminal::{Seat, Terminal},
+};
 
 /// Fast genomics analyses with the same output on CPU, GPU and WebAssembly
 #[derive(Parser)]
@@ -39,9 +51,26 @@ enum Action {
     Completions { shell: clap_complete::Shell },
 }
 
+/// How the program ends on an error. A closed output is none, and has no message.
+#[derive(Serialize, Deserialize)]
+struct Failure {
+    message: Option<String>,
+    status: u8,
+}
+
 fn main() -> ExitCode {
-    let result = match Arguments::parse().action {
-        Action::Analyse(command) => analyse(&command),
+    let launch = Launch::detect();
+    // What every process would say alike is left to the first, whose status then is the job's.
+    let is_echo = launch.is_some_and(|launch| launch.rank > 0);
+    let arguments = match Arguments::try_parse() {
+        Err(_) if is_echo => return ExitCode::SUCCESS,
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
+    let result = match arguments.action {
+        Action::Analyse(command) => {
+            let launch = launch.filter(|_| command.run_options().shard.is_none());
+            start(&command, launch)
+        }
         Action::Doctor { benchmark } => pollster::block_on(doctor::run(benchmark)),
         Action::Completions { shell } => {
             let mut script = Vec::new();
@@ -49,18 +78,55 @@ fn main() -> ExitCode {
             terminal::print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    result.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
+    result.map_or_else(|error| Failure::from(error).tell().into(), |()| ExitCode::SUCCESS)
 }
 
-fn analyse(command: &Command) -> Result<()> {
+fn start(command: &Command, launch: Option<Launch>) -> Result<()> {
+    let (options, unfinished) = (command.run_options(), Unfinished::default());
+    #[cfg(unix)]
+    signals::clean_up_on_termination(unfinished.clone(), last_words(options.resume, launch));
+    if let Some(launch) = launch {
+        return on_ranks(command, launch, &unfinished)
+            .or_else(|e| if launch.rank > 0 { Ok(()) } else { Err(e) });
+    }
+    let journal = options.resume.then(|| crew::open_journal(command)).transpose()?;
+    let seat = journal.map(|journal| Seat {
+        launch: Launch { rank: 0, ranks: 1 },
+        node: Node { machine: machine::detect(), place: 0 },
+        link: Box::new(crew::Alone::new(journal.clone())),
+        journal: Some(journal),
+        remark: None,
+    });
+    analyse(command, &unfinished, seat)
+}
+
+#[cfg(not(feature = "mpi"))]
+fn on_ranks(_: &Command, launch: Launch, _: &Unfinished) -> Result<()> {
+    Err(launch.refusal("this seqlark has no MPI", "Build it with `--features mpi`"))
+}
+
+#[cfg(unix)]
+fn last_words(resumes: bool, launch: Option<Launch>) -> Option<&'static str> {
+    match (resumes, launch.map(|launch| launch.rank)) {
+        (_, Some(1..)) | (false, None) => None,
+        (true, _) => Some("Stopped by a signal. The same command goes on from the checkpoint."),
+        (false, _) => Some(
+            "Stopped by a signal, which the launcher also sends when a rank dies. No output was kept.",
+        ),
+    }
+}
+
+fn analyse(command: &Command, unfinished: &Unfinished, seat: Option<Seat>) -> Result<()> {
     let options = command.run_options();
-    let terminal = Terminal::new(options);
+    let terminal = Terminal::new(command, unfinished.clone(), seat);
     if command.is_binary() && options.output.is_none() && stdout().is_terminal() {
         return Err(Error::new(Code::Usage, "the output is not text").remedy("Name a file with -o"));
     }
-    #[cfg(unix)]
-    signals::clean_up_on_termination(terminal.files.unfinished());
-    let report = pollster::block_on(command.run(&terminal)).inspect_err(|error| {
+    let mut result = pollster::block_on(command.run(&terminal));
+    if let Some(crew) = &terminal.crew {
+        result = crew.conclude(result);
+    }
+    let report = result.inspect_err(|error| {
         if error.code() == Code::OutputClosed {
             for name in [&options.plot, &options.report].into_iter().flatten() {
                 terminal.warn(&format!("the output was closed early, so {name} was not written"));
@@ -71,10 +137,22 @@ fn analyse(command: &Command) -> Result<()> {
     Ok(())
 }
 
-fn fail(error: &Error) -> ExitCode {
-    if error.code() == Code::OutputClosed {
-        return ExitCode::SUCCESS;
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let message = format!("error[{}]: {error}", error.code().as_str());
+        match error.code() {
+            Code::OutputClosed => Self { message: None, status: 0 },
+            code => {
+                Self { message: Some(message), status: if code == Code::Usage { 2 } else { 1 } }
+            }
+        }
     }
-    terminal::note(&format!("error[{}]: {error}", error.code().as_str()));
-    ExitCode::from(if error.code() == Code::Usage { 2 } else { 1 })
+}
+
+impl Failure {
+    /// Gives the exit status.
+    fn tell(&self) -> u8 {
+        self.message.iter().for_each(|message| terminal::note(message));
+        self.status
+    }
 }

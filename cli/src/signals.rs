@@ -7,18 +7,21 @@ use signal_hook::{
     iterator::Signals,
 };
 
-use crate::files::Unfinished;
+use crate::{
+    files::{self, Unfinished},
+    terminal,
+};
 
 /// The handler ends the process itself, since the driver may be blocked on a pipe.
-pub fn clean_up_on_termination(unfinished: Unfinished) {
+pub fn clean_up_on_termination(unfinished: Unfinished, last_words: Option<&'static str>) {
     let ignored = ignored_signals().unwrap_or(1 << (SIGHUP - 1));
     let wanted = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|n| ignored >> (n - 1) & 1 == 0);
     // Without a handler a signal still ends the run; it only leaves the temporary files.
     let Ok(mut signals) = Signals::new(wanted) else { return };
     thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            let paths = unfinished.lock();
-            paths.iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
+            let _guard = files::remove(&unfinished);
+            last_words.into_iter().for_each(terminal::note);
             process::exit(128 + signal);
         }
     });

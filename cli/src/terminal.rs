@@ -1,26 +1,65 @@
 //! The host of a run in a terminal: a progress bar, warnings and a summary on standard error.
 
-use std::io::{self, Write};
+use std::{
+    cell::Cell,
+    io::{self, Write},
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use seqlark_core::{Error, Host, Machine, Progress, Report, Result, RunOptions, Storage};
+use seqlark_core::{Command, Error, Host, Machine, Progress, Report, Result, Storage, Team};
 
-use crate::{files::Files, machine};
+use crate::{
+    crew::{Crew, Link, SharedJournal},
+    files::{Files, Unfinished},
+    launch::Launch,
+    machine::{self, Node},
+};
 
 const BAR_STEPS: u64 = 1000;
+/// Launchers pass standard error through a pipe, so progress is told in lines.
+const LINE_EVERY: Duration = Duration::from_secs(30);
+
+/// A process' place in a run that is shared or keeps a checkpoint.
+pub struct Seat {
+    pub launch: Launch,
+    pub node: Node,
+    pub link: Box<dyn Link>,
+    pub journal: Option<SharedJournal>,
+    /// For the summary.
+    pub remark: Option<String>,
+}
 
 pub struct Terminal {
-    pub files: Files,
+    files: Rc<Files>,
+    pub crew: Option<Crew>,
+    node: Option<Node>,
+    remark: Option<String>,
     /// Draws nothing unless standard error is a terminal.
     bar: ProgressBar,
+    last_line: Cell<Instant>,
+    leads: bool,
     quiet: bool,
 }
 
 impl Terminal {
-    pub fn new(options: &RunOptions) -> Self {
-        let (quiet, files) = (options.quiet, Files::new(options.tmp_dir.as_deref()));
+    pub fn new(command: &Command, unfinished: Unfinished, mut seat: Option<Seat>) -> Self {
+        let leads = seat.as_ref().is_none_or(|seat| seat.launch.rank == 0);
+        let quiet = command.run_options().quiet || !leads;
+        let files = Rc::new(Files::new(command.run_options(), unfinished));
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
-        Self { files, bar: bar.with_finish(ProgressFinish::AndClear), quiet }
+        Self {
+            node: seat.as_ref().map(|seat| seat.node),
+            remark: seat.as_mut().and_then(|seat| seat.remark.take()),
+            crew: seat
+                .map(|of| Crew::new(command, Rc::clone(&files), of.link, of.launch, of.journal)),
+            files,
+            bar: bar.with_finish(ProgressFinish::AndClear),
+            last_line: Cell::new(Instant::now()),
+            leads,
+            quiet,
+        }
     }
 
     pub fn summarise(&self, report: &Report) {
@@ -28,7 +67,7 @@ impl Terminal {
         if self.quiet {
             return;
         }
-        report.notes.iter().for_each(|choice| note(&format!("{choice}.")));
+        report.notes.iter().chain(&self.remark).for_each(|choice| note(&format!("{choice}.")));
         note(&format!("{}: {}.", report.command, report.summary));
         let skipped = report.records.skipped.iter();
         let skipped: Vec<_> = skipped.map(|(why, &n)| format!("{} {why}", HumanCount(n))).collect();
@@ -37,17 +76,29 @@ impl Terminal {
         let threads = report.work.threads.len();
         let plural = if threads == 1 { "" } else { "s" };
         let gpu = report.gpu.as_ref().map(|name| format!(" and {name}")).unwrap_or_default();
-        note(&format!("Took {:.2} s on {threads} thread{plural}{gpu}.", report.seconds));
+        let ranks = match report.ranks.len() {
+            ranks @ 2.. => format!("{ranks} ranks, the first with "),
+            _ => String::new(),
+        };
+        note(&format!("Took {:.2} s on {ranks}{threads} thread{plural}{gpu}.", report.seconds));
     }
 }
 
 impl Host for Terminal {
     fn storage(&self) -> &dyn Storage {
-        &self.files
+        self.crew.as_ref().map_or(&*self.files, |crew| crew)
     }
 
     fn machine(&self) -> Machine {
-        machine::detect()
+        self.node.map_or_else(machine::detect, |node| node.machine)
+    }
+
+    fn place_on_node(&self) -> usize {
+        self.node.map_or(0, |node| node.place)
+    }
+
+    fn team(&self) -> Option<&dyn Team> {
+        self.crew.as_ref().map(|crew| crew as &dyn Team)
     }
 
     fn may_have_gpu(&self) -> bool {
@@ -55,6 +106,16 @@ impl Host for Terminal {
     }
 
     fn progress(&self, progress: Progress) {
+        let is_launched = self.team().is_some_and(|team| team.ranks() > 1);
+        if is_launched
+            && !self.quiet
+            && self.bar.is_hidden()
+            && self.last_line.get().elapsed() >= LINE_EVERY
+        {
+            self.last_line.set(Instant::now());
+            let share = progress.fraction.map(|share| format!(" {:.0}%", 100.0 * share));
+            note(&format!("{}{}", progress.stage, share.unwrap_or_default()));
+        }
         if self.bar.message() != progress.stage {
             self.bar.reset_eta();
         }
@@ -69,7 +130,9 @@ impl Host for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        self.bar.suspend(|| note(&format!("warning: {message}.")));
+        if self.leads {
+            self.bar.suspend(|| note(&format!("warning: {message}.")));
+        }
     }
 }
 

@@ -35,6 +35,10 @@ pub enum Code {
     Gpu,
     /// The host cancelled the run.
     Cancelled,
+    /// A checkpoint belongs to another job, or is in use.
+    Checkpoint,
+    /// The processes of a run cannot work together.
+    Cluster,
     /// A fault in seqlark itself.
     Internal,
 }
@@ -56,6 +60,8 @@ impl Code {
             Self::Memory => "memory",
             Self::Gpu => "gpu",
             Self::Cancelled => "cancelled",
+            Self::Checkpoint => "checkpoint",
+            Self::Cluster => "cluster",
             Self::Internal => "internal",
         }
     }
@@ -135,6 +141,15 @@ impl Error {
     pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Self {
         self.0.place = place.into();
         self
+    }
+
+    pub(crate) fn is_at_a_line(&self) -> bool {
+        matches!(self.0.place, Some(Place::Line(_)))
+    }
+
+    pub(crate) fn after_lines(self, lines: u64) -> Self {
+        let place = self.0.place.map(|place| place.after(lines));
+        self.at(place)
     }
 
     /// Puts what the cause is about, such as a variant, in front of it.

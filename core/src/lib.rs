@@ -38,7 +38,8 @@ pub use commands::{
 };
 pub use ebwt::{Measure, Molecule, Per, Strands};
 pub use engine::{
-    Backend, FlowReport, Host, Machine, Progress, Records, Report, StageReport, Work,
+    Backend, FlowReport, Host, MOST_PIECES, Machine, Progress, RankReport, Records, Report, Shard,
+    StageReport, Team, Work,
 };
 pub use error::{Code, Error, Result};
 pub use formats::{

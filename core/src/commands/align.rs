@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Outputs, RunOptions};
+use super::{Analysis, Divisible, Outputs, RunOptions};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -51,6 +51,15 @@ impl Analysis for Align {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        match self.format() {
+            AlignFormat::Vcf => {
+                Divisible::IntoPieces("each line of a VCF has a call for every query")
+            }
+            _ => Divisible::IntoShards,
+        }
     }
 
     fn check(&self) -> Result<()> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
 
-use super::{Analysis, Outputs, RunOptions, check_inputs, check_range};
+use super::{Analysis, Divisible, Outputs, RunOptions, check_inputs, check_range};
 use crate::{
     ebwt::{self, MOST_SOLID_STRINGS, Measure, Method, Molecule, Per, Strands},
     engine::Engine,
@@ -42,6 +42,10 @@ impl Analysis for Ebwt {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("the transform is one sort of all the letters")
     }
 
     fn check(&self) -> Result<()> {
@@ -151,6 +155,10 @@ impl Analysis for Dist {
         &self.run
     }
 
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("one sort gives the distances of all pairs")
+    }
+
     fn check(&self) -> Result<()> {
         check_inputs(&self.input)?;
         check_weighted(self.weighted)?;
@@ -211,6 +219,10 @@ impl Analysis for Tree {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("the tree needs the distances of all pairs")
     }
 
     fn check(&self) -> Result<()> {

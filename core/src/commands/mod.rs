@@ -27,7 +27,7 @@ pub use search::{Index, Search};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
-    engine::{Backend, Engine, Host, Report},
+    engine::{Backend, Engine, Host, Report, Shard},
     error::{Code, Error, Result, quoted},
     io::Output,
 };
@@ -145,10 +145,39 @@ impl Command {
         with_analysis!(self, analysis => analysis.is_binary())
     }
 
+    /// The command and the options that bear on its work, as text. Runs that differ in their
+    /// resources alone have the same.
+    pub fn identity(&self) -> String {
+        const RESOURCES: [&str; 7] =
+            ["output", "report", "threads", "backend", "maxMemory", "tmpDir", "quiet"];
+        let (name, options) = with_analysis!(self, analysis => named_options(analysis));
+        let mut options = options.unwrap_or_default();
+        options
+            .as_object_mut()
+            .into_iter()
+            .for_each(|all| all.retain(|key, _| !RESOURCES.contains(&&key[..])));
+        format!("{} {name} {options}", env!("CARGO_PKG_VERSION"))
+    }
+
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     pub async fn run(&self, host: &dyn Host) -> Result<Report> {
         with_analysis!(self, analysis => Box::pin(run(analysis, host)).await)
     }
+}
+
+fn named_options<A: Analysis>(
+    analysis: &A,
+) -> (&'static str, serde_json::Result<serde_json::Value>) {
+    (A::NAME, serde_json::to_value(analysis))
+}
+
+/// How far a job can be divided. Where it cannot be sharded, this says why.
+#[derive(Clone, Copy)]
+enum Divisible {
+    IntoShards,
+    /// Among ranks and between checkpoints, with one process to merge the pieces.
+    IntoPieces(&'static str),
+    No(&'static str),
 }
 
 /// What a command's options struct implements.
@@ -168,6 +197,8 @@ trait Analysis: Serialize {
     fn is_binary(&self) -> bool {
         false
     }
+
+    fn divisible(&self) -> Divisible;
 
     /// Refuses options that are out of range or contradict each other, before any file is touched.
     fn check(&self) -> Result<()>;
@@ -192,6 +223,7 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     if options.plot.is_some() && !A::HAS_FIGURE {
         return Err(Error::usage(format!("{} has no figure", A::NAME)).remedy("Leave out --plot"));
     }
+    settings.is_indivisible = check_division(analysis, host)?;
     // Outputs are started first, so that an unwritable one is known before the work is done.
     let create = |name: &str| Output::create(host.storage(), Some(name));
     let main = Output::create(host.storage(), options.output.as_deref())?;
@@ -202,10 +234,25 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     let mut report_file = options.report.as_deref().map(create).transpose()?;
 
     let engine = Engine::new(host, settings).await?;
-    analysis.run(&engine, &mut outputs).await?;
+    let results = std::iter::once(&mut outputs.main).chain(outputs.extras.iter_mut().flatten());
+    results.for_each(|output| output.put_behind(&engine.gate));
+    match host.team().filter(|_| settings.is_indivisible) {
+        Some(team) if team.rank() > 0 => {}
+        team => {
+            if team.is_some_and(|team| team.ranks() > 1) {
+                engine.warn(format!("{} is not divided, so one process does all of it", A::NAME));
+            } else if team.is_some() {
+                engine.note(format!(
+                    "{} has no checkpoints, so it starts from the beginning",
+                    A::NAME
+                ));
+            }
+            analysis.run(&engine, &mut outputs).await?;
+        }
+    }
 
     let unwritable = |error| Error::new(Code::Internal, error);
-    let mut report = engine.finish();
+    let mut report = engine.finish()?;
     report.command = A::NAME;
     report.options = serde_json::to_value(analysis).map_err(unwritable)?;
     if let Some(file) = &mut report_file {
@@ -217,6 +264,24 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
         .flatten()
         .try_for_each(Output::commit)?;
     Ok(report)
+}
+
+/// True if the job has no pieces.
+fn check_division<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<bool> {
+    let (options, divisible) = (analysis.run_options(), analysis.divisible());
+    if options.resume && !host.team().is_some_and(|team| team.keeps_checkpoints()) {
+        return Err(Error::usage("this host keeps no checkpoints"));
+    }
+    if options.shard.is_some_and(|shard| shard != Shard::WHOLE) {
+        let (why, remedy) = match divisible {
+            Divisible::IntoShards if options.plot.is_none() => return Ok(false),
+            Divisible::IntoShards => ("the figure shows the whole result", "Leave out --plot"),
+            Divisible::IntoPieces(why) => (why, "Leave out --shard; MPI can share the run"),
+            Divisible::No(why) => (why, "Leave out --shard"),
+        };
+        return Err(Error::usage(format!("{} cannot be sharded: {why}", A::NAME)).remedy(remedy));
+    }
+    Ok(matches!(divisible, Divisible::No(_)))
 }
 
 /// Checks that an option is a number from `least` to `most`.

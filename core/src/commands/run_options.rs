@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::check_range;
 use crate::{
-    engine::{Backend, Settings},
+    engine::{Backend, Settings, Shard},
     error::{Error, Result},
 };
 
 const LEAST_MEMORY: ByteSize = ByteSize::mb(16);
 
-/// Where the results go, and what the run may use. None of this changes the results.
+/// Where the results go, and what the run may use. None of this changes the results, though a shard has only some.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Running"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -47,6 +47,16 @@ pub struct RunOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FOLDER"))]
     pub tmp_dir: Option<String>,
 
+    /// Do only the Ith of N parts; their outputs, joined in order, are the whole output
+    #[cfg_attr(feature = "clap", arg(long, value_name = "I/N"))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub shard: Option<Shard>,
+
+    /// Keep a checkpoint beside the output, and go on from it if there is one
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[serde(skip)]
+    pub resume: bool,
+
     /// Make the blocks of work this many times their usual size
     #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR", hide_short_help = true))]
     #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().block_scale))]
@@ -68,6 +78,8 @@ impl Default for RunOptions {
             backend,
             max_memory: None,
             tmp_dir: None,
+            shard: None,
+            resume: false,
             block_scale,
             quiet: false,
         }
@@ -101,6 +113,8 @@ impl RunOptions {
             backend: self.backend,
             max_memory: self.max_memory.map(|budget| budget.as_u64()),
             block_scale: self.block_scale,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            is_indivisible: false,
         })
     }
 }

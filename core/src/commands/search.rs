@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Outputs, RunOptions, check_range};
+use super::{Analysis, Divisible, Outputs, RunOptions, check_range};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -256,6 +256,10 @@ impl Analysis for Search {
         &self.run
     }
 
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoShards
+    }
+
     fn check(&self) -> Result<()> {
         check_range("--perc-identity", self.perc_identity, 0.0, 100.0)?;
         check_range("--qcov-hsp-perc", self.qcov_hsp_perc, 0.0, 100.0)?;
@@ -323,6 +327,10 @@ impl Analysis for Index {
 
     fn is_binary(&self) -> bool {
         true
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("an index is one file with one table of contents")
     }
 
     fn check(&self) -> Result<()> {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     AlignFormat, Backend, Column, CytosineContext, DistFormat, EstimatorChoice, Filter, FlowReport,
     Layout, Matrix, MatrixFormat, Measure, MethylLayout, Mode, Molecule, Per, Program, Progress,
-    Records, ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
+    RankReport, Records, ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -103,6 +103,7 @@ fn declarations() -> String {
         declaration::<StageReport>(),
         declaration::<FlowReport>(),
         declaration::<Work>(),
+        declaration::<RankReport>(),
         format!("export interface Commands {{\n{lines}}}\n"),
         format!("export const WITH_FIGURES: readonly (keyof Commands)[] = {with_figures:?};\n"),
     ]

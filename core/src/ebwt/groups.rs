@@ -25,6 +25,24 @@ impl Meeting {
     fn new(groups: [&[usize]; 2], are_new: [bool; 2]) -> Self {
         Self { genomes: groups.concat(), first_group: groups[0].len(), are_new }
     }
+
+    async fn hold(
+        &self,
+        engine: &Engine<'_>,
+        library: &mut Library,
+        measure: Measure,
+        keep: &mut dyn FnMut([usize; 2], Outcome),
+    ) -> Result<()> {
+        let words = library.words(engine, &self.genomes).await?;
+        let outcomes = pairs::compare(engine, words, library.bits(), measure).await?;
+        for (pair, outcome) in pairs::pairs(self.genomes.len()).zip(outcomes) {
+            let [low, high] = pair.map(|colour| usize::from(colour >= self.first_group));
+            if low != high || self.are_new[low] {
+                keep(pair.map(|colour| self.genomes[colour]), outcome);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// `genomes` are in the order that breaks ties, and `held` bytes are in use already.
@@ -67,15 +85,23 @@ pub async fn compare(
     mut keep: impl FnMut([usize; 2], Outcome),
 ) -> Result<()> {
     engine.report().count("sorts", plan.len() as u64);
-    for Meeting { genomes, first_group, are_new } in plan {
-        let words = library.words(engine, &genomes).await?;
-        let outcomes = pairs::compare(engine, words, library.bits(), measure).await?;
-        for (pair, outcome) in pairs::pairs(genomes.len()).zip(outcomes) {
-            let [low, high] = pair.map(|colour| usize::from(colour >= first_group));
-            if low != high || are_new[low] {
-                keep(pair.map(|colour| genomes[colour]), outcome);
-            }
+    if let [only] = &plan[..] {
+        return only.hold(engine, library, measure, &mut keep).await;
+    }
+    // The groups follow from the memory budget, which must thus be the same wherever this resumes.
+    let sizes = Vec::from_iter(plan.iter().map(|meeting| meeting.genomes.len() as u32));
+    let what = format!("sorts {:x}", crc32fast::hash(bytemuck::cast_slice(&sizes)));
+    let mut division = engine.divide(&what, 0..plan.len() as u64, 1)?;
+    while let Some(range) = division.next()? {
+        for meeting in &plan[range.start as usize..range.end as usize] {
+            let mut outcomes = Vec::new();
+            let mut gather = |pair, outcome| outcomes.push((pair, outcome));
+            meeting.hold(engine, library, measure, &mut gather).await?;
+            division.send(outcomes)?.into_iter().flatten().for_each(|(pair, of)| keep(pair, of));
         }
+    }
+    while let Some(outcomes) = division.receive::<Vec<_>>().await? {
+        outcomes.into_iter().for_each(|(pair, outcome)| keep(pair, outcome));
     }
     Ok(())
 }

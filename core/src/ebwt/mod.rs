@@ -55,6 +55,9 @@ pub async fn dist(
     format.labels(&library.names())?;
     let subtitle = library.describe(method);
     let distances = measure(engine, library, method).await?;
+    if !engine.leads() {
+        return Ok(());
+    }
     distances.write(engine, format, output).await?;
     engine.report().summary = format!("{subtitle}: {}", describe_range(&distances));
     let Some(plot) = plot else { return Ok(()) };
@@ -93,6 +96,9 @@ pub async fn tree(
             let about = format!("{} of a distance matrix", counted(distances.len() as u64, "row"));
             (distances, outgroup, about)
         };
+    if !engine.leads() {
+        return Ok(());
+    }
     let nodes = tree::build(engine, &distances, &outgroup).await?;
     output.write(newick::text(&nodes, &distances.names))?;
     let root = if outgroup.is_empty() { "at its midpoint" } else { "beside the outgroup" };

@@ -68,7 +68,9 @@ pub async fn transform(
         words.into_iter().for_each(|(word, row)| row_of[records[word]] = Some(row));
         output.write(letters)
     };
-    Order::new(engine, words, bits, Depth::Whole).await?.list(engine, 0, digest, write).await?;
+    let order = Order::new(engine, words, bits, Depth::Whole).await?;
+    order.list(engine, (0..order.rows(), order.slab_rows(engine, 0)), digest, write).await?;
+    drop(order);
 
     let mut text = vec![b'\n'];
     for ((row, length), title) in row_of.into_iter().zip(lengths).zip(&titles) {

@@ -55,6 +55,9 @@ pub async fn weighted_dist(
             caveats.distance(pair, outcome);
     };
     groups::compare(engine, &mut library, plan, method.measure, keep).await?;
+    if !engine.leads() {
+        return Ok(());
+    }
     caveats.warn(engine, &names);
 
     let mut text = Vec::from(HEADER);

@@ -122,7 +122,11 @@ impl Engine<'_> {
         while !is_long() {
             board.published.listen().await;
         }
-        Gpu::open_hardware().await
+        if self.found_gpu.get().is_none() {
+            let found = Gpu::open_hardware(self.host.place_on_node()).await;
+            self.found_gpu.get_or_init(|| found);
+        }
+        self.found_gpu.get()?.clone()
     }
 
     /// Claims and computes blocks until the GPU fails, which leaves its last claims in `claims`.

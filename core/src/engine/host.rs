@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Team;
 use crate::io::{LocalFuture, MemoryStorage, Storage};
 
 /// The shell around the core: a terminal, a browser tab or another program.
@@ -17,6 +18,16 @@ pub trait Host {
     /// False if there is plainly no hardware GPU, which spares `auto` loading the drivers.
     fn may_have_gpu(&self) -> bool {
         true
+    }
+
+    /// Its number among the run's processes on this machine, which chooses its GPU.
+    fn place_on_node(&self) -> usize {
+        0
+    }
+
+    /// Whoever shares out the run's pieces or keeps them in a checkpoint.
+    fn team(&self) -> Option<&dyn Team> {
+        None
     }
 
     /// Called about twenty times a second.

@@ -5,18 +5,22 @@
 mod accumulator;
 mod blocks;
 mod claimant;
+mod division;
 mod flow;
 mod function;
 mod host;
+mod pacer;
 mod queue;
 mod report;
+mod shard;
 mod stage;
+mod team;
 #[cfg(test)]
 mod tests;
 mod workers;
 
 use std::{
-    cell::{Cell, RefCell, RefMut},
+    cell::{Cell, OnceCell, RefCell, RefMut},
     sync::Arc,
     time::Duration,
 };
@@ -25,35 +29,49 @@ pub(crate) use accumulator::{Accumulator, Survivor};
 pub(crate) use blocks::{Blocks, Outlet};
 use bytesize::ByteSize;
 pub(crate) use claimant::GpuKernel;
+pub(crate) use division::{Dealer, Division};
 pub(crate) use flow::Flow;
 pub(crate) use function::Function;
 pub use host::{Backend, Host, Machine, Progress};
-pub use report::{FlowReport, Records, Report, StageReport, Work};
+pub use report::{FlowReport, RankReport, Records, Report, StageReport, Work};
+pub use shard::Shard;
+pub(crate) use shard::part_of;
 pub(crate) use stage::{Kernel, Stage, Step};
+pub use team::{MOST_PIECES, Team};
 use web_time::Instant;
 use workers::Workers;
 
 use crate::{
     error::{Code, Error, Result},
     gpu::Gpu,
-    io::{Scratch, Storage},
+    io::{Gate, Scratch, Storage, scratch},
 };
 
 /// How often the driver reports progress and lets the host's event loop run.
 const PAUSE_EVERY: Duration = Duration::from_millis(50);
 
-/// What a user may choose about how a job runs. None of it changes the output.
+/// What a user may choose about how a job runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub threads: Option<usize>,
     pub backend: Backend,
     pub max_memory: Option<u64>,
     pub block_scale: f64,
+    pub shard: Shard,
+    /// Whether the job has no pieces, so that the host's team is of no use.
+    pub is_indivisible: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threads: None, backend: Backend::Auto, max_memory: None, block_scale: 1.0 }
+        Self {
+            threads: None,
+            backend: Backend::Auto,
+            max_memory: None,
+            block_scale: 1.0,
+            shard: Shard::WHOLE,
+            is_indivisible: false,
+        }
     }
 }
 
@@ -64,8 +82,15 @@ pub(crate) struct Engine<'h> {
     workers: Arc<Workers>,
     /// Open from the start if the user asked for it.
     gpu: Option<Gpu>,
+    /// What `auto` found, once it has looked.
+    found_gpu: OnceCell<Option<Gpu>>,
+    team: Option<&'h dyn Team>,
+    pub gate: Gate,
     report: RefCell<Report>,
+    effort: RefCell<RankReport>,
     progress: Cell<Progress>,
+    /// Within a team's piece: the share of the work before it, which stands for the piece's own.
+    piece_progress: Cell<Option<Option<f64>>>,
     started: Instant,
     last_pause: Cell<Instant>,
 }
@@ -76,9 +101,11 @@ impl<'h> Engine<'h> {
         let machine = host.machine();
         let workers = Workers::new(settings.threads.unwrap_or(machine.threads))?;
         let gpu = match settings.backend {
-            Backend::Gpu | Backend::Hybrid => Some(Gpu::open_any().await?),
+            Backend::Gpu | Backend::Hybrid => Some(Gpu::open_best(host.place_on_node()).await?),
             Backend::Auto | Backend::Cpu => None,
         };
+        let gate = Gate::default();
+        gate.set_open(settings.shard.is_first());
         Ok(Self {
             host,
             settings,
@@ -86,6 +113,11 @@ impl<'h> Engine<'h> {
             report: RefCell::new(Report::new(workers.count())),
             workers: Arc::new(workers),
             gpu,
+            found_gpu: OnceCell::new(),
+            team: host.team().filter(|_| !settings.is_indivisible),
+            gate,
+            effort: RefCell::default(),
+            piece_progress: Cell::new(None),
             progress: Cell::new(Progress { stage: "starting", fraction: None }),
             started,
             last_pause: Cell::new(started),
@@ -147,7 +179,12 @@ impl<'h> Engine<'h> {
     }
 
     pub fn set_progress(&self, stage: &'static str, fraction: Option<f64>) {
+        let fraction = self.piece_progress.get().flatten().or(fraction);
         self.progress.set(Progress { stage, fraction: fraction.map(|f| f.clamp(0.0, 1.0)) });
+    }
+
+    pub fn share_done(&self) -> Option<f64> {
+        self.progress.get().fraction
     }
 
     /// Lets the host show progress, run its event loop and cancel. Call it between blocks.
@@ -177,20 +214,31 @@ impl<'h> Engine<'h> {
         self.report().notes.push(message);
     }
 
+    pub fn note_once(&self, message: &str) {
+        if !self.report().notes.iter().any(|note| note == message) {
+            self.note(message.to_owned());
+        }
+    }
+
     /// The report so far. Do not hold it across an `await`.
     pub fn report(&self) -> RefMut<'_, Report> {
         self.report.borrow_mut()
     }
 
-    pub fn finish(self) -> Report {
+    pub fn finish(self) -> Result<Report> {
         let mut report = self.report.into_inner();
-        report.seconds = self.started.elapsed().as_secs_f64();
         report.work.ranks = vec![report.work.cpu + report.work.gpu];
+        if let Some(team) = self.host.team() {
+            let messages =
+                team.gather(scratch::encode(&report.share(self.effort.into_inner()))?)?;
+            report.join(messages.iter().map(|of| scratch::decode(of)).collect::<Result<_>>()?);
+        }
+        report.seconds = self.started.elapsed().as_secs_f64();
         report.backend = match (report.work.cpu, report.work.gpu) {
             (_, 0) => Backend::Cpu,
             (0, _) => Backend::Gpu,
             _ => Backend::Hybrid,
         };
-        report
+        Ok(report)
     }
 }

@@ -1,10 +1,10 @@
 //! What a run did, as `--report` writes it.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Backend;
+use super::{Backend, workers::lock};
 
 /// An account of one run.
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +43,8 @@ pub struct Report {
     pub flows: Vec<FlowReport>,
     /// Who did the blocks.
     pub work: Work,
+    /// Each process of a run that was shared or kept a checkpoint.
+    pub ranks: Vec<RankReport>,
     /// Elapsed time.
     pub seconds: f64,
 }
@@ -105,6 +107,51 @@ pub struct Work {
     pub threads: Vec<u64>,
 }
 
+/// One process' part in a run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RankReport {
+    /// The pieces of the job that it claimed.
+    pub pieces: u64,
+    /// The analysis' blocks in them.
+    pub blocks: u64,
+    /// Elapsed time within them.
+    pub busy_seconds: f64,
+    /// Elapsed time from asking for a piece to having it.
+    pub claiming_seconds: f64,
+    /// Its worker threads.
+    pub threads: usize,
+    /// Its GPU.
+    pub gpu: Option<String>,
+    /// The first thousand pieces: where each starts and ends, as shares of the job, and its seconds.
+    pub costs: Vec<[f64; 3]>,
+}
+
+/// What a process tells the lead at the end: also its blocks on the GPU, and its stages.
+pub(super) type Share = (RankReport, u64, Vec<(String, u64, f64)>);
+
+impl RankReport {
+    pub(super) fn count_piece(&mut self, [from, to]: [f64; 2], took: Duration, is_stream: bool) {
+        self.pieces += 1;
+        self.busy_seconds += took.as_secs_f64();
+        if !is_stream && self.costs.len() < 1000 {
+            self.costs.push([from, to, took.as_secs_f64()]);
+        }
+    }
+}
+
+/// The lasting form of a name from another process. There are only as many as the code has.
+pub(super) fn interned(name: String) -> &'static str {
+    static NAMES: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let mut names = lock(&NAMES);
+    names.iter().copied().find(|known| *known == name).unwrap_or_else(|| {
+        names.push(name.leak());
+        names[names.len() - 1]
+    })
+}
+
 impl Report {
     pub(super) fn new(threads: usize) -> Self {
         Self {
@@ -122,7 +169,30 @@ impl Report {
             counts: BTreeMap::new(),
             flows: Vec::new(),
             work: Work { threads: vec![0; threads], ..Work::default() },
+            ranks: Vec::new(),
             seconds: 0.0,
+        }
+    }
+
+    pub(super) fn share(&self, effort: RankReport) -> Share {
+        let Work { cpu, gpu, threads, .. } = &self.work;
+        let (blocks, threads) = (cpu + gpu, threads.len());
+        let stages = self.stages.iter().map(|of| (of.name.to_owned(), of.blocks, of.seconds));
+        (RankReport { blocks, threads, gpu: self.gpu.clone(), ..effort }, *gpu, stages.collect())
+    }
+
+    /// The first is this process' own.
+    pub(super) fn join(&mut self, shares: Vec<Share>) {
+        for (number, (rank, on_gpu, stages)) in shares.into_iter().enumerate() {
+            if number > 0 {
+                self.work.cpu += rank.blocks - on_gpu;
+                self.work.gpu += on_gpu;
+                self.work.ranks.push(rank.blocks);
+                for (name, blocks, seconds) in stages {
+                    self.count_blocks(interned(name), blocks, seconds);
+                }
+            }
+            self.ranks.push(rank);
         }
     }
 
@@ -146,13 +216,31 @@ impl Report {
     }
 
     pub(super) fn count_block(&mut self, name: &'static str, busy: Duration) {
+        self.count_blocks(name, 1, busy.as_secs_f64());
+    }
+
+    fn count_blocks(&mut self, name: &'static str, blocks: u64, seconds: f64) {
         let known = self.stages.iter().position(|stage| stage.name == name);
         let index = known.unwrap_or_else(|| {
             self.stages.push(StageReport { name, blocks: 0, seconds: 0.0 });
             self.stages.len() - 1
         });
-        self.stages[index].blocks += 1;
-        self.stages[index].seconds += busy.as_secs_f64();
+        self.stages[index].blocks += blocks;
+        self.stages[index].seconds += seconds;
+    }
+}
+
+impl<'de> Deserialize<'de> for Records {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Owned {
+            read: u64,
+            used: u64,
+            skipped: BTreeMap<String, u64>,
+        }
+        let Owned { read, used, skipped } = Owned::deserialize(deserializer)?;
+        let skipped = skipped.into_iter().map(|(reason, count)| (interned(reason), count));
+        Ok(Self { read, used, skipped: skipped.collect() })
     }
 }
 

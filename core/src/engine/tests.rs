@@ -107,7 +107,7 @@ impl TestHost {
                 Ok(())
             };
             engine.run(Numbers { gpu_lifetime: 2.into() }, source, write).await?;
-            Ok(engine.finish())
+            engine.finish()
         })
     }
 }

@@ -3,13 +3,15 @@
 //! A bin's side is a power of two that doubles as the matrix grows, and sums are whole numbers. So
 //! grids merge to the same result in any order, however the matrix was cut into blocks.
 
+use serde::{Deserialize, Serialize};
+
 /// The most bins along a side.
 const SIDE: usize = 512;
 
 /// Values are held in this many parts of 1.
 const PARTS: f64 = 65_536.0;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Grid {
     shift: u32,
     /// Rows of bins, each empty until it is used.

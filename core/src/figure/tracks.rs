@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use svg::{
     Node,
     node::element::{Group, Rectangle, Title},
@@ -18,12 +19,14 @@ const TRACK_HEIGHT: f64 = 17.0;
 const BAR_HEIGHT: f64 = 10.0;
 const MOST_LEVELS: usize = 3;
 
+#[derive(Serialize, Deserialize)]
 pub struct Bar {
     pub range: Range<u32>,
     /// A place in [`Tracks::classes`].
     pub class: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Track {
     pub name: String,
     /// Stands to the right of the bars.
@@ -32,6 +35,7 @@ pub struct Track {
     pub bars: Vec<Bar>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Panel {
     pub name: String,
     pub caption: String,

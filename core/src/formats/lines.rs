@@ -1,10 +1,12 @@
 //! Text with a record on each line, cut between lines for workers to parse.
 
-use super::list::BYTE_ORDER_MARK;
+use std::ops::Range;
+
+use super::{list::BYTE_ORDER_MARK, names::last_part};
 use crate::{
-    engine::{Blocks, Engine},
+    engine::{Blocks, Engine, Outlet},
     error::{Code, Error, Place, Result},
-    io::ChunkReader,
+    io::{ChunkReader, Start},
 };
 
 const LONGEST_LINE: usize = 16 << 20;
@@ -30,6 +32,8 @@ pub struct LineFile {
     chunks: ChunkReader,
     /// What is read but not handed out.
     pending: Text,
+    /// The bytes before it.
+    handed_out: u64,
     has_more: bool,
 }
 
@@ -52,6 +56,29 @@ pub fn count_lines(text: &[u8]) -> u64 {
         0 => memchr::memchr_iter(b'\r', text).count(),
         line_feeds => line_feeds,
     }) as u64
+}
+
+/// The first line after the first byte that is not empty, and starts with a `wanted` byte.
+pub fn line_start(text: &[u8], wanted: impl Fn(u8) -> bool) -> Start {
+    let is_wanted = |&byte: &u8| !b"\n\r".contains(&byte) && wanted(byte);
+    let mut starts = memchr::memchr2_iter(b'\n', b'\r', text).map(|end| end + 1);
+    let found = starts.find(|&start| text.get(start).is_some_and(is_wanted));
+    found.map_or(Start::After(text.len().saturating_sub(1)), Start::At)
+}
+
+/// Makes a file fit to be read in ranges. See [`ChunkReader::unpack`].
+pub async fn unpack(engine: &Engine<'_>, chunks: &mut ChunkReader, plain: bool) -> Result<()> {
+    let show = async |share| {
+        engine.set_progress("unpacking", share);
+        engine.checkpoint().await
+    };
+    if chunks.unpack(engine.storage(), plain, show).await? && !plain {
+        engine.note_once(&format!(
+            "{} is plain gzip, so all of it was unpacked first; after bgzip it is read in ranges",
+            last_part(chunks.name())
+        ));
+    }
+    Ok(())
 }
 
 /// Names what people often take for plain text or gzip.
@@ -96,10 +123,36 @@ impl LineFile {
         chunks.stop_recording();
         let has_more = chunks.fill(&mut bytes, PREVIEW_BYTES).await?;
         refuse_other_encodings(&bytes).map_err(|error| error.in_file(chunks.name()))?;
-        if bytes.starts_with(BYTE_ORDER_MARK) {
-            bytes.drain(..BYTE_ORDER_MARK.len());
+        let mark = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        bytes.drain(..mark);
+        Ok(Self {
+            chunks,
+            pending: Text { bytes, first_line: 1 },
+            handed_out: mark as u64,
+            has_more,
+        })
+    }
+
+    /// The span of the remaining lines, for [`Self::narrow`], and about a byte's share of it.
+    pub async fn divide(&mut self, engine: &Engine<'_>) -> Result<(Range<u64>, u64)> {
+        if !engine.is_divided() {
+            return Ok((0..1, 1));
         }
-        Ok(Self { chunks, pending: Text { bytes, first_line: 1 }, has_more })
+        unpack(engine, &mut self.chunks, false).await?;
+        Ok((self.chunks.divide(self.handed_out).await?, self.chunks.coordinates_a_byte()))
+    }
+
+    /// From now on, reads only the lines of this range, unless the job is not divided.
+    pub async fn narrow(&mut self, range: Range<u64>) -> Result<()> {
+        if self.chunks.narrow(range, &|text, _| line_start(text, |_| true)).await? {
+            (self.pending, self.has_more) = (Text { bytes: Vec::new(), first_line: 1 }, true);
+        }
+        Ok(())
+    }
+
+    /// See [`ChunkReader::place_in_file`].
+    pub async fn place_in_file(&mut self, error: Error) -> Error {
+        self.chunks.place_in_file(error).await
     }
 
     pub fn name(&self) -> &str {
@@ -120,6 +173,7 @@ impl LineFile {
     pub async fn next(&mut self, target: usize) -> Result<Option<Text>> {
         let end = self.line_end(target).await?;
         let rest = self.pending.bytes.split_off(end);
+        self.handed_out += end as u64;
         let first_line = self.pending.first_line + count_lines(&self.pending.bytes);
         let text = std::mem::replace(&mut self.pending, Text { bytes: rest, first_line });
         Ok((end > 0).then_some(text))
@@ -132,13 +186,21 @@ impl LineFile {
         stage: &'static str,
         usual_bytes: usize,
     ) -> Blocks<'e, Text> {
-        Blocks::new(async move |outlet| {
-            while let Some(text) = self.next(engine.scaled(usual_bytes)).await? {
-                engine.set_progress(stage, self.fraction_read());
-                outlet.send(text).await;
-            }
-            Ok(())
-        })
+        Blocks::new(async move |outlet| self.send(engine, stage, usual_bytes, outlet).await)
+    }
+
+    pub async fn send(
+        &mut self,
+        engine: &Engine<'_>,
+        stage: &'static str,
+        usual_bytes: usize,
+        outlet: Outlet<Text>,
+    ) -> Result<()> {
+        while let Some(text) = self.next(engine.scaled(usual_bytes)).await? {
+            engine.set_progress(stage, self.fraction_read());
+            outlet.send(text).await;
+        }
+        Ok(())
     }
 
     /// Where the line ends that holds the `target`th byte.

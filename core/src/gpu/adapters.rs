@@ -38,6 +38,18 @@ pub(crate) async fn adapters() -> Vec<Adapter> {
     handles.into_iter().map(describe).collect()
 }
 
+/// Processes on one node take turns among the adapters of the most capable kind.
+pub(super) async fn best(turn: usize) -> Option<Adapter> {
+    let kind = |adapter: &Adapter| {
+        let info = adapter.handle.get_info();
+        (info.device_type, info.backend)
+    };
+    let mut all = adapters().await;
+    let best = kind(all.first()?);
+    all.retain(|adapter| kind(adapter) == best);
+    Some(all.swap_remove(turn % all.len()))
+}
+
 fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::empty();

@@ -44,17 +44,22 @@ pub(crate) struct Dispatch<'a> {
 }
 
 impl Gpu {
-    /// The best adapter, even if it is software.
+    #[cfg(test)]
     pub async fn open_any() -> Result<Self> {
-        let adapter = adapters().await.into_iter().next().ok_or_else(|| {
+        Self::open_best(0).await
+    }
+
+    /// The best adapter, even if it is software. `turn` chooses among several of that kind.
+    pub async fn open_best(turn: usize) -> Result<Self> {
+        let adapter = adapters::best(turn).await.ok_or_else(|| {
             Error::new(Code::Gpu, "no GPU adapter was found")
                 .remedy("Use --backend auto or cpu; `seqlark doctor` lists the adapters")
         })?;
         Self::open(&adapter).await
     }
 
-    pub async fn open_hardware() -> Option<Self> {
-        let adapter = adapters().await.into_iter().find(|adapter| adapter.info.hardware)?;
+    pub async fn open_hardware(turn: usize) -> Option<Self> {
+        let adapter = adapters::best(turn).await.filter(|adapter| adapter.info.hardware)?;
         Self::open(&adapter).await.ok()
     }
 

@@ -9,6 +9,7 @@ use super::{
     Input, Storage,
     bgzf::{self, Span},
     inflate::{Inflater, SLACK_BYTES},
+    ranges::Mark,
 };
 use crate::error::{Code, Error, Result};
 
@@ -77,7 +78,7 @@ enum Compression {
 }
 
 pub(crate) struct ChunkReader {
-    input: Input,
+    pub(super) input: Input,
     compression: Compression,
     /// Bytes of the file that are read but not yet used, from `used` on.
     raw: Vec<u8>,
@@ -86,6 +87,9 @@ pub(crate) struct ChunkReader {
     unread: Vec<u8>,
     /// What is left to read, if an index chose it.
     spans: Option<VecDeque<Span>>,
+    /// All the records of a file that is read in ranges, and those of the present range.
+    pub(super) divided: Option<Range<Mark>>,
+    pub(super) selected: Option<Range<Mark>>,
 }
 
 impl ChunkReader {
@@ -109,14 +113,32 @@ impl ChunkReader {
         } else {
             Compression::None
         };
-        let mut reader =
-            Self { input, compression, raw: Vec::new(), used: 0, unread: Vec::new(), spans: None };
+        let mut reader = Self { compression, ..Self::plain(input) };
         reader.rewind();
         Ok(reader)
     }
 
+    pub(super) fn plain(input: Input) -> Self {
+        let (raw, unread, spans, divided, selected) = Default::default();
+        Self {
+            input,
+            compression: Compression::None,
+            raw,
+            used: 0,
+            unread,
+            spans,
+            divided,
+            selected,
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.input.name()
+    }
+
+    /// 0 for a stream.
+    pub fn size(&self) -> u64 {
+        self.input.size().unwrap_or(0)
     }
 
     /// Whether [`Self::select`] can be used.
@@ -137,7 +159,7 @@ impl ChunkReader {
     pub fn rewind(&mut self) {
         self.seek(0);
         self.unread.clear();
-        self.spans = None;
+        (self.spans, self.selected) = (None, None);
         if let Compression::Gzip(decoder) = &mut self.compression {
             *decoder = Some(Box::new(MultiGzDecoder::new(Vec::new())));
         }
@@ -167,6 +189,23 @@ impl ChunkReader {
         self.spans = Some(spans.into());
     }
 
+    pub(super) fn select_marks(&mut self, marks: Range<Mark>) {
+        if self.is_indexable() {
+            self.select(Vec::from_iter(
+                (!marks.is_empty()).then(|| marks.start.into()..marks.end.into()),
+            ));
+        } else {
+            self.rewind();
+            self.seek(marks.start);
+        }
+        self.selected = Some(marks);
+    }
+
+    /// From now on, reads a plain file from this offset.
+    pub fn skip_to(&mut self, offset: u64) {
+        self.select_marks(offset..u64::MAX);
+    }
+
     /// Hands content back, to be read again next.
     pub fn unread(&mut self, mut bytes: Vec<u8>) {
         bytes.append(&mut self.unread);
@@ -179,7 +218,10 @@ impl ChunkReader {
             return Ok(Some(Chunk::Plain(mem::take(&mut self.unread))));
         }
         let chunk = match self.compression {
-            Compression::None => self.input.read(target).await.map(plain_chunk),
+            Compression::None => {
+                let left = self.selected.as_ref().map_or(u64::MAX, |of| of.end - self.offset());
+                self.input.read(left.min(target as u64) as usize).await.map(plain_chunk)
+            }
             Compression::Gzip(_) => self.inflate_gzip(target).await.map(plain_chunk),
             Compression::Bgzf { .. } => self.gather_blocks(target).await,
         };

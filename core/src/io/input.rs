@@ -29,8 +29,12 @@ impl Input {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(read_error(&error, name)),
         };
+        Ok(Some(Self::new(name, source)))
+    }
+
+    pub fn new(name: &str, source: Box<dyn Source>) -> Self {
         let recording = source.size().is_none();
-        Ok(Some(Self { name: name.to_owned(), source, position: 0, replay: Vec::new(), recording }))
+        Self { name: name.to_owned(), source, position: 0, replay: Vec::new(), recording }
     }
 
     pub fn name(&self) -> &str {

@@ -6,6 +6,7 @@ mod inflate;
 mod input;
 mod memory;
 mod output;
+mod ranges;
 pub(crate) mod scratch;
 pub(crate) mod stored;
 
@@ -15,7 +16,8 @@ pub(crate) use bgzf::Span;
 pub(crate) use chunks::{Chunk, ChunkReader};
 pub(crate) use input::Input;
 pub use memory::MemoryStorage;
-pub(crate) use output::{Encoding, Output};
+pub(crate) use output::{Encoding, Gate, Output};
+pub(crate) use ranges::{FindStart, Start};
 pub(crate) use scratch::{Scratch, Stash};
 
 /// A future that stays on the driver's thread, as JavaScript promises must.

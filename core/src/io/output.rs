@@ -1,6 +1,6 @@
 //! A named sink, and the compression that its name asks for.
 
-use std::io::Write;
+use std::{cell::Cell, io::Write, rc::Rc};
 
 use super::{Sink, Storage, bgzf};
 use crate::error::{Error, Result};
@@ -21,10 +21,24 @@ impl Encoding {
     }
 }
 
+/// While it is shut, outputs drop what they are given. That keeps headers to the first shard, and
+/// footers to the last.
+#[derive(Clone, Default)]
+pub(crate) struct Gate {
+    is_shut: Rc<Cell<bool>>,
+}
+
+impl Gate {
+    pub fn set_open(&self, is_open: bool) {
+        self.is_shut.set(!is_open);
+    }
+}
+
 pub(crate) struct Output {
     name: String,
     sink: Box<dyn Sink>,
     encoding: Encoding,
+    gate: Gate,
 }
 
 impl Output {
@@ -33,7 +47,11 @@ impl Output {
         let sink = storage.create(name).map_err(|error| Error::from_write(&error, shown))?;
         let compressed = shown.ends_with(".gz") || shown.ends_with(".bgz");
         let encoding = if compressed { Encoding::Bgzf } else { Encoding::Plain };
-        Ok(Self { name: shown.to_owned(), sink, encoding })
+        Ok(Self { name: shown.to_owned(), sink, encoding, gate: Gate::default() })
+    }
+
+    pub fn put_behind(&mut self, gate: &Gate) {
+        self.gate = gate.clone();
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -46,11 +64,15 @@ impl Output {
 
     /// Writes what [`Encoding::encode`] returned.
     pub fn write_encoded(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.gate.is_shut.get() {
+            return Ok(());
+        }
         self.sink.write_all(bytes).map_err(|error| Error::from_write(&error, &self.name))
     }
 
     pub fn commit(mut self) -> Result<()> {
         if self.encoding == Encoding::Bgzf {
+            self.gate = Gate::default();
             self.write_encoded(&bgzf::END_MARKER)?;
         }
         self.sink.commit().map_err(|error| Error::from_write(&error, &self.name))

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::variants::Site;
 
 /// Cheap to clone. The default is that of a variant that nobody will ask.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Identity {
     /// Its contig, ID, REF and ALT, with tabs between them.
     text: Option<Arc<str>>,

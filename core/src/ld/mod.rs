@@ -20,6 +20,7 @@ mod matching;
 mod panel;
 mod plan;
 mod statistics;
+mod supply;
 mod sweep;
 mod table;
 #[cfg(test)]

@@ -89,7 +89,7 @@ pub struct Screen {
 pub struct Panel {
     pub file: VariantFile,
     packer: Packer,
-    unusable_calls: u64,
+    pub unusable_calls: u64,
 }
 
 impl Panel {
@@ -119,12 +119,22 @@ impl Panel {
         regions: Vec<Region>,
         mut consume: impl AsyncFnMut(Vec<Entry>, Option<f64>) -> Result<()>,
     ) -> Result<()> {
+        let go_on = async |entries, read| consume(entries, read).await.map(ControlFlow::Continue);
+        self.read_while(engine, regions, go_on).await
+    }
+
+    pub async fn read_while(
+        &mut self,
+        engine: &Engine<'_>,
+        regions: Vec<Region>,
+        mut consume: impl AsyncFnMut(Vec<Entry>, Option<f64>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
         let selection = Selection { regions, pass_only: self.packer.filters.pass_only };
         let unusable_calls = &mut self.unusable_calls;
         let sift = async |batch: Batch<Packed>| {
             let records = batch.records.into_iter();
             let entries = records.filter_map(|record| count(engine, record, unusable_calls));
-            consume(entries.collect(), batch.fraction_read).await.map(ControlFlow::Continue)
+            consume(entries.collect(), batch.fraction_read).await
         };
         self.file.read(engine, &selection, self.packer.clone(), sift).await
     }

@@ -3,7 +3,12 @@
 //! A windowed task holds only the variants from its oldest unplanned row to the end of that row's
 //! window, so its memory follows the window.
 
-use std::{collections::VecDeque, mem, sync::Arc};
+use std::{
+    collections::VecDeque,
+    mem,
+    ops::{ControlFlow, Range},
+    sync::Arc,
+};
 
 use super::{
     block::{Block, Row},
@@ -11,8 +16,9 @@ use super::{
     held::Held,
     kernel::transposed::STRIP_WIDTH,
     panel::{Entry, Panel, Variant},
+    supply::Seam,
     tile::Tile,
-    window::{Location, Ruler, Window},
+    window::{self, Location, Ruler, Window},
 };
 use crate::{
     engine::{Engine, Outlet},
@@ -83,57 +89,117 @@ impl Planner<'_> {
     }
 
     pub async fn run(
-        mut self,
+        &mut self,
         panel: &mut Panel,
         tasks: &[Task],
         outlet: Outlet<Block>,
     ) -> Result<()> {
-        let engine = self.engine;
-        let name = panel.file.name().to_owned();
         let has_regions = tasks.iter().any(|task| !task.regions().is_empty());
-        let indexed = has_regions && panel.file.use_index(engine).await?;
+        let indexed = has_regions && panel.file.use_index(self.engine).await?;
         panel.file.stop_recording();
         let held = match tasks {
             [_] => None,
-            _ => Held::read(engine, panel, tasks, indexed).await?,
+            _ => Held::read(self.engine, panel, tasks, indexed).await?,
         };
-        for (place, task) in tasks.iter().enumerate() {
-            // The share of the file read says nothing about a region.
-            let overall = |share: Option<f64>| match tasks.len() {
+        self.run_some(panel, tasks, 0..tasks.len(), held.as_ref(), &outlet).await
+    }
+
+    /// The tasks at these places, each read by itself unless their entries are held.
+    pub async fn run_some(
+        &mut self,
+        panel: &mut Panel,
+        tasks: &[Task],
+        places: Range<usize>,
+        held: Option<&Held>,
+        outlet: &Outlet<Block>,
+    ) -> Result<()> {
+        for place in places {
+            let (task, count) = (&tasks[place], tasks.len());
+            let overall = |share: Option<f64>| match count {
                 1 => share,
-                count => Some((place as f64 + share.unwrap_or(0.0)) / count as f64),
+                _ => Some((place as f64 + share.unwrap_or(0.0)) / count as f64),
             };
-            let mut plan = Plan::new(&self, task, place + 1);
-            if let Some(held) = &held {
-                plan.add(&mut self, held.entries(task)).map_err(|error| error.in_file(&name))?;
-            } else {
-                let consume = async |entries: Vec<Entry>, read: Option<f64>| {
-                    let read = read.filter(|_| !indexed);
-                    plan.add(&mut self, entries.iter())?;
-                    if plan.planned == 0 && place == 0 {
-                        engine.set_progress("reading", read);
-                    }
-                    while let Some(mut block) = plan.next_block(&self, false) {
-                        block.progress = overall(read.map(|read| read * plan.share_planned()));
-                        outlet.send(block).await;
-                    }
-                    Ok(())
-                };
-                panel.read(engine, task.regions(), consume).await?;
+            let mut plan = Plan::new(self, task, place + 1);
+            match held {
+                Some(held) => {
+                    let added = plan.add(self, held.entries(task));
+                    added.map_err(|error| error.in_file(panel.file.name()))?
+                }
+                None => self.read(&mut plan, panel, &overall, outlet).await?,
             }
             if plan.ruler.lacks_a_map() {
-                engine.warn(format!(
-                    "every variant of {name} is at 0 cM, so the window spans whole contigs; \
-                     give a map with --genetic-map"
-                ));
+                window::warn_of_no_map(self.engine, panel.file.name());
             }
-            plan.close();
-            while let Some(mut block) = plan.next_block(&self, true) {
-                block.progress = overall(Some(plan.share_planned()));
-                outlet.send(block).await;
-            }
+            self.finish(plan, &overall, outlet).await;
         }
         Ok(())
+    }
+
+    /// The rows of a windowed task in the first range, with their partners in the second. It gives
+    /// the columns that took of the second for each row.
+    pub async fn run_range(
+        &mut self,
+        panel: &mut Panel,
+        task: &Task,
+        [own, onward]: [Range<u64>; 2],
+        seam: &mut Seam,
+        outlet: Outlet<Block>,
+    ) -> Result<f64> {
+        let mut plan = Plan::new(self, task, 1);
+        panel.file.narrow(own);
+        self.read(&mut plan, panel, &|share| share, &outlet).await?;
+        seam.contigs = plan.ruler.contigs().to_vec();
+        // Even without rows, the next entry must be seen to be in order.
+        if !seam.contigs.is_empty() {
+            seam.lacks_a_map = Some(plan.ruler.lacks_a_map());
+            let counted = (self.engine.report().records.clone(), panel.unusable_calls);
+            plan.takes_rows = false;
+            panel.file.narrow(onward);
+            self.read(&mut plan, panel, &|share| share, &outlet).await?;
+            (self.engine.report().records, panel.unusable_calls) = counted;
+        }
+        let overlap = f64::from(plan.columns - plan.rows) / f64::from(plan.rows.max(1));
+        self.finish(plan, &|share| share, &outlet).await;
+        Ok(overlap)
+    }
+
+    async fn read(
+        &mut self,
+        plan: &mut Plan<'_>,
+        panel: &mut Panel,
+        overall: &dyn Fn(Option<f64>) -> Option<f64>,
+        outlet: &Outlet<Block>,
+    ) -> Result<()> {
+        let (engine, regions) = (self.engine, plan.task.regions());
+        // The share of the file read says nothing about a region.
+        let indexed = !regions.is_empty() && panel.file.has_index();
+        let consume = async |entries: Vec<Entry>, read: Option<f64>| {
+            let read = read.filter(|_| !indexed);
+            plan.add(self, entries.iter())?;
+            if plan.planned == 0 && plan.task_number == 1 {
+                engine.set_progress("reading", read);
+            }
+            while let Some(mut block) = plan.next_block(self, false) {
+                block.progress = overall(read.map(|read| read * plan.share_planned()));
+                outlet.send(block).await;
+            }
+            let is_done = plan.is_past_its_rows() && !entries.is_empty();
+            Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        panel.read_while(engine, regions, consume).await
+    }
+
+    async fn finish(
+        &self,
+        mut plan: Plan<'_>,
+        overall: &dyn Fn(Option<f64>) -> Option<f64>,
+        outlet: &Outlet<Block>,
+    ) {
+        plan.close();
+        while let Some(mut block) = plan.next_block(self, true) {
+            block.progress = overall(Some(plan.share_planned()));
+            outlet.send(block).await;
+        }
     }
 }
 
@@ -158,6 +224,8 @@ struct Plan<'a> {
     overlap: Option<Arc<[u32]>>,
     resident_bytes: u64,
     is_triangle: bool,
+    /// False past the end of a range, where variants are only partners.
+    takes_rows: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -179,6 +247,7 @@ impl<'a> Plan<'a> {
             as_rows: Vec::new(),
             overlap: None,
             resident_bytes: 0,
+            takes_rows: true,
             is_triangle: window == Window::All && matches!(task, Task::Within(_)),
         }
     }
@@ -200,8 +269,11 @@ impl<'a> Plan<'a> {
             while let Some((row, _)) = self.open.pop_front_if(|(_, reach)| *reach < location) {
                 self.closed.push_back(Row { partners: row.partners.start..self.columns, ..row });
             }
+            if self.is_past_its_rows() {
+                break;
+            }
             let (is_row, is_column, first_partner) = match self.task {
-                Task::Within(_) => (true, true, self.columns + 1),
+                Task::Within(_) => (self.takes_rows, true, self.columns + 1),
                 Task::Around(_) => {
                     while self.behind.pop_front_if(|reach| *reach < location).is_some() {}
                     let first_partner = self.columns - self.behind.len() as u32;
@@ -247,6 +319,10 @@ impl<'a> Plan<'a> {
             Task::Between(..) => ("the variants of the two regions", "Use smaller regions"),
         };
         planner.engine.check_resident(self.resident_bytes, what, advice)
+    }
+
+    fn is_past_its_rows(&self) -> bool {
+        !self.takes_rows && self.open.is_empty()
     }
 
     /// The first column that a later row can have.

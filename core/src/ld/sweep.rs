@@ -4,6 +4,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use fearless_simd::Level;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     block::{Block, Candidate},
@@ -13,11 +14,12 @@ use super::{
     kernel::{gpu, simd},
     panel::{Entry, Filters, Panel},
     plan::{Casting, Planner, Task},
+    supply::{Needs, Seam, Seams, Supply},
     table::Table,
     window::Window,
 };
 use crate::{
-    engine::{Blocks, Engine, GpuKernel, Kernel, Step},
+    engine::{Engine, GpuKernel, Kernel, Step},
     error::Result,
     formats::{genetic_map::GeneticMap, number::counted, variants::VariantFile},
     gpu::Gpu,
@@ -53,6 +55,12 @@ pub trait Digest: Send + Sync + 'static {
     ) -> ControlFlow<()>;
 
     fn finish(&self, block: &Block, tally: Self::Tally) -> Self::Output;
+
+    /// May join an output to those `held` before it, so that less has to reach the lead. It gives
+    /// what is to be passed on now.
+    fn gather(_held: &mut Option<Self::Output>, next: Self::Output) -> Option<Self::Output> {
+        Some(next)
+    }
 }
 
 /// Where the rows and columns come from.
@@ -71,6 +79,7 @@ pub struct Sweep {
     map: Option<GeneticMap>,
     pub axes: Axes,
     pub most_hits: usize,
+    pub needs: Needs,
 }
 
 impl Sweep {
@@ -88,6 +97,7 @@ impl Sweep {
             window: scope.window,
             map: scope.map,
             axes: Axes::default(),
+            needs: Needs::default(),
             most_hits: engine.scaled(BLOCK_HITS).min(engine.block_budget() / BYTES_PER_HIT).max(1),
         })
     }
@@ -101,15 +111,27 @@ impl Sweep {
         self.panel.use_estimator(estimator);
     }
 
-    /// Passes on the blocks' outputs in the order of their rows.
-    pub async fn run<D: Digest>(
+    /// Passes the blocks' outputs to the lead's `consume`, in the order of their rows.
+    pub async fn run<D: Digest<Output: Serialize + DeserializeOwned>>(
         &mut self,
         engine: &Engine<'_>,
         feed: Feed<'_>,
         digest: D,
-        mut consume: impl FnMut(D::Output) -> Result<()>,
+        consume: impl FnMut(D::Output) -> Result<()>,
     ) -> Result<()> {
-        let Self { panel, threshold, window, map, axes, most_hits } = self;
+        self.run_writing(engine, feed, digest, Ok, consume).await
+    }
+
+    /// Whoever computed a block `write`s it, and only what that gives goes on to the lead.
+    pub async fn run_writing<D: Digest, T: Serialize + DeserializeOwned>(
+        &mut self,
+        engine: &Engine<'_>,
+        feed: Feed<'_>,
+        digest: D,
+        mut write: impl FnMut(D::Output) -> Result<T>,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let Self { panel, threshold, window, map, axes, most_hits, needs } = self;
         // The budget only decides which blocks are split, so their numbers are the same on any machine.
         let block_pairs =
             engine.scaled(if threshold.min_r2 == 0.0 { BLOCK_HITS } else { BLOCK_PAIRS }) as u64;
@@ -121,14 +143,36 @@ impl Sweep {
             axes,
             casting: None,
         };
-        let blocks = plan(planner, panel, feed);
-        let pass_on = async |(output, progress)| {
-            engine.set_progress("pairs", progress);
-            consume(output)
+        let (name, digest) = (panel.file.name().to_owned(), Arc::new(digest));
+        let (mut supply, mut division) = Supply::new(planner, panel, feed, *needs).await?;
+        let mut seams = Seams::default();
+        let mut merge = |note| match note {
+            Note::Output(output) => consume(output),
+            Note::Seam(seam) => seams.add(seam).map_err(|error| error.in_file(&name)),
         };
-        engine
-            .run(Search { threshold: *threshold, most_hits: *most_hits, digest }, blocks, pass_on)
-            .await
+        while let Some(range) = supply.claim(&mut division)? {
+            let mut send = |note| division.send(note)?.map_or(Ok(()), &mut merge);
+            let mut held = None;
+            let pass_on = async |(output, progress)| {
+                engine.set_progress("pairs", progress);
+                let ready = D::gather(&mut held, output);
+                ready.map_or(Ok(()), |ready| send(Note::Output(write(ready)?)))
+            };
+            let search = Search {
+                threshold: *threshold,
+                most_hits: *most_hits,
+                digest: Arc::clone(&digest),
+            };
+            engine.run(search, supply.blocks(range), pass_on).await?;
+            held.map_or(Ok(()), |held| send(Note::Output(write(held)?)))?;
+            supply.take_seam().map_or(Ok(()), |seam| send(Note::Seam(seam)))?;
+        }
+        while let Some(note) = division.receive().await? {
+            merge(note)?;
+        }
+        drop(supply);
+        seams.finish(engine, panel);
+        Ok(())
     }
 
     /// Ends the report, whose summary starts with what was `found`.
@@ -146,29 +190,17 @@ impl Sweep {
     }
 }
 
-/// Not generic, so that the readers are compiled once for all jobs.
-#[inline(never)]
-fn plan<'a, 'f: 'a>(
-    planner: Planner<'a>,
-    panel: &'a mut Panel,
-    feed: Feed<'f>,
-) -> Blocks<'a, Block> {
-    Blocks::new(async move |outlet| {
-        let (tasks, casting) = match feed {
-            Feed::Tasks(tasks) => (tasks, None),
-            Feed::Cast(task, casting) => {
-                (std::slice::from_ref(task), Some(casting as Box<Casting<'a>>))
-            }
-            Feed::Square(entries) => return planner.run_square(entries, outlet).await,
-        };
-        Planner { casting, ..planner }.run(panel, tasks, outlet).await
-    })
+/// What a piece sends the lead.
+#[derive(Serialize, Deserialize)]
+enum Note<T> {
+    Output(T),
+    Seam(Seam),
 }
 
 struct Search<D> {
     threshold: Threshold,
     most_hits: usize,
-    digest: D,
+    digest: Arc<D>,
 }
 
 impl<D: Digest> Search<D> {

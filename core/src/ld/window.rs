@@ -6,6 +6,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::panel::Entry;
 use crate::{
+    engine::Engine,
     error::{Code, Error, Result, quoted},
     formats::genetic_map::{ContigMap, GeneticMap},
 };
@@ -83,6 +84,7 @@ pub struct Ruler<'a> {
     map: Option<&'a GeneticMap>,
     contig_map: Option<ContigMap<'a>>,
     contigs: HashSet<Arc<str>>,
+    in_order: Vec<Arc<str>>,
     last: Option<(Arc<str>, u64, Location)>,
     /// Whether an entry has had centimorgans other than zero.
     seen_centimorgans: bool,
@@ -95,6 +97,7 @@ impl<'a> Ruler<'a> {
             map,
             contig_map: None,
             contigs: HashSet::new(),
+            in_order: Vec::new(),
             last: None,
             seen_centimorgans: false,
         }
@@ -110,6 +113,11 @@ impl<'a> Ruler<'a> {
         Location(contig, coordinate.saturating_add(length))
     }
 
+    /// Those so far, in the order of the input.
+    pub fn contigs(&self) -> &[Arc<str>] {
+        &self.in_order
+    }
+
     /// Whether distances came from a `.bim` whose column of centimorgans was never filled in.
     pub fn lacks_a_map(&self) -> bool {
         let is_genetic = matches!(self.window, Window::Centimorgans(_));
@@ -120,22 +128,17 @@ impl<'a> Ruler<'a> {
         if self.window == Window::All {
             return Ok(Location(0, 0));
         }
-        let unsorted = |cause: String| {
-            Error::new(Code::Unsorted, cause)
-                .at(entry.place)
-                .remedy("Sort the file (bcftools sort), or use --window all")
-        };
         let Entry { contig, position, .. } = entry;
         self.seen_centimorgans |= entry.centimorgans.is_some_and(|value| value != 0.0);
         let before = self.last.take().filter(|(last, ..)| last == contig);
         if let Some((_, last, _)) = before.as_ref().filter(|(_, last, _)| last > position) {
-            return Err(unsorted(format!("position {position} comes after {last}")));
+            return Err(unsorted(format!("position {position} comes after {last}")).at(entry.place));
         }
         if before.is_none() {
             if !self.contigs.insert(Arc::clone(contig)) {
-                return Err(unsorted(format!("contig {} starts a second time", quoted(&**contig))));
+                return Err(repeated(contig).at(entry.place));
             }
-
+            self.in_order.push(Arc::clone(contig));
             self.contig_map = self.map.map(|map| map.contig(contig)).transpose()?;
         }
         let before = before.map(|(_, _, location)| location);
@@ -161,6 +164,21 @@ impl<'a> Ruler<'a> {
         // Extrapolated maps start below zero.
         Ok(((centimorgans * CENTIMORGAN_PARTS).round() as i64).cast_unsigned() ^ 1 << 63)
     }
+}
+
+fn unsorted(cause: String) -> Error {
+    Error::new(Code::Unsorted, cause).remedy("Sort the file (bcftools sort), or use --window all")
+}
+
+pub fn repeated(contig: &str) -> Error {
+    unsorted(format!("contig {} starts a second time", quoted(contig)))
+}
+
+pub fn warn_of_no_map(engine: &Engine<'_>, file: &str) {
+    engine.warn(format!(
+        "every variant of {file} is at 0 cM, so the window spans whole contigs; \
+         give a map with --genetic-map"
+    ));
 }
 
 #[cfg(test)]

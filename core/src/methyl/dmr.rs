@@ -3,14 +3,19 @@
 use std::{cell::RefCell, sync::Arc};
 
 use super::{
-    BLOCK_BYTES, Bins, Cohort, Design, Figure, Findings, ON_THE_CPU, Question, Roster, Rule,
-    TEXT_BYTES, adjust, open_table, pass_on,
+    BLOCK_BYTES, Bins, Cohort, Design, Figure, Findings, ON_THE_CPU, Question, Results, Roster,
+    Rule, Samples, TEXT_BYTES, adjust, divide_table, open_table, pass_on,
 };
 use crate::{
-    engine::{Blocks, Engine, Records},
+    engine::{Blocks, Dealer, Division, Engine, Outlet, Records},
     error::Result,
     figure::{LevelChart, Skyline},
-    formats::{lines::Text, methylation::Table, number::grouped, region::Region},
+    formats::{
+        lines::{LineFile, Text},
+        methylation::{Order, Table},
+        number::grouped,
+        region::Region,
+    },
     io::Output,
 };
 
@@ -31,27 +36,36 @@ pub struct Outputs<'o> {
     pub plot: Option<&'o mut Output>,
 }
 
+enum Counts<'a> {
+    Table(Box<LineFile>),
+    Samples(Samples<'a>),
+}
+
 pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) -> Result<()> {
     let (roster, lines) = (Roster::read(engine, job.sheet).await?, RefCell::default());
-    let (samples, tables) = match job.table {
-        Some(name) => {
-            let (file, samples) = open_table(engine, name).await?;
-            let (name, names, texts) =
-                (name.to_owned(), samples.clone(), file.texts(engine, "testing", TEXT_BYTES));
-            let parse = move |text: Text| Table::parse(&text, &name, &names);
-            (samples, engine.stage("read", BLOCK_BYTES, texts, parse).into_blocks())
-        }
-        None => {
-            (job.cohort.settle(engine, Some(&roster))?, job.cohort.samples.tables(engine, &lines))
-        }
+    let (samples, counts) = match job.table {
+        Some(name) => open_table(engine, name)
+            .await
+            .map(|(file, samples)| (samples, Counts::Table(Box::new(file))))?,
+        None => (job.cohort.settle(engine, Some(&roster))?, Counts::Samples(job.cohort.samples)),
     };
     let design = Arc::new(Design::new(engine, &roster, samples, &job.question)?);
     let mut chart = LevelChart::new(
         design.samples.iter().cloned().zip(design.contrast.sides.iter().copied()).collect(),
     );
+    let source = job.table.unwrap_or(job.sheet);
     let results = Blocks::new(async |outlet| {
+        let mut tables = match counts {
+            Counts::Table(file) if job.plot_region.is_none() => {
+                return test_ranges(engine, &design, *file, outlet).await;
+            }
+            Counts::Table(file) => {
+                let name = file.name().to_owned();
+                parse(engine, &design, name, file.texts(engine, "testing", TEXT_BYTES))
+            }
+            Counts::Samples(samples) => samples.tables(engine, &lines),
+        };
         let charted = Blocks::new(async |outlet| {
-            let mut tables = tables;
             while let Some(table) = tables.next().await.transpose()? {
                 job.plot_region
                     .into_iter()
@@ -60,21 +74,12 @@ pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) ->
             }
             Ok(())
         });
-        let design = Arc::clone(&design);
-        let test = move |table| {
-            let mut results = design.test(table);
-            adjust::round(&mut results);
-            Ok(results)
-        };
-        let send = async |results| {
-            outlet.send(results).await;
-            Ok(())
-        };
-        engine.drive(engine.stage("test", BLOCK_BYTES, charted, test), send).await
+        test_dealt(engine, &design, Dealer::new(charted), (outlet, source)).await
     });
-    let adjusted =
-        adjust::adjust(engine, results, job.table.unwrap_or(job.sheet), job.bins, job.rule.layout)
-            .await?;
+    let adjusted = adjust::adjust(engine, results, source, job.bins, job.rule.layout).await?;
+    if !engine.leads() {
+        return Ok(());
+    }
     note_skipped(engine, &lines.take());
 
     let figure = match job.plot_region {
@@ -90,6 +95,85 @@ pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) ->
     pass_on(engine, adjusted, job.rule.layout, outputs.sites, &mut findings).await?;
     findings.finish(engine, design.contrast.labels.each_ref().map(String::as_str), outputs.plot)?;
     engine.report().summary += &format!("; {ON_THE_CPU}");
+    Ok(())
+}
+
+fn parse<'e>(
+    engine: &'e Engine<'e>,
+    design: &Arc<Design>,
+    name: String,
+    texts: Blocks<'e, Text>,
+) -> Blocks<'e, Table> {
+    let design = Arc::clone(design);
+    let parse = move |text: Text| Table::parse(&text, &name, &design.samples);
+    engine.stage("read", BLOCK_BYTES, texts, parse).into_blocks()
+}
+
+/// Each process reads only its own ranges of the table.
+async fn test_ranges(
+    engine: &Engine<'_>,
+    design: &Arc<Design>,
+    mut file: LineFile,
+    outlet: Outlet<Results>,
+) -> Result<()> {
+    let (name, mut division) = (file.name().to_owned(), divide_table(engine, &mut file).await?);
+    while let Some(range) = division.next()? {
+        file.narrow(range).await?;
+        let texts =
+            Blocks::new(async |outlet| file.send(engine, "testing", TEXT_BYTES, outlet).await);
+        let tables = parse(engine, design, name.clone(), texts);
+        if let Err(error) = test_piece(engine, design, tables, (&division, &name), &outlet).await {
+            return Err(file.place_in_file(error).await);
+        }
+    }
+    pass_on_received(division, outlet).await
+}
+
+/// Every process makes all the rows, and tests its own.
+async fn test_dealt(
+    engine: &Engine<'_>,
+    design: &Arc<Design>,
+    mut dealer: Dealer<'_, Table>,
+    (outlet, name): (Outlet<Results>, &str),
+) -> Result<()> {
+    let mut division = engine.deal("rows", 0..u64::MAX)?;
+    while !dealer.is_exhausted()
+        && let Some(numbers) = division.next()?
+    {
+        test_piece(engine, design, dealer.blocks(numbers), (&division, name), &outlet).await?;
+    }
+    pass_on_received(division, outlet).await
+}
+
+async fn test_piece<'e>(
+    engine: &'e Engine<'e>,
+    design: &Arc<Design>,
+    tables: Blocks<'e, Table>,
+    (division, name): (&Division<'_>, &str),
+    outlet: &Outlet<Results>,
+) -> Result<()> {
+    let design = Arc::clone(design);
+    let test = move |table| {
+        let mut results = design.test(table);
+        adjust::round(&mut results);
+        Ok(results)
+    };
+    // The lead checks the order too, but does not know the lines.
+    let mut order = engine.is_divided().then(|| Order::new(name));
+    let send = async |results: Results| {
+        order.iter_mut().try_for_each(|order| order.check(&results.sites).map(drop))?;
+        if let Some(results) = division.send(results)? {
+            outlet.send(results).await;
+        }
+        Ok(())
+    };
+    engine.drive(engine.stage("test", BLOCK_BYTES, tables, test), send).await
+}
+
+async fn pass_on_received(mut division: Division<'_>, outlet: Outlet<Results>) -> Result<()> {
+    while let Some(results) = division.receive().await? {
+        outlet.send(results).await;
+    }
     Ok(())
 }
 

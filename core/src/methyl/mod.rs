@@ -30,7 +30,7 @@ use results::{Columns, Results};
 use roster::Roster;
 
 use crate::{
-    engine::{Blocks, Engine},
+    engine::{Blocks, Division, Engine},
     error::{Code, Error, Result, quoted},
     figure::Skyline,
     formats::{
@@ -122,6 +122,11 @@ async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Vec<St
     Ok((file, samples))
 }
 
+async fn divide_table<'e>(engine: &'e Engine<'e>, file: &mut LineFile) -> Result<Division<'e>> {
+    let (span, byte) = file.divide(engine).await?;
+    engine.divide("sites", engine.shard().of(&span), byte * engine.grain(TEXT_BYTES))
+}
+
 pub async fn test(
     engine: &Engine<'_>,
     [table, sheet]: [&str; 2],
@@ -130,7 +135,7 @@ pub async fn test(
     output: &mut Output,
 ) -> Result<()> {
     let roster = Roster::read(engine, sheet).await?;
-    let (file, samples) = open_table(engine, table).await?;
+    let (mut file, samples) = open_table(engine, table).await?;
     let design = Arc::new(Design::new(engine, &roster, samples, question)?);
     let (columns, encoding, name) =
         (Columns { layout, is_adjusted: false }, output.encoding(), table.to_owned());
@@ -139,12 +144,22 @@ pub async fn test(
         let results = design.test(Table::parse(&text, &name, &design.samples)?);
         Ok((encoding.encode(columns.print(&results)), results.count()))
     };
-    let write = async |(text, records): (Vec<u8>, _)| {
-        engine.report().records.add(&records);
-        output.write_encoded(&text)
-    };
-    let texts = file.texts(engine, "testing", TEXT_BYTES);
-    engine.drive(engine.stage("test", BLOCK_BYTES, texts, test), write).await?;
+    let mut division = divide_table(engine, &mut file).await?;
+    while let Some(range) = division.next()? {
+        file.narrow(range).await?;
+        let write = async |(text, records): (Vec<u8>, _)| {
+            engine.report().records.add(&records);
+            output.write_encoded(&text)
+        };
+        let texts =
+            Blocks::new(async |outlet| file.send(engine, "testing", TEXT_BYTES, outlet).await);
+        let tested =
+            engine.drive(engine.stage("test", BLOCK_BYTES, texts, test.clone()), write).await;
+        if let Err(error) = tested {
+            return Err(file.place_in_file(error).await);
+        }
+    }
+    division.receive::<()>().await?;
     let mut report = engine.report();
     let (sites, tested) = (report.records.read, report.records.used);
     report.results.extend([("sites", sites.into()), ("testedSites", tested.into())]);

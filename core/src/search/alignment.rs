@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// Which sequences a column takes a letter from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     Both,
     Query,
@@ -11,11 +13,11 @@ pub enum Step {
 }
 
 /// An alignment's columns, as runs.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Path(Vec<(Step, u32)>);
 
 /// One side of an alignment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// From 0, along its strand or its translation.
     pub letters: Range<u32>,
@@ -26,7 +28,7 @@ pub struct Span {
     pub record_length: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Alignment {
     pub query: Span,
     pub subject: Span,
@@ -131,7 +133,11 @@ impl Span {
 impl Alignment {
     /// Whether the two share at least half of the query's letters that the shorter covers.
     pub fn rivals(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|alignment| alignment.query.covered());
+        self.shares_query(&other.query.covered())
+    }
+
+    pub fn shares_query(&self, theirs: &Range<u32>) -> bool {
+        let ours = self.query.covered();
         2 * (theirs.start.max(ours.start)..theirs.end.min(ours.end)).len()
             >= ours.len().min(theirs.len())
     }

@@ -2,7 +2,7 @@
 //!
 //! It is kept in memory if it fits, and otherwise read again for each batch of queries.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,8 @@ pub struct Database {
     pub totals: Totals,
     content: Content,
     kept: Option<Vec<Arc<Records>>>,
+    /// The part of its span that stands for the whole, if it has been divided.
+    slice: Option<Range<u64>>,
 }
 
 /// A database of which only the start has been read, so that a wrong one is refused quickly.
@@ -105,17 +107,34 @@ impl Opened {
             }
         };
         totals.report(engine, &name);
-        Ok(Database { name, totals, content, kept })
+        Ok(Database { name, totals, content, kept, slice: None })
     }
 }
 
 impl Database {
+    /// Its span, for [`Self::narrow`]. No process holds all of it from now on.
+    pub async fn divide(&mut self, engine: &Engine<'_>) -> Result<Range<u64>> {
+        self.kept = None;
+        match &mut self.content {
+            Content::Text(file) => Ok(file.divide(engine).await?.0),
+            Content::Index(reader) => Ok(0..reader.chunks() as u64 - 1),
+        }
+    }
+
+    /// From now on, gives only the records of this slice, numbered from 0. False if it has none.
+    pub async fn narrow(&mut self, slice: Range<u64>) -> Result<bool> {
+        self.slice = Some(slice.clone());
+        let Content::Text(file) = &mut self.content else { return Ok(!slice.is_empty()) };
+        file.narrow(slice).await?;
+        Ok(!file.is_narrowed_to_nothing())
+    }
+
     pub async fn for_each(
         &mut self,
         engine: &Engine<'_>,
         mut consume: impl AsyncFnMut(Part) -> Result<()>,
     ) -> Result<()> {
-        let Self { name, totals, content, kept } = self;
+        let Self { name, totals, content, kept, slice } = self;
         let (mut first, mut letters) = (0, 0);
         let mut number = async |records: Arc<Records>| {
             let before = letters;
@@ -131,15 +150,18 @@ impl Database {
             return Ok(());
         }
         let fits = matches!(content, Content::Index(reader) if engine.may_cache(reader.lengths().map(|l| l as u64).sum()));
-        let mut keeping = fits.then(Vec::new);
+        let mut keeping = (fits && slice.is_none()).then(Vec::new);
         let pieces = match content {
             Content::Text(file) => {
-                file.rewind().await?;
+                match slice.clone() {
+                    Some(slice) => file.narrow(slice).await?,
+                    None => file.rewind().await?,
+                }
                 texts(engine, file, engine.scaled(PART_BYTES), false)
             }
             Content::Index(reader) => Blocks::new(async |outlet| {
-                for chunk in 0..reader.chunks() - 1 {
-                    outlet.send(Piece::Stored(reader.read(chunk).await?)).await;
+                for chunk in slice.clone().unwrap_or(0..reader.chunks() as u64 - 1) {
+                    outlet.send(Piece::Stored(reader.read(chunk as usize).await?)).await;
                 }
                 Ok(())
             }),
@@ -153,7 +175,7 @@ impl Database {
             .for_each(pass_on)
             .await?;
         *kept = keeping;
-        if (first, letters) != (totals.sequences, totals.letters) {
+        if slice.is_none() && (first, letters) != (totals.sequences, totals.letters) {
             return Err(Error::new(Code::Read, "the file changed while it was read").in_file(name));
         }
         Ok(())

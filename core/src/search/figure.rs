@@ -1,5 +1,7 @@
 //! The hit overview of the first queries that have hits.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Program,
     output::numbers,
@@ -22,7 +24,7 @@ const MOST_ALIGNMENTS: usize = 40;
 const CLASSES: [(f64, &str); 5] =
     [(f64::MIN, "< 40"), (40.0, "40–50"), (50.0, "50–80"), (80.0, "80–200"), (200.0, "≥ 200")];
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Overview {
     panels: Vec<Panel>,
 }
@@ -52,6 +54,11 @@ impl Overview {
                 tracks: tracks.collect(),
             });
         }
+    }
+
+    pub fn append(&mut self, later: Self) {
+        self.panels.extend(later.panels);
+        self.panels.truncate(MOST_QUERIES);
     }
 
     pub fn draw(self, program: Program, tally: &Tally) -> String {

@@ -10,10 +10,14 @@ mod leaders;
 pub mod nucleotide;
 mod output;
 mod pace;
+mod pieces;
 pub mod protein;
 mod ranking;
+mod searcher;
 mod tally;
 mod vectors;
+
+use std::sync::Arc;
 
 pub use align::AlignFormat;
 pub use choices::{Filter, Mode, Program, Strand};
@@ -27,10 +31,11 @@ use pace::Pace;
 use protein::{GeneticCode, Method, Translation};
 pub use protein::{Matrix, ReducedAlphabet};
 pub use ranking::Selection;
+use searcher::Findings;
 use tally::Tally;
 
 use crate::{
-    engine::{Blocks, Engine, Stage},
+    engine::Engine,
     error::{Code, Error, Result},
     formats::sequences::{Alphabet, SequenceFile},
     io::{Input, Output},
@@ -81,8 +86,18 @@ pub struct ProteinOptions {
 }
 
 enum Plan {
-    Dna(Box<nucleotide::Settings>),
-    Proteins(Box<protein::Settings>),
+    Dna(Arc<nucleotide::Settings>),
+    Proteins(Arc<protein::Settings>),
+}
+
+impl Plan {
+    /// What is kept of the hits, and whether the queries' qualities are.
+    fn ranking(&self) -> (Selection, bool) {
+        match self {
+            Self::Dna(of) => (of.selection, of.keeps_qualities),
+            Self::Proteins(of) => (of.selection, false),
+        }
+    }
 }
 
 pub async fn run(
@@ -105,34 +120,28 @@ pub async fn run(
     let print = Print::new(job.format, context, job.query, output.encoding());
     print.start(engine, &mut database, output).await?;
 
-    let (mut tally, mut overview) = (Tally::default(), Overview::default());
-    let pace = Pace::new(engine, job.mode);
-    let batches = Blocks::new(async |outlet| {
-        let pass_on = async |ranked| {
-            tally.add(&ranked);
-            overview.add(&ranked);
-            for block in output::blocks(ranked, engine.scaled(2048)) {
-                outlet.send(block).await;
-            }
-            Ok(())
-        };
-        let (queries, database) = (&mut queries, &mut database);
-        match plan {
-            Plan::Dna(of) => {
-                nucleotide::search(engine, *of, queries, database, &pace, pass_on).await
-            }
-            Plan::Proteins(of) => {
-                protein::search(engine, *of, queries, database, &pace, pass_on).await
-            }
-        }
-    });
-    let write = async |encoded: Vec<u8>| output.write_encoded(&encoded);
-    Stage::new(engine, print.clone(), batches).for_each(write).await?;
-    output.write(print.footer(tally.queries))?;
+    let (pace, totals) = (Pace::new(engine, job.mode), database.totals);
+    let search = pieces::Search {
+        engine,
+        plan: &plan,
+        queries: &mut queries,
+        database: &mut database,
+        pace: &pace,
+    };
+    let Findings { tally, overview, unseeded } = search.run(&print, output).await?;
+    let is_counted_apart = engine.is_shard() && engine.shard().is_last() && print.counts_queries();
+    let all_queries = match is_counted_apart {
+        true => pieces::count_queries(engine, &mut queries).await?,
+        false => tally.queries,
+    };
+    output.write(print.footer(all_queries))?;
+    if program == Program::Blastn {
+        nucleotide::report_unseeded(engine, job.mode, &unseeded);
+    }
     if let Some(plot) = plot {
         plot.write(overview.draw(program, &tally).into())?;
     }
-    tally.report(engine, job.query, program, job.mode, job.evalue, database.totals);
+    tally.report(engine, job.query, program, job.mode, job.evalue, totals);
     Ok(())
 }
 
@@ -158,7 +167,7 @@ impl Job<'_> {
         if program == Program::Blastn {
             let &DnaOptions { scoring, dust, seed_weight } =
                 self.for_dna.as_ref().map_err(Error::clone)?;
-            return Ok(Plan::Dna(Box::new(nucleotide::Settings {
+            return Ok(Plan::Dna(Arc::new(nucleotide::Settings {
                 scoring,
                 seeding: Seeding { mode, database_letters: database.letters, weight: seed_weight },
                 evalue,
@@ -174,7 +183,7 @@ impl Job<'_> {
         let [query_code, database_code] = options.genetic_codes.clone();
         let translation =
             |wanted, code| (program == wanted).then_some(Translation { code, strand });
-        Ok(Plan::Proteins(Box::new(protein::Settings {
+        Ok(Plan::Proteins(Arc::new(protein::Settings {
             program,
             method: options.method,
             scoring: options.scoring.clone(),

@@ -24,6 +24,7 @@ impl Pace {
     /// The share that is done is unknown if the queries come from a pipe.
     pub fn reach(&self, engine: &Engine<'_>, share: Option<f64>) {
         engine.set_progress("searching", share);
+        let share = engine.share_done();
         if !self.has_warned.get()
             && let Some(warning) = warning(self.mode, engine.elapsed() - self.started, share)
         {

@@ -3,12 +3,21 @@
 //! Caps come after final scores, and ties go by the database's order, so a smaller cap gives a
 //! prefix of a larger one.
 
-use std::{cmp::Ordering, collections::BTreeMap, mem, sync::Arc};
+use std::{
+    cmp::Ordering,
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    ops::Range,
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
 
 use super::alignment::Alignment;
 use crate::formats::sequences::Records;
 
 /// A query's alignments with one subject.
+#[derive(Serialize, Deserialize)]
 pub struct Hit {
     /// Its place in its batch.
     pub query: usize,
@@ -35,12 +44,17 @@ pub struct Selection {
     pub least_coverage: f64,
 }
 
+/// Hits that the cap dropped though they scored as their query's best so far: the query, the score,
+/// and the query's letters that they cover.
+pub type Ties = BTreeSet<(usize, i32, [u32; 2])>;
+
 pub struct Ranking {
     selection: Selection,
     /// Hits whose subject may have more to come.
     open: Vec<Hit>,
     /// For each query.
     ranked: Vec<Vec<Hit>>,
+    pub ties: Ties,
     bytes: u64,
 }
 
@@ -51,6 +65,17 @@ pub struct Ranked {
     pub hits: Vec<Vec<Hit>>,
     /// The queries that have as many hits as the cap allows.
     pub capped_queries: usize,
+    pub ties: Ties,
+}
+
+impl Ranked {
+    /// A cap must not make a repeat's read look as if it had one place. This is for when all of the
+    /// database has been searched.
+    pub fn mark_ties(&mut self) {
+        for (query, score, [start, end]) in mem::take(&mut self.ties) {
+            note_tie(&mut self.hits[query][0].alignments[0], score, start..end);
+        }
+    }
 }
 
 impl Selection {
@@ -71,7 +96,9 @@ impl Selection {
         alignments.retain(|alignment| self.admits(alignment));
         if (1..alignments.len()).contains(&self.most_alignments) {
             let dropped = alignments.split_off(self.most_alignments);
-            dropped.iter().for_each(|dropped| note_tie(&mut alignments[0], dropped));
+            dropped
+                .iter()
+                .for_each(|of| note_tie(&mut alignments[0], of.score, of.query.covered()));
         }
     }
 
@@ -97,22 +124,28 @@ fn by_rank(a: &Hit, b: &Hit) -> Ordering {
     by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
 }
 
-/// A cap must not make a repeat's read look as if it had one place.
-fn note_tie(best: &mut Alignment, dropped: &Alignment) {
-    best.is_tied |= dropped.score == best.score && dropped.rivals(best);
+fn note_tie(best: &mut Alignment, score: i32, covered: Range<u32>) {
+    best.is_tied |= score == best.score && best.shares_query(&covered);
 }
 
 /// Orders a query's hits, and gives those beyond the cap.
-fn keep_best(hits: &mut Vec<Hit>, cap: usize) -> Vec<Hit> {
+fn keep_best(hits: &mut Vec<Hit>, cap: usize, ties: &mut Ties) -> Vec<Hit> {
     hits.sort_by(by_rank);
     let dropped = hits.split_off(cap.min(hits.len()));
-    dropped.iter().for_each(|hit| note_tie(&mut hits[0].alignments[0], &hit.alignments[0]));
+    for Hit { query, alignments, .. } in &dropped {
+        let (score, covered) = (alignments[0].score, alignments[0].query.covered());
+        ties.extend((score == hits[0].alignments[0].score).then_some((
+            *query,
+            score,
+            [covered.start, covered.end],
+        )));
+    }
     dropped
 }
 
 impl Ranking {
     pub fn new(selection: Selection) -> Self {
-        Self { selection, open: Vec::new(), ranked: Vec::new(), bytes: 0 }
+        Self { selection, open: Vec::new(), ranked: Vec::new(), ties: Ties::new(), bytes: 0 }
     }
 
     pub fn memory(&self) -> u64 {
@@ -145,7 +178,8 @@ impl Ranking {
             let hits = &mut self.ranked[hit.query];
             hits.push(hit);
             if hits.len() > cap.saturating_add(cap / 4) {
-                self.bytes -= keep_best(hits, cap).iter().map(Hit::memory).sum::<u64>();
+                self.bytes -=
+                    keep_best(hits, cap, &mut self.ties).iter().map(Hit::memory).sum::<u64>();
             }
         }
     }
@@ -157,10 +191,10 @@ impl Ranking {
         self.bytes = 0;
         hits.resize_with(queries.len(), Vec::new);
         for hits in &mut hits {
-            keep_best(hits, cap);
+            keep_best(hits, cap, &mut self.ties);
         }
         let capped_queries = hits.iter().filter(|hits| hits.len() == cap).count();
-        Ranked { queries, hits, capped_queries }
+        Ranked { queries, hits, capped_queries, ties: mem::take(&mut self.ties) }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{EvalueLimit, Mode, Program, SHORT_QUERY, database::Totals, ranking::Ranked};
 use crate::{
     engine::Engine,
@@ -12,7 +14,7 @@ use crate::{
     },
 };
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     pub queries: u64,
     pub queries_with_hits: u64,
@@ -28,18 +30,26 @@ pub fn counted_queries(count: u64) -> String {
 }
 
 /// Queries that a warning is about. It displays as their number and the first few IDs.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Named {
     pub count: u64,
     ids: Vec<String>,
 }
 
 impl Named {
+    const SHOWN: usize = 3;
+
     pub fn add(&mut self, title: &[u8]) {
         self.count += 1;
-        if self.ids.len() < 3 {
+        if self.ids.len() < Self::SHOWN {
             self.ids.push(quoted(sequences::id(title)));
         }
+    }
+
+    pub fn append(&mut self, later: Self) {
+        self.count += later.count;
+        self.ids.extend(later.ids);
+        self.ids.truncate(Self::SHOWN);
     }
 }
 
@@ -51,7 +61,7 @@ impl fmt::Display for Named {
 }
 
 impl Tally {
-    pub fn add(&mut self, Ranked { queries, hits, capped_queries }: &Ranked) {
+    pub fn add(&mut self, Ranked { queries, hits, capped_queries, .. }: &Ranked) {
         self.queries += queries.len() as u64;
         self.queries_with_hits += hits.iter().filter(|hits| !hits.is_empty()).count() as u64;
         self.short_queries +=
@@ -64,6 +74,16 @@ impl Tally {
         self.omitted.add(queries.omitted);
     }
 
+    pub fn append(&mut self, later: &Self) {
+        self.queries += later.queries;
+        self.queries_with_hits += later.queries_with_hits;
+        self.short_queries += later.short_queries;
+        self.capped_queries += later.capped_queries;
+        self.hits += later.hits;
+        self.alignments += later.alignments;
+        self.omitted.add(later.omitted);
+    }
+
     pub fn report(
         &self,
         engine: &Engine<'_>,
@@ -74,7 +94,7 @@ impl Tally {
         database: Totals,
     ) {
         self.omitted.report(engine, file, self.queries);
-        if self.queries == 0 {
+        if self.queries == 0 && !engine.is_shard() {
             engine.warn(format!("{file} holds no sequences"));
         }
         let mut summary = format!(

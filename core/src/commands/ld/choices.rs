@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LdInput, LdWindow};
 use crate::{
-    commands::{Analysis, Outputs, RunOptions, check_inputs, check_range},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs, check_range},
     engine::Engine,
     error::{Error, Result},
     formats::{
@@ -88,6 +88,10 @@ impl Analysis for LdPrune {
 
     fn extra_outputs(&self) -> [Option<String>; 2] {
         [self.removed.clone(), None]
+    }
+
+    fn divisible(&self) -> Divisible {
+        self.reach.by_contig()
     }
 
     fn check(&self) -> Result<()> {
@@ -193,6 +197,10 @@ impl Analysis for LdClump {
         [self.unmatched.clone(), None]
     }
 
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("the clumps are listed by p-value, across all the input")
+    }
+
     fn check(&self) -> Result<()> {
         check_inputs([&self.genotypes.input, &self.stats])?;
         check_range("--index-p", self.index_p, 0.0, 1.0)?;
@@ -294,6 +302,10 @@ impl Analysis for LdProxies {
 
     fn extra_outputs(&self) -> [Option<String>; 2] {
         [self.unmatched.clone(), None]
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("the proxies are listed in the order of the queries")
     }
 
     fn check(&self) -> Result<()> {

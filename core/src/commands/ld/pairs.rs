@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LdInput, LdWindow};
 use crate::{
-    commands::{Analysis, Outputs, RunOptions, check_range},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_range},
     engine::Engine,
     error::{Error, Result},
     formats::region::{self, Region},
@@ -88,6 +88,10 @@ impl Analysis for LdPairs {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoShards
     }
 
     fn check(&self) -> Result<()> {

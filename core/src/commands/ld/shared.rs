@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    commands::check_range,
+    commands::{Divisible, check_range},
     engine::Engine,
     error::{Error, Result},
     formats::{genetic_map::GeneticMap, variants::VariantFile},
@@ -93,6 +93,14 @@ impl LdWindow {
             return Err(Error::usage("--genetic-map needs a window in cM"));
         }
         Ok(())
+    }
+
+    /// For a job whose results depend on each other along a contig.
+    pub(super) fn by_contig(&self) -> Divisible {
+        match self.window {
+            Some(Window::All) => Divisible::IntoPieces("--window all ties the contigs together"),
+            _ => Divisible::IntoShards,
+        }
     }
 
     /// `usual` is the command's default.

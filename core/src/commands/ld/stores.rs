@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LdInput;
 use crate::{
-    commands::{Analysis, Outputs, RunOptions, check_inputs},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs},
     engine::Engine,
     error::{Error, Result},
     formats::{
@@ -50,6 +50,10 @@ impl Analysis for LdPack {
 
     fn is_binary(&self) -> bool {
         true
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("a pack is one file with one table of contents")
     }
 
     fn check(&self) -> Result<()> {
@@ -142,6 +146,10 @@ impl Analysis for LdMatrix {
 
     fn is_binary(&self) -> bool {
         self.format() != MatrixFormat::Text
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("a matrix and its list of variants are one whole")
     }
 
     fn check(&self) -> Result<()> {

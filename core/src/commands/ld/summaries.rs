@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LdInput, LdWindow};
 use crate::{
-    commands::{Analysis, Outputs, RunOptions},
+    commands::{Analysis, Divisible, Outputs, RunOptions},
     engine::Engine,
     error::{Error, Result},
     formats::region::Region,
@@ -83,6 +83,10 @@ impl Analysis for LdDecay {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("each mean is over all the input")
     }
 
     fn check(&self) -> Result<()> {
@@ -173,6 +177,10 @@ impl Analysis for LdScores {
         &self.run
     }
 
+    fn divisible(&self) -> Divisible {
+        self.reach.by_contig()
+    }
+
     fn check(&self) -> Result<()> {
         self.genotypes.check()?;
         self.reach.check()
@@ -234,6 +242,10 @@ impl Analysis for LdBlocks {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        self.reach.by_contig()
     }
 
     fn check(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use serde_with::{DeserializeAs, OneOrMany, Same};
 
 use super::{MethylCutoffs, MethylDesign, MethylSamples};
 use crate::{
-    commands::{Analysis, Outputs, RunOptions, check_inputs},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs},
     engine::Engine,
     error::{Error, Result},
     formats::region::Region,
@@ -73,6 +73,10 @@ impl Analysis for MethylDmr {
 
     fn extra_outputs(&self) -> [Option<String>; 2] {
         [self.sites.clone(), None]
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoPieces("the FDR ranks all the sites (`methyl test` has shards)")
     }
 
     fn check(&self) -> Result<()> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
 pub use shared::{MethylCutoffs, MethylDesign, MethylSamples};
 
-use super::{Analysis, Outputs, RunOptions, check_inputs};
+use super::{Analysis, Divisible, Outputs, RunOptions, check_inputs};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -69,6 +69,10 @@ impl Analysis for MethylTable {
         &self.run
     }
 
+    fn divisible(&self) -> Divisible {
+        Divisible::No("the samples' files are read side by side from their starts")
+    }
+
     fn check(&self) -> Result<()> {
         check_inputs(self.input.iter().chain(&self.design))?;
         self.samples.check(&self.input)
@@ -120,6 +124,10 @@ impl Analysis for MethylTest {
         &self.run
     }
 
+    fn divisible(&self) -> Divisible {
+        Divisible::IntoShards
+    }
+
     fn check(&self) -> Result<()> {
         let design =
             self.test.design.as_ref().ok_or_else(|| Error::usage("no --design is given"))?;
@@ -164,6 +172,10 @@ impl Analysis for MethylAdjust {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("the FDR ranks all the sites")
     }
 
     fn check(&self) -> Result<()> {
@@ -216,6 +228,10 @@ impl Analysis for MethylRegions {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn divisible(&self) -> Divisible {
+        Divisible::No("a region may lie across any cut")
     }
 
     fn check(&self) -> Result<()> {

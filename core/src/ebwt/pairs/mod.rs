@@ -8,6 +8,7 @@ pub mod simd;
 mod span;
 
 use fearless_simd::Level;
+use serde::{Deserialize, Serialize};
 use span::Span;
 
 use super::{
@@ -43,7 +44,7 @@ pub struct Tally {
 }
 
 /// A pair's distance, before it is divided by anything.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Outcome {
     Count { value: u32, rows: u32 },
     Words { shared: u32, fewer: u32, length: u8 },
@@ -51,8 +52,17 @@ pub enum Outcome {
 
 struct Stretch {
     rows: Vec<Coloured>,
-    /// For kmer: each colour's rows, by the letters that they share with its row before.
-    repeats: Vec<[u32; LONGEST_WORD + 1]>,
+    repeats: Vec<Repeats>,
+}
+
+/// For kmer: a colour's rows, by the letters that they share with its row before.
+type Repeats = [u32; LONGEST_WORD + 1];
+
+/// What consecutive stretches come to.
+#[derive(Serialize, Deserialize)]
+struct Sums {
+    spans: Vec<Span>,
+    repeats: Vec<Repeats>,
 }
 
 /// In the order of their numbers.
@@ -90,22 +100,31 @@ pub async fn compare(
         Depth::Whole => with_letters(rows, &colour_of, colours),
         Depth::Prefixes => with_shared_letters(rows, &colour_of, colours, bits),
     };
-    let mut repeats = vec![[0; LONGEST_WORD + 1]; colours];
-    let stretches = Blocks::new(async |outlet| {
-        let send = async |stretch: Stretch| {
-            let more = stretch.repeats.as_flattened();
-            repeats.as_flattened_mut().iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-            outlet.send(stretch.rows).await;
+    let slab_rows = order.slab_rows(engine, engine.scaled(LEAST_ROWS_A_COLOUR * colours));
+    let grain = (slab_rows * (4 * engine.threads() - 3)) as u64;
+    let (mut division, mut whole) = (engine.divide("rows", 0..order.rows(), grain)?, None);
+    while let Some(rows) = division.next()? {
+        let mut piece = Sums::new(colours);
+        let stretches = Blocks::new(async |outlet| {
+            let send = async |stretch: Stretch| {
+                add_repeats(&mut piece.repeats, &stretch.repeats);
+                outlet.send(stretch.rows).await;
+                Ok(())
+            };
+            order.list(engine, (rows, slab_rows), digest.clone(), send).await
+        });
+        let join = async |spans: Vec<Span>| {
+            append_spans(&mut piece.spans, &spans, measure);
             Ok(())
         };
-        order.list(engine, engine.scaled(LEAST_ROWS_A_COLOUR * colours), digest, send).await
-    });
-    let mut totals = vec![Span::default(); pair_number([0, colours])];
-    let join = async |spans: Vec<Span>| {
-        totals.iter_mut().zip(&spans).for_each(|(total, span)| total.append(span, measure));
-        Ok(())
-    };
-    engine.run(tally.clone(), stretches, join).await?;
+        engine.run(tally.clone(), stretches, join).await?;
+        whole = division.send(piece)?;
+    }
+    let Sums { spans: mut totals, mut repeats } = whole.unwrap_or_else(|| Sums::new(colours));
+    while let Some(piece) = division.receive::<Sums>().await? {
+        append_spans(&mut totals, &piece.spans, measure);
+        add_repeats(&mut repeats, &piece.repeats);
+    }
     Ok(pairs(colours).zip(totals).map(move |(pair, Span { score, .. })| {
         let rows = tally.rows[pair[0]] + tally.rows[pair[1]];
         match measure {
@@ -118,6 +137,24 @@ pub async fn compare(
             }
         }
     }))
+}
+
+impl Sums {
+    fn new(colours: usize) -> Self {
+        let spans = vec![Span::default(); pair_number([0, colours])];
+        Self { spans, repeats: vec![[0; LONGEST_WORD + 1]; colours] }
+    }
+}
+
+fn append_spans(totals: &mut [Span], next: &[Span], measure: Measure) {
+    totals.iter_mut().zip(next).for_each(|(total, span)| total.append(span, measure));
+}
+
+fn add_repeats(sums: &mut [Repeats], more: &[Repeats]) {
+    sums.as_flattened_mut()
+        .iter_mut()
+        .zip(more.as_flattened())
+        .for_each(|(sum, more)| *sum += more);
 }
 
 fn with_letters(rows: &[Row], colour_of: &[u16], colours: usize) -> Stretch {

@@ -1,16 +1,18 @@
 //! What a pair's rows in a stretch of the order come to, in a form that joins with the next one's.
 
+use serde::{Deserialize, Serialize};
+
 use super::Measure;
 
 /// Rows of one class: of one letter for rho, and of one colour for delta.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     pub class: u8,
     /// Its rows of the lower colour less those of the higher. Only rho needs it.
     pub balance: i32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// For rho, the sum over runs of the rarer colour's rows. For delta, the changes of colour. For
     /// kmer, the shared L-mers. A pair has under 2^32 rows, and a colour under 2^31.

@@ -77,7 +77,7 @@ struct Sort<Output> {
 /// Words that are ready for their rotations to be listed in order.
 pub struct Order {
     text: Arc<Text>,
-    ranks: Option<Vec<u32>>,
+    ranks: Option<Arc<Vec<u32>>>,
 }
 
 impl Word {
@@ -155,38 +155,55 @@ impl Order {
         let ranks = match depth {
             Depth::Whole => {
                 engine.report().count("anchors", anchors);
-                Some(ranks::rank(engine, &text).await?)
+                Some(Arc::new(ranks::rank(engine, &text).await?))
             }
             Depth::Prefixes => None,
         };
         Ok(Self { text, ranks })
     }
 
+    pub fn rows(&self) -> u64 {
+        self.text.rows.iter().map(|&size| u64::from(size)).sum()
+    }
+
+    /// A slab has `least_rows` unless memory is short.
+    pub fn slab_rows(&self, engine: &Engine<'_>, least_rows: usize) -> usize {
+        let size = engine.scaled((self.rows() as usize / SLABS).max(LEAST_SLAB_ROWS));
+        size.max(least_rows).min(engine.block_budget() / size_of::<u128>())
+    }
+
     /// Has `digest` make something of each slab's first row number and rows, and passes those on in
-    /// order. A slab has `least_rows` unless memory is short.
+    /// order. Both ends of `rows` move on to where a slab can start.
     pub async fn list<Output: Send + 'static>(
-        self,
+        &self,
         engine: &Engine<'_>,
-        least_rows: usize,
+        (rows, size): (Range<u64>, usize),
         digest: impl Fn(u32, &[Row]) -> Output + Send + Sync + 'static,
         consume: impl AsyncFnMut(Output) -> Result<()>,
     ) -> Result<()> {
-        let Self { text, ranks } = self;
-        let rows: usize = text.rows.iter().map(|&size| size as usize).sum();
-        let size = engine.scaled((rows / SLABS).max(LEAST_SLAB_ROWS)).max(least_rows);
-        let size = size.min(engine.block_budget() / size_of::<u128>());
+        let (text, ranks) = (Arc::clone(&self.text), self.ranks.clone());
         let grain = if ranks.is_some() { 1 } else { BUCKETS_A_PREFIX };
-        let plan = slabs(&text.rows, size, grain);
+        let [first, end] = [rows.start, rows.end].map(|row| {
+            let mut before = 0;
+            let earlier = text.rows.chunks(grain).take_while(|sizes| {
+                let starts_earlier = before < row;
+                before += sizes.iter().map(|&size| u64::from(size)).sum::<u64>();
+                starts_earlier
+            });
+            grain * earlier.count()
+        });
+        let plan = slabs(&text.rows[first..end], size, grain);
         let plan = Blocks::new(async move |outlet| {
             let count = plan.len() as f64;
             for (done, slab) in plan.into_iter().enumerate() {
                 engine.set_progress("sorting", Some(done as f64 / count));
-                outlet.send(slab).await;
+                outlet.send(first + slab.start..first + slab.end).await;
             }
             Ok(())
         });
         let bytes = 2 * size * size_of::<u128>();
-        let gather = move |buckets| Ok(text.row_records(buckets, ranks.as_deref()));
+        let gather =
+            move |buckets| Ok(text.row_records(buckets, ranks.as_ref().map(|ranks| &ranks[..])));
         let batches = engine.stage("gather", bytes, plan, gather).into_blocks();
         let digest = move |batch: Batch| digest(batch.first, bytemuck::cast_slice(&batch.records));
         engine.run(Sort::new(bytes, digest), batches, consume).await

@@ -1,5 +1,7 @@
 //! Cuts a FASTA or FASTQ file between records, for workers to parse.
 
+use std::ops::Range;
+
 use super::{
     Records,
     text::{Format, Text},
@@ -8,10 +10,10 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Place, Result, quoted},
     formats::{
-        lines::{Lines, count_lines, refuse_other_encodings},
+        lines::{Lines, count_lines, line_start, refuse_other_encodings, unpack},
         list::BYTE_ORDER_MARK,
     },
-    io::{ChunkReader, Input, stored},
+    io::{ChunkReader, Input, Start, stored},
 };
 
 /// The most text of one record. No allocation may reach 2 GiB.
@@ -67,6 +69,40 @@ impl SequenceFile {
         self.format = format_of(start).map_err(|error| error.in_file(self.chunks.name()))?;
         self.pending.drain(..self.pending.len() - start.len());
         Ok(())
+    }
+
+    /// The span of all the records, for [`Self::narrow`], and about a byte's share of it.
+    pub async fn divide(&mut self, engine: &Engine<'_>) -> Result<(Range<u64>, u64)> {
+        if !engine.is_divided() {
+            return Ok((0..1, 1));
+        }
+        unpack(engine, &mut self.chunks, false).await?;
+        let mut start = Vec::new();
+        self.chunks.rewind();
+        self.chunks.fill(&mut start, BYTE_ORDER_MARK.len()).await?;
+        let mark = if start.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        Ok((self.chunks.divide(mark as u64).await?, self.chunks.coordinates_a_byte()))
+    }
+
+    /// From now on, reads only the records of this range, unless the job is not divided.
+    pub async fn narrow(&mut self, range: Range<u64>) -> Result<()> {
+        let find = match self.format {
+            Format::Fasta => |text: &[u8], _| line_start(text, |first| first == b'>'),
+            Format::Fastq => fastq_start,
+        };
+        if self.chunks.narrow(range, &find).await? {
+            (self.pending, self.line, self.handed_out, self.has_more) = (Vec::new(), 1, 0, true);
+        }
+        Ok(())
+    }
+
+    pub fn is_narrowed_to_nothing(&self) -> bool {
+        self.chunks.is_narrowed_to_nothing()
+    }
+
+    /// See [`ChunkReader::place_in_file`].
+    pub async fn place_in_file(&mut self, error: Error) -> Error {
+        self.chunks.place_in_file(error).await
     }
 
     pub fn name(&self) -> &str {
@@ -150,6 +186,24 @@ impl SequenceFile {
             lines.nth(2)?;
         }
         (!lines.rest.is_empty()).then_some(text.len() - lines.rest.len())
+    }
+}
+
+/// Qualities can start with @ too, but two lines after them come bases, never a +.
+fn fastq_start(text: &[u8], is_last: bool) -> Start {
+    let mut from = 0;
+    loop {
+        match line_start(&text[from..], |first| first == b'@') {
+            Start::At(start) => from += start,
+            Start::After(end) => return Start::After(from + end),
+        }
+        let mut lines = Lines { rest: &text[from..] };
+        lines.nth(1);
+        match lines.rest {
+            [b'+', ..] => return Start::At(from),
+            [] if !is_last => return Start::After(from - 1),
+            _ => {}
+        }
     }
 }
 

@@ -25,6 +25,12 @@ pub struct Alignment {
     columns: usize,
 }
 
+impl Alignment {
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+}
+
 /// Columns cut across sequences, so the whole file is read first, at half a byte a letter.
 pub async fn load(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Alignment, Header)> {
     let mut alignment = Alignment { groups: Vec::new(), columns: 0 };
@@ -101,13 +107,15 @@ impl Alignment {
 pub async fn read<V: Visitor>(
     engine: &Engine<'_>,
     alignment: &Arc<Alignment>,
+    numbers: Range<u64>,
     decoder: Decoder<V>,
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
     let block_bytes = decoder.chunk_bytes(engine);
-    let (columns, step) = (alignment.columns, block_bytes / (decoder.samples.len() + 256) + 1);
+    let columns = numbers.end.min(alignment.columns as u64) as usize;
+    let step = block_bytes / (decoder.samples.len() + 256) + 1;
     let source = Blocks::new(async move |outlet| {
-        for start in (0..columns).step_by(step) {
+        for start in (numbers.start as usize..columns).step_by(step) {
             outlet.send(start..columns.min(start + step)).await;
         }
         Ok(())

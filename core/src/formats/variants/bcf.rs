@@ -21,7 +21,7 @@ use super::{
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::{Error, Place, Result},
-    io::{Chunk, ChunkReader, Span},
+    io::{Chunk, ChunkReader, Start, stored},
 };
 
 pub const MAGIC: &[u8] = b"BCF\x02";
@@ -42,6 +42,10 @@ pub struct Layout {
 impl Layout {
     pub fn contigs(&self) -> &[String] {
         &self.contigs
+    }
+
+    pub fn header_bytes(&self) -> usize {
+        self.header_bytes
     }
 }
 
@@ -97,13 +101,15 @@ pub async fn read<V: Visitor>(
     engine: &Engine<'_>,
     chunks: &mut ChunkReader,
     layout: &Layout,
-    spans: Option<Vec<Span>>,
+    part: vcf::Part,
     decoder: Decoder<V>,
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
-    let mut place = spans.is_none().then_some(Place::Record(1));
+    let mut place = matches!(part, vcf::Part::All).then_some(Place::Record(1));
     let chunk_bytes = decoder.chunk_bytes(engine) / 2 + 1;
-    let source = vcf::body(chunks, layout.header_bytes, spans, chunk_bytes);
+    let samples = decoder.samples.in_file();
+    let find = |bytes: &[u8], is_last| record_start(bytes, is_last, layout.contigs.len(), samples);
+    let source = vcf::body(chunks, layout.header_bytes, (part, &find), chunk_bytes);
     let whole_records = Blocks::new(async move |outlet| {
         let mut inflated = Stage::new(engine, Inflate { chunk_bytes }, source);
         let mut pending = Vec::new();
@@ -132,6 +138,31 @@ pub async fn read<V: Visitor>(
 fn record_length(bytes: &[u8]) -> Option<u64> {
     let lengths = u64::from_le_bytes(*bytes.first_chunk()?);
     Some(8 + (lengths >> 32) + (lengths & 0xffff_ffff))
+}
+
+/// Records have no mark, so one is known by fixed fields that fit the header, in it and in the next
+/// two. A wrong guess cannot pass unseen, since the range before it would end within a record.
+fn record_start(bytes: &[u8], is_last: bool, contigs: usize, samples: usize) -> Start {
+    const FIXED_BYTES: usize = 32;
+    'starts: for start in 1..bytes.len() {
+        let mut at = start;
+        for _ in 0..3 {
+            let Some(fixed) = bytes.get(at..at + FIXED_BYTES) else {
+                match (is_last, at == bytes.len()) {
+                    (false, _) => return Start::After(start - 1),
+                    (true, true) => break,
+                    (true, false) => continue 'starts,
+                }
+            };
+            let field = |at: usize| stored::number(&fixed[at..]) as usize;
+            let length = record_length(fixed).filter(|&length| length <= MAX_RECORD_BYTES);
+            let fits = field(0) >= 24 && field(8) < contigs && field(28) & 0xff_ffff == samples;
+            let Some(length) = length.filter(|_| fits) else { continue 'starts };
+            at += length as usize;
+        }
+        return Start::At(start);
+    }
+    Start::After(bytes.len().saturating_sub(1))
 }
 
 fn whole_records_length(bytes: &[u8]) -> Result<usize> {

@@ -10,11 +10,16 @@ mod cells;
 mod index;
 pub mod pack;
 mod plink;
+mod ranges;
 mod record;
 mod samples;
 mod vcf;
 
-use std::{collections::BTreeSet, ops::ControlFlow, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    ops::{ControlFlow, Range},
+    sync::Arc,
+};
 
 pub use calls::Calls;
 use index::Index;
@@ -47,7 +52,7 @@ struct Header {
 enum Format {
     Vcf(vcf::Layout),
     Bcf(bcf::Layout),
-    Plink(Box<ChunkReader>),
+    Plink(Box<plink::Bim>),
     Alignment(Arc<alignment::Alignment>),
     Pack(Box<pack::Pack>),
 }
@@ -61,6 +66,8 @@ pub struct VariantFile {
     /// Declared in the header or the index, or seen in a record.
     contigs: BTreeSet<String>,
     index: Option<Index>,
+    /// The part of the file's span to read, if it has been divided.
+    range: Option<Range<u64>>,
 }
 
 impl VariantFile {
@@ -77,7 +84,16 @@ impl VariantFile {
             None => Samples::all(header.samples.len()),
         };
         let (samples, contigs) = (Arc::new(samples), header.contigs.iter().cloned().collect());
-        Ok(Self { name: name.to_owned(), chunks, format, header, samples, contigs, index: None })
+        Ok(Self {
+            name: name.to_owned(),
+            chunks,
+            format,
+            header,
+            samples,
+            contigs,
+            index: None,
+            range: None,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -115,14 +131,19 @@ impl VariantFile {
         pack.regions_of(ids).await.map(Some).map_err(|error| error.in_file(&self.name))
     }
 
+    /// Whether regions read only their own bytes.
+    pub fn has_index(&self) -> bool {
+        self.index.is_some() || matches!(self.format, Format::Pack(_))
+    }
+
     /// Looks for a tabix or CSI index, so that regions read only their own bytes. True if found.
     pub async fn use_index(&mut self, engine: &Engine<'_>) -> Result<bool> {
         let numbering = match &self.format {
-            Format::Pack(_) => return Ok(true),
+            _ if self.has_index() => return Ok(true),
             _ if !self.chunks.is_indexable() => return Ok(false),
             Format::Vcf(_) => &[][..],
             Format::Bcf(layout) => layout.contigs(),
-            Format::Plink(_) | Format::Alignment(_) => return Ok(false),
+            Format::Plink(_) | Format::Alignment(_) | Format::Pack(_) => return Ok(false),
         };
         self.index = Index::find(engine.storage(), &mut self.chunks, numbering).await?;
         self.contigs.extend(self.index.iter().flat_map(|index| index.contigs()).cloned());
@@ -149,7 +170,13 @@ impl VariantFile {
             visitor,
         };
         let index = self.index.as_ref().filter(|_| !selection.regions.is_empty());
-        let spans = index.map(|index| index.spans(&selection.regions)).transpose()?;
+        let range = self.range.clone();
+        let part = match (range.clone(), index) {
+            (Some(range), _) => vcf::Part::Range(range),
+            (None, Some(index)) => vcf::Part::Spans(index.spans(&selection.regions)?),
+            (None, None) => vcf::Part::All,
+        };
+        let numbers = range.unwrap_or(0..u64::MAX);
         let (chunks, contigs) = (&mut self.chunks, &mut self.contigs);
         let consume = async |batch: Batch<V::Item>| {
             for run in batch.records.chunk_by(|a, b| Arc::ptr_eq(&a.contig, &b.contig)) {
@@ -159,13 +186,18 @@ impl VariantFile {
         };
         chunks.rewind();
         let result = match &mut self.format {
-            Format::Vcf(layout) => vcf::read(engine, chunks, layout, spans, decoder, consume).await,
-            Format::Bcf(layout) => bcf::read(engine, chunks, layout, spans, decoder, consume).await,
-            Format::Plink(bim) => plink::read(engine, chunks, bim, decoder, consume).await,
-            Format::Alignment(columns) => alignment::read(engine, columns, decoder, consume).await,
-            Format::Pack(pack) => pack.read(engine, decoder, consume).await,
+            Format::Vcf(layout) => vcf::read(engine, chunks, layout, part, decoder, consume).await,
+            Format::Bcf(layout) => bcf::read(engine, chunks, layout, part, decoder, consume).await,
+            Format::Plink(bim) => plink::read(engine, chunks, bim, numbers, decoder, consume).await,
+            Format::Alignment(columns) => {
+                alignment::read(engine, columns, numbers, decoder, consume).await
+            }
+            Format::Pack(pack) => pack.read(engine, numbers, decoder, consume).await,
         };
-        let checked = result.and_then(|()| self.check_contigs(selection));
+        let checked = match result {
+            Ok(()) => self.check_contigs(selection),
+            Err(error) => Err(self.chunks.place_in_file(error).await),
+        };
         checked.map_err(|error| match (error.code(), index) {
             (Code::Cancelled, _) => error,
             (Code::Malformed | Code::Corrupt | Code::Truncated, Some(index)) => {

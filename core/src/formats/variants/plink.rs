@@ -1,5 +1,7 @@
 //! PLINK 1's `.bed`, with its `.bim` and `.fam`. The first allele of the `.bim` is taken as ALT.
 
+use std::ops::Range;
+
 use super::{Calls, Consumer, Decoder, Header, Samples, Site, Visitor, record::Decoded};
 use crate::{
     bits,
@@ -16,8 +18,19 @@ pub const MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
 
 const MAX_BIM_LINE_BYTES: usize = 16 << 20;
 
+pub struct Bim {
+    chunks: ChunkReader,
+    /// A row and its offset, from which a later one can be found.
+    known: (u64, u64),
+}
+
+/// Of a plain `.bed`. A last row that is cut counts, so that a range finds the fault.
+pub fn rows(bed: &ChunkReader, samples: usize) -> u64 {
+    bed.size().saturating_sub(MAGIC.len() as u64).div_ceil(samples.div_ceil(4) as u64).max(1)
+}
+
 /// Opens the `.bim`, and reads the samples from the `.fam`.
-pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(ChunkReader, Header)> {
+pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(Bim, Header)> {
     let stem = bed.strip_suffix(".gz").unwrap_or(bed);
     let stem = stem.rsplit_once('.').map_or(stem, |(stem, _)| stem);
     let (bim, fam) = (format!("{stem}.bim"), format!("{stem}.fam"));
@@ -36,31 +49,44 @@ pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(ChunkR
     };
     let list = List::read(storage, &fam).await?;
     let (families, samples) = list.lines().map(sample).collect::<Result<_>>()?;
-    Ok((variants, Header { samples, families, contigs: Vec::new() }))
+    Ok((Bim { chunks: variants, known: (0, 0) }, Header { samples, families, contigs: Vec::new() }))
 }
 
 pub async fn read<V: Visitor>(
     engine: &Engine<'_>,
     bed: &mut ChunkReader,
-    bim: &mut ChunkReader,
+    Bim { chunks: bim, known }: &mut Bim,
+    numbers: Range<u64>,
     decoder: Decoder<V>,
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
     let row_bytes = decoder.samples.in_file().div_ceil(4);
     let rows_wanted = (decoder.chunk_bytes(engine) / (4 * row_bytes + 64)).max(1);
     let bim_name = bim.name().to_owned();
+    if numbers.is_empty() {
+        return Ok(());
+    }
+    // The last range goes on to the end of both files, which must come together.
+    let is_last = bed.is_plain_file() && numbers.end >= rows(bed, decoder.samples.in_file());
+    let (first, end) = (numbers.start, if is_last { u64::MAX } else { numbers.end });
     let source = Blocks::new(async move |outlet| {
-        bim.rewind();
-        let (mut text, mut rows) = (Vec::new(), Vec::new());
-        bed.fill(&mut rows, MAGIC.len()).await?;
-        rows.drain(..MAGIC.len().min(rows.len()));
-        loop {
-            let lines = take_lines(bim, &mut text, rows_wanted).await?;
+        let (mut text, mut rows) = (skip_rows(bim, known, first).await?, Vec::new());
+        if first > 0 {
+            bed.skip_to(MAGIC.len() as u64 + first * row_bytes as u64);
+        } else {
+            bed.fill(&mut rows, MAGIC.len()).await?;
+            rows.drain(..MAGIC.len().min(rows.len()));
+        }
+        let mut left = end - first;
+        while left > 0 {
+            let lines = take_lines(bim, &mut text, left.min(rows_wanted as u64) as usize).await?;
             if lines.is_empty() {
                 let longer = bed.fill(&mut rows, 1).await?;
                 return if longer { Err(mismatch("longer")) } else { Ok(()) };
             }
-            let length = split_lines(&lines).filter(|line| !line.is_empty()).count() * row_bytes;
+            let count = count_rows(&lines);
+            left -= count;
+            let length = count as usize * row_bytes;
             if !bed.fill(&mut rows, length).await? {
                 return Err(mismatch("shorter"));
             }
@@ -68,16 +94,39 @@ pub async fn read<V: Visitor>(
             let rows = std::mem::replace(&mut rows, later);
             outlet.send(Block { lines, rows, fraction_read: bed.fraction_read() }).await;
         }
+        Ok(())
     });
     let parser = Parser { decoder, bim_name, row_bytes, rows_wanted };
     let mut stage = Stage::new(engine, parser, source);
-    let mut place = Some(Place::Record(1));
+    let mut place = Some(Place::Record(first + 1));
     while let Some((records, fraction_read)) = stage.next().await? {
         if records.deliver(&mut place, fraction_read, &mut consume).await?.is_break() {
             break;
         }
     }
     Ok(())
+}
+
+/// Goes to a row of the `.bim`, and gives what has been read past it.
+async fn skip_rows(bim: &mut ChunkReader, known: &mut (u64, u64), row: u64) -> Result<Vec<u8>> {
+    bim.rewind();
+    match bim.is_plain_file() && known.0 <= row {
+        true => bim.skip_to(known.1),
+        false => *known = (0, 0),
+    }
+    let mut text = Vec::new();
+    while known.0 < row {
+        let lines = take_lines(bim, &mut text, (row - known.0).min(1 << 14) as usize).await?;
+        if lines.is_empty() {
+            return Err(mismatch("longer"));
+        }
+        *known = (known.0 + count_rows(&lines), known.1 + lines.len() as u64);
+    }
+    Ok(text)
+}
+
+fn count_rows(lines: &[u8]) -> u64 {
+    split_lines(lines).filter(|line| !line.is_empty()).count() as u64
 }
 
 fn mismatch(how: &str) -> Error {

@@ -1,6 +1,9 @@
 //! VCF text. Workers inflate a chunk and decode its whole lines; the driver joins the cut ones.
 
-use std::{mem, ops::ControlFlow};
+use std::{
+    mem,
+    ops::{ControlFlow, Range},
+};
 
 use fearless_simd::Level;
 use memchr::{memchr, memchr_iter};
@@ -15,7 +18,7 @@ use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::{Error, Place, Result, quoted},
     formats::{list::BYTE_ORDER_MARK, number::parse_integer},
-    io::{Chunk, ChunkReader, Span},
+    io::{Chunk, ChunkReader, FindStart, Span, Start},
 };
 
 const FIXED_COLUMNS: usize = 9;
@@ -26,6 +29,21 @@ const MAX_LINE_BYTES: usize = 512 << 20;
 pub struct Layout {
     bytes: usize,
     lines: u64,
+}
+
+/// The records to read.
+pub enum Part {
+    All,
+    /// What an index gives.
+    Spans(Vec<Span>),
+    /// Of a file that has been divided.
+    Range(Range<u64>),
+}
+
+impl Layout {
+    pub fn header_bytes(&self) -> usize {
+        self.bytes
+    }
 }
 
 pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
@@ -72,20 +90,22 @@ pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, H
     Ok(None)
 }
 
-/// Sends the chunks after a header of `header_bytes`, or those of `spans`, with the share read.
+/// Sends the chunks after a header of `header_bytes`, or those of a part, with the share read.
 pub fn body<'a>(
     chunks: &'a mut ChunkReader,
     header_bytes: usize,
-    spans: Option<Vec<Span>>,
+    (part, find): (Part, FindStart<'a>),
     chunk_bytes: usize,
 ) -> Blocks<'a, (Chunk, Option<f64>)> {
     Blocks::new(async move |outlet| {
-        if let Some(spans) = spans {
-            chunks.select(spans);
-        } else {
-            let mut start = Vec::new();
-            chunks.fill(&mut start, header_bytes).await?;
-            chunks.unread(start.split_off(header_bytes.min(start.len())));
+        match part {
+            Part::All => {
+                let mut start = Vec::new();
+                chunks.fill(&mut start, header_bytes).await?;
+                chunks.unread(start.split_off(header_bytes.min(start.len())));
+            }
+            Part::Spans(spans) => chunks.select(spans),
+            Part::Range(range) => _ = chunks.narrow(range, find).await?,
         }
         while let Some(chunk) = chunks.next(chunk_bytes).await? {
             outlet.send((chunk, chunks.fraction_read())).await;
@@ -98,13 +118,17 @@ pub async fn read<V: Visitor>(
     engine: &Engine<'_>,
     chunks: &mut ChunkReader,
     layout: &Layout,
-    spans: Option<Vec<Span>>,
+    part: Part,
     decoder: Decoder<V>,
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
-    let mut place = spans.is_none().then_some(Place::Line(layout.lines + 1));
+    let mut place = match part {
+        Part::All => Some(Place::Line(layout.lines + 1)),
+        Part::Spans(_) => None,
+        Part::Range(_) => Some(Place::Line(1)),
+    };
     let (name, chunk_bytes) = (chunks.name().to_owned(), decoder.chunk_bytes(engine));
-    let source = body(chunks, layout.bytes, spans, chunk_bytes);
+    let source = body(chunks, layout.bytes, (part, &record_start), chunk_bytes);
     let mut stage = Stage::new(engine, Parser { decoder, chunk_bytes }, source);
     let mut cut_line = Vec::new();
     while let Some(parsed) = stage.next().await? {
@@ -129,6 +153,10 @@ pub async fn read<V: Visitor>(
     }
     let last = stage.kernel().parse_one(&cut_line);
     last.deliver(&mut place, Some(1.0), &mut consume).await.map(drop)
+}
+
+fn record_start(text: &[u8], _: bool) -> Start {
+    memchr(b'\n', text).map_or(Start::After(text.len()), |end| Start::At(end + 1))
 }
 
 struct Parser<V> {

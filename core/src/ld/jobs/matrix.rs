@@ -88,7 +88,7 @@ pub async fn run(engine: &Engine<'_>, scope: Scope, job: Job, outputs: Outputs<'
     let square = Square { signs, format: job.format, encoding: outputs.matrix.encoding() };
     let entries: Vec<_> = lines.into_iter().map(|line| line.entry).collect();
     let write = |rows: Vec<u8>| outputs.matrix.write_encoded(&rows);
-    sweep.run(engine, Feed::Square(&entries), square, write).await?;
+    sweep.run_writing(engine, Feed::Square(&entries), square, write, Ok).await?;
     sweep.report(engine, &format!("{} of r", counted(side as u64, "row")));
     engine.report().results.insert("variants", side.into());
     Ok(())

@@ -14,6 +14,7 @@ use crate::{
         figure,
         hits::{Hits, Listing},
         plan::Task,
+        supply::Needs,
         sweep::{Feed, Scope, Sweep},
         table::Table,
     },
@@ -43,11 +44,15 @@ pub async fn run(
     });
     let (mut grid, mut pairs) = (Grid::default(), 0);
     let write = |(encoded, count, part): (Vec<u8>, u64, Grid)| {
+        output.write_encoded(&encoded).map(|()| (count, part))
+    };
+    let add = |(count, part): (u64, Grid)| {
         pairs += count;
         grid.merge(&part);
-        output.write_encoded(&encoded)
+        Ok(())
     };
-    sweep.run(engine, Feed::Tasks(&job.tasks), listing, write).await?;
+    sweep.needs = Needs { has_heat_map: is_plotted, has_free_rows: true };
+    sweep.run_writing(engine, Feed::Tasks(&job.tasks), listing, write, add).await?;
 
     if let Some(plot) = plot {
         let between = job.tasks.iter().any(|task| matches!(task, Task::Between(..)));

@@ -1,5 +1,7 @@
 //! `ld proxies`: the best partners of some variants, with the alleles that go together.
 
+use serde::{Deserialize, Serialize};
+
 use super::printed;
 use crate::{
     engine::Engine,
@@ -36,6 +38,7 @@ pub struct Job {
     pub most_proxies: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Proxy {
     identity: Identity,
     minor_frequency: f64,

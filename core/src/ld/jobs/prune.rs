@@ -8,6 +8,8 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::printed;
 use crate::{
     engine::Engine,
@@ -33,8 +35,10 @@ pub struct Job {
 }
 
 /// A pair above the threshold, from its earlier variant.
+#[derive(Serialize, Deserialize)]
 struct Edge {
-    later: u32,
+    /// How many variants on the other one is.
+    step: u32,
     is_later_better: bool,
     r2: f64,
 }
@@ -126,7 +130,7 @@ pub async fn run(
 fn edges(block: &Block, hits: Hits, max_r2: f64) -> Vec<(Identity, Vec<Edge>)> {
     let rows = block.rows.iter().zip(hits.rows).map(|(row, hits)| {
         let edges = hits.into_iter().filter(|hit| hit.r2 > max_r2).map(|hit| Edge {
-            later: hit.column,
+            step: hit.column - row.number,
             is_later_better: block.column(hit.column).minor_frequency > row.variant.minor_frequency,
             r2: hit.r2,
         });
@@ -149,7 +153,8 @@ impl Graph {
         self.rows += 1;
         self.edges += edges.len() as u64;
         self.node(row).name = Some(name);
-        for Edge { later, is_later_better, r2 } in edges {
+        for Edge { step, is_later_better, r2 } in edges {
+            let later = row + step;
             let (better, worse) = if is_later_better { (later, row) } else { (row, later) };
             self.node(better).worse.push((worse, r2));
             self.node(worse).unsettled_better += 1;

@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, ops::ControlFlow};
 
 use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
 
 use super::{PARTS, in_parts, printed};
 use crate::{
@@ -25,6 +26,7 @@ const COMMON: f64 = 0.05;
 
 struct Scores(Threshold);
 
+#[derive(Default, Serialize, Deserialize)]
 struct Sums {
     /// Each row's identity and minor allele frequency.
     rows: Vec<(Identity, f64)>,
@@ -103,5 +105,14 @@ impl Digest for Scores {
             .iter()
             .map(|row| (row.variant.identity.clone(), row.variant.minor_frequency));
         Sums { rows: rows.collect(), parts }
+    }
+
+    /// A block's sums reach a whole window past its rows, which may be few.
+    fn gather(held: &mut Option<Sums>, next: Sums) -> Option<Sums> {
+        let Sums { rows, parts } = held.get_or_insert_default();
+        parts.resize(parts.len().max(rows.len() + next.parts.len()), 0);
+        parts[rows.len()..].iter_mut().zip(next.parts).for_each(|(sum, more)| *sum += more);
+        rows.extend(next.rows);
+        held.take_if(|sums| 2 * sums.rows.len() >= sums.parts.len())
     }
 }

@@ -46,7 +46,7 @@ async fn plan(panel: &RandomPanel, estimator: Estimator, window: Window) -> Vec<
     let table = Arc::new(Table { layout: Layout::Plink2, columns: Vec::new() });
     let (mut panel, mut axes) =
         (Panel::new(file, estimator, filters, Some(table)), Axes::default());
-    let planner = Planner {
+    let mut planner = Planner {
         engine: &engine,
         window,
         map: None,

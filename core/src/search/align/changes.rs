@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::placement::{Placement, Reference};
 use crate::search::{
     alignment::Step,
@@ -12,7 +14,7 @@ use crate::search::{
 };
 
 /// Each list is in order. Positions are within the record, from 0.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Changes {
     pub subject: usize,
     pub is_minus: bool,
@@ -26,7 +28,7 @@ pub struct Changes {
 }
 
 /// At least one of the two is not empty.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Indel {
     pub deleted: Range<u32>,
     pub inserted: Vec<u8>,

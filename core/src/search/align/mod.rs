@@ -59,6 +59,7 @@ pub struct Job<'a> {
     pub format: AlignFormat,
 }
 
+#[derive(Clone)]
 struct Align {
     reference: Arc<Reference>,
     format: AlignFormat,
@@ -81,7 +82,7 @@ struct Aligned {
     cells: u64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Tally {
     queries: u64,
     unaligned: Named,
@@ -90,6 +91,14 @@ struct Tally {
     substitutions: u64,
     indels: u64,
     omitted: Omitted,
+}
+
+/// What the lead needs of a block.
+#[derive(Default, Serialize, Deserialize)]
+struct Note {
+    tally: Tally,
+    /// Each query's title and changes, for a VCF or the figure.
+    changes: Vec<(Vec<u8>, Changes)>,
 }
 
 pub async fn run(
@@ -103,13 +112,18 @@ pub async fn run(
         Arc::new(start(engine, &job, output).await.map_err(|e| e.in_file(job.reference))?);
     let (mut tally, mut cohort) = (Tally::default(), Cohort::default());
     let mut overview = plot.as_ref().map(|_| Overview::new(&reference));
-    let blocks = Blocks::new(async |outlet| {
-        while let Some(text) = queries.next(engine, engine.scaled(BLOCK_BYTES)).await? {
-            engine.set_progress("aligning", queries.fraction_read());
-            outlet.send(Block::Text(text)).await;
+    let needs_changes = overview.is_some() || job.format == AlignFormat::Vcf;
+    let mut merge = |Note { tally: more, changes }| {
+        tally.append(more);
+        for (title, changes) in changes {
+            overview.iter_mut().for_each(|overview| overview.add(&title, &changes));
+            if job.format == AlignFormat::Vcf {
+                cohort.add(&title, changes);
+            }
         }
-        Ok(())
-    });
+        let advice = "Give fewer queries, write SAM";
+        engine.check_resident(reference.memory() + cohort.memory, "the variants of a VCF", advice)
+    };
     let align = Align {
         reference: Arc::clone(&reference),
         format: job.format,
@@ -117,30 +131,38 @@ pub async fn run(
         encoding: output.encoding(),
         most_bytes: engine.block_budget().min(8 << 20) as u64,
     };
-    let gather = async |Aligned { records, changes, encoded, cells }| {
-        tally.omitted.add(records.omitted);
-        for (query, (changes, clipped)) in changes.into_iter().enumerate() {
-            let title = records.titles.get(query);
-            tally.add(
-                title,
-                &changes,
-                10 * clipped as u64 > records.sequences.get(query).len() as u64,
-            );
-            overview.iter_mut().for_each(|overview| overview.add(title, &changes));
-            if job.format == AlignFormat::Vcf {
-                cohort.add(title, changes);
+    let (span, byte) = queries.divide(engine).await?;
+    let mut division =
+        engine.divide("queries", engine.shard().of(&span), byte * engine.grain(BLOCK_BYTES))?;
+    while let Some(range) = division.next()? {
+        queries.narrow(range).await?;
+        let blocks = Blocks::new(async |outlet| {
+            while let Some(text) = queries.next(engine, engine.scaled(BLOCK_BYTES)).await? {
+                engine.set_progress("aligning", queries.fraction_read());
+                outlet.send(Block::Text(text)).await;
             }
+            Ok(())
+        });
+        let write = async |Aligned { records, changes, encoded, cells }| {
+            let mut note = Note::default();
+            note.tally.omitted = records.omitted;
+            for (query, (changes, clipped)) in changes.into_iter().enumerate() {
+                let (title, length) =
+                    (records.titles.get(query), records.sequences.get(query).len());
+                note.tally.add(title, &changes, 10 * clipped as u64 > length as u64);
+                note.changes.extend(needs_changes.then(|| (title.to_vec(), changes)));
+            }
+            engine.report().count("bandCells", cells);
+            division.send(note)?.map_or(Ok(()), &mut merge)?;
+            output.write_encoded(&encoded)
+        };
+        if let Err(error) = engine.drive(Stage::new(engine, align.clone(), blocks), write).await {
+            return Err(queries.place_in_file(error).await);
         }
-        engine.report().count("bandCells", cells);
-        let advice = "Give fewer queries, write SAM";
-        engine.check_resident(
-            reference.memory() + cohort.memory,
-            "the variants of a VCF",
-            advice,
-        )?;
-        output.write_encoded(&encoded)
-    };
-    engine.drive(Stage::new(engine, align, blocks), gather).await?;
+    }
+    while let Some(note) = division.receive().await? {
+        merge(note)?;
+    }
     let summary = tally.report(engine, job.queries);
     if let Some((plot, overview)) = plot.zip(overview) {
         plot.write(overview.draw(&reference, &summary).into())?;
@@ -262,10 +284,19 @@ impl Tally {
         }
     }
 
+    fn append(&mut self, later: Self) {
+        self.queries += later.queries;
+        self.unaligned.append(later.unaligned);
+        self.partial.append(later.partial);
+        self.substitutions += later.substitutions;
+        self.indels += later.indels;
+        self.omitted.add(later.omitted);
+    }
+
     /// Gives the summary.
     fn report(&self, engine: &Engine<'_>, file: &str) -> String {
         self.omitted.report(engine, file, self.queries);
-        if self.queries == 0 {
+        if self.queries == 0 && !engine.is_shard() {
             engine.warn(format!("{file} holds no sequences"));
         }
         if self.unaligned.count > 0 {

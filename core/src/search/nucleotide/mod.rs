@@ -50,12 +50,12 @@ use super::{
     tally::Named,
 };
 use crate::{
-    engine::{Blocks, Engine, Flow, Stage},
+    engine::{Blocks, Engine, Flow, Outlet, Stage},
     error::{Code, Result},
     formats::sequences::SequenceFile,
 };
 
-const TEXT_BYTES: usize = 1 << 18;
+pub const TEXT_BYTES: usize = 1 << 18;
 
 /// A batch is about as large as the database within these bounds, so that the database is gone
 /// through seldom, or else is the side with the table.
@@ -92,77 +92,99 @@ impl Meeting {
     }
 }
 
-/// Passes on each batch of queries with its hits.
-pub async fn search(
-    engine: &Engine<'_>,
-    settings: Settings,
-    queries: &mut SequenceFile,
-    database: &mut Database,
-    pace: &Pace,
-    mut consume: impl AsyncFnMut(Ranked) -> Result<()>,
-) -> Result<()> {
-    let settings = Arc::new(settings);
-    let (dust, keeps_qualities) = (settings.dust, settings.keeps_qualities);
-    let prepare = Prepare { file: queries.name().into(), dust, keeps_qualities };
-    // Two strands' words take about 50 bytes a position, and may fill a quarter of the budget.
-    let [least, most] = BATCH_POSITIONS;
-    let wanted = (2 * database.totals.letters).clamp(least as u64, most as u64) as usize;
-    let most = engine.scaled(wanted).min(engine.block_budget() / 6).max(1);
-    let flow = Flow::new("hitBytes", 4 * engine.block_budget() as u64, 1..=most);
-    let texts = Blocks::new(async |outlet| {
-        let mut from = queries.fraction_read();
-        while let Some(text) =
-            queries.next(engine, engine.scaled(TEXT_BYTES).min(flow.size())).await?
-        {
-            let to = queries.fraction_read();
-            outlet.send((text, from.zip(to).map(Into::into))).await;
-            from = to;
-        }
-        Ok(())
-    });
-    let mut prepared = Stage::new(engine, prepare, texts);
-    let mut passes = Passes::new(engine, Arc::clone(&settings));
-    let mut unseeded = Named::default();
-    loop {
-        let (mut pieces, mut room) = (Vec::new(), 0);
-        while room < flow.size()
-            && let Some(piece) = prepared.next().await?
-        {
-            room += piece.room();
-            pieces.push(piece);
-        }
-        if pieces.is_empty() {
-            break;
-        }
-        let mut waiting = vec![Batch::join(pieces)];
-        while let Some(batch) = waiting.pop() {
-            let resident = Resident::default();
-            let result =
-                search_batch(engine, &settings, &mut passes, &batch, database, pace, &resident)
-                    .await;
-            flow.observe(engine, batch.room(), resident.peak.get());
-            match result {
-                Ok((ranked, records)) => {
-                    records
-                        .into_iter()
-                        .for_each(|record| unseeded.add(batch.records.titles.get(record)));
-                    consume(ranked).await?;
+impl Settings {
+    /// Whether the database's table leaves room for the rest.
+    pub fn may_table_database(&self, engine: &Engine<'_>) -> bool {
+        let (usual, _) = self.seeding.of(false, i32::MAX);
+        let [bytes, alone] = pass::table_bytes(self.database, usual.stride);
+        engine.may_cache(bytes) && alone < 1 << 32
+    }
+}
+
+pub struct Searcher<'e> {
+    engine: &'e Engine<'e>,
+    settings: Arc<Settings>,
+    pub(super) passes: Passes<'e>,
+    flow: Flow,
+}
+
+impl<'e> Searcher<'e> {
+    pub fn new(engine: &'e Engine<'e>, settings: Arc<Settings>) -> Self {
+        // Two strands' words take about 50 bytes a position, and may fill a quarter of the budget.
+        let [least, most] = BATCH_POSITIONS;
+        let wanted = (2 * settings.database.letters).clamp(least as u64, most as u64) as usize;
+        let most = engine.scaled(wanted).min(engine.block_budget() / 6).max(1);
+        let flow = Flow::new("hitBytes", 4 * engine.block_budget() as u64, 1..=most);
+        Self { engine, passes: Passes::new(engine, Arc::clone(&settings)), settings, flow }
+    }
+
+    /// Sends each batch of queries with its hits.
+    pub async fn search(
+        &mut self,
+        queries: &mut SequenceFile,
+        database: &mut Database,
+        pace: &Pace,
+        unseeded: &mut Named,
+        outlet: Outlet<Ranked>,
+    ) -> Result<()> {
+        let &mut Self { engine, ref settings, ref mut passes, ref flow } = self;
+        let (dust, keeps_qualities) = (settings.dust, settings.keeps_qualities);
+        let prepare = Prepare { file: queries.name().into(), dust, keeps_qualities };
+        let texts = Blocks::new(async |outlet| {
+            let mut from = queries.fraction_read();
+            while let Some(text) =
+                queries.next(engine, engine.scaled(TEXT_BYTES).min(flow.size())).await?
+            {
+                let to = queries.fraction_read();
+                outlet.send((text, from.zip(to).map(Into::into))).await;
+                from = to;
+            }
+            Ok(())
+        });
+        let mut prepared = Stage::new(engine, prepare, texts);
+        loop {
+            let (mut pieces, mut room) = (Vec::new(), 0);
+            while room < flow.size()
+                && let Some(piece) = prepared.next().await?
+            {
+                room += piece.room();
+                pieces.push(piece);
+            }
+            if pieces.is_empty() {
+                break;
+            }
+            let mut waiting = vec![Batch::join(pieces)];
+            while let Some(batch) = waiting.pop() {
+                let resident = Resident::default();
+                let result =
+                    search_batch(engine, settings, passes, &batch, database, pace, &resident).await;
+                flow.observe(engine, batch.room(), resident.peak.get());
+                match result {
+                    Ok((ranked, records)) => {
+                        records
+                            .into_iter()
+                            .for_each(|record| unseeded.add(batch.records.titles.get(record)));
+                        outlet.send(ranked).await;
+                    }
+                    // Nothing of it is written yet, so its halves can take its place.
+                    Err(error) if error.code() == Code::Memory && batch.records.len() > 1 => {
+                        waiting.extend(batch.halves().into_iter().rev());
+                    }
+                    Err(error) => return Err(error),
                 }
-                // Nothing of it is written yet, so its halves can take its place.
-                Err(error) if error.code() == Code::Memory && batch.records.len() > 1 => {
-                    waiting.extend(batch.halves().into_iter().rev());
-                }
-                Err(error) => return Err(error),
             }
         }
+        Ok(())
     }
+}
+
+pub fn report_unseeded(engine: &Engine<'_>, mode: Mode, unseeded: &Named) {
     engine.report().results.insert("unseededQueries", unseeded.count.into());
-    if unseeded.count > 0 && settings.seeding.mode != Mode::Exact {
+    if unseeded.count > 0 && mode != Mode::Exact {
         engine.warn(format!(
             "no seed fits in {unseeded}: too short, ambiguous or low in complexity. --dust no or --mode exact would search them"
         ));
     }
-    Ok(())
 }
 
 /// Also gives the records that have no seeds.
@@ -178,7 +200,9 @@ async fn search_batch(
     let (mut ranking, mut unseeded) = (Ranking::new(settings.selection), Vec::new());
     let classes = batch.classes(settings);
     let count = classes.len() as f64;
+    let most = classes.values().map(Vec::len).max();
     for (done, (shape, strands)) in classes.into_iter().enumerate() {
+        let is_largest = Some(strands.len()) == most;
         let (queries, sites) = batch.lay_out(engine, shape, strands).await?;
         unseeded.extend(queries.unseeded(&sites));
         let reach = |within: f64| {
@@ -192,7 +216,7 @@ async fn search_batch(
             resident.hits.set(ranking.memory());
             resident.check(engine)
         };
-        let pass = Pass { queries: Arc::new(queries), resident, reach: &reach };
+        let pass = Pass { queries: Arc::new(queries), is_largest, resident, reach: &reach };
         passes.run(pass, sites, database, rank).await?;
         ranking.add(Vec::new(), u64::MAX);
     }

@@ -20,7 +20,10 @@ use super::{
 use crate::{
     engine::{Accumulator, Blocks, Engine, Flow, Outlet, Stage},
     error::Result,
-    search::{Mode, database::Database},
+    search::{
+        Mode,
+        database::{Database, Totals},
+    },
 };
 
 /// The seeds that a batch of look-ups should return, and the most positions that it may take.
@@ -38,6 +41,14 @@ pub struct Passes<'a> {
     flow: Flow,
     /// The database and its table, if it is the smaller side.
     tabled: Option<(Arc<Subjects>, Arc<Table>)>,
+    /// Whether the queries to come outweigh the database, however small each batch of them is.
+    pub prefers_database: bool,
+}
+
+/// About the memory of a database with its table, and of the database alone.
+pub fn table_bytes(totals: Totals, stride: usize) -> [u64; 2] {
+    let alone = 2 * (totals.letters + 128 * totals.sequences);
+    [totals.letters / stride as u64 * BYTES_PER_WORD + alone, alone]
 }
 
 /// The memory that one batch of queries holds.
@@ -62,6 +73,8 @@ impl Resident {
 /// One pass's inputs, and where it says how far it has come.
 pub struct Pass<'p> {
     pub queries: Arc<Queries>,
+    /// Whether no other shape has more of the batch's queries.
+    pub is_largest: bool,
     pub resident: &'p Resident,
     pub reach: &'p dyn Fn(f64),
 }
@@ -79,7 +92,7 @@ impl<'a> Passes<'a> {
         let [target, most] =
             [SEEDS_A_BATCH, MOST_POSITIONS].map(|usual| engine.scaled(usual / divisor));
         let flow = Flow::new("seeds", target as u64, 16..=most.clamp(64, MOST_POSITIONS));
-        Self { engine, settings, flow, tabled: None }
+        Self { engine, settings, flow, tabled: None, prefers_database: false }
     }
 
     pub async fn run(
@@ -112,21 +125,24 @@ impl<'a> Passes<'a> {
     ) -> Result<Tabled> {
         let (engine, shape, totals) = (self.engine, sites.shape, database.totals);
         let ours = sites.count(0..sites.packed.positions()) as u64;
-        let database_bytes = 2 * (totals.letters + 128 * totals.sequences);
-        let cost = totals.letters / shape.stride as u64 * BYTES_PER_WORD + database_bytes;
+        let [cost, database_bytes] = table_bytes(totals, shape.stride);
+        let is_preferred = self.prefers_database && pass.is_largest && engine.may_cache(cost);
+        let is_smaller = cost <= ours * BYTES_PER_WORD;
         let hold = |table: u64| {
             pass.resident.tables.set(pass.queries.packed.memory() + table);
             let advice = "Split the longest query, use --mode fast";
             engine.check_resident(pass.resident.tables.get(), "the tables of seeds", advice)
         };
-        self.tabled.take_if(|(_, table)| table.sites.shape != shape);
-        if self.tabled.is_none() && cost <= ours * BYTES_PER_WORD && database_bytes < 1 << 32 {
+        // A few queries of another shape must not cost the others their table.
+        let is_kept = self.prefers_database && !is_smaller;
+        self.tabled.take_if(|(_, table)| table.sites.shape != shape && !is_kept);
+        if self.tabled.is_none() && (is_smaller || is_preferred) && database_bytes < 1 << 32 {
             hold(cost)?;
             let whole = subjects::whole(engine, database).await?;
             let theirs = Sites::new(Arc::clone(&whole.packed), shape, shape.stride, []);
             self.tabled = Some((Arc::new(whole), Arc::new(Table::build(engine, theirs).await?)));
         }
-        if let Some((whole, table)) = &self.tabled {
+        if let Some((whole, table)) = self.tabled.as_ref().filter(|of| of.1.sites.shape == shape) {
             hold(table.memory() + whole.packed.memory())?;
             return Ok(Tabled::Database(Arc::clone(whole), Arc::clone(table), sites));
         }

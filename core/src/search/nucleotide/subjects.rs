@@ -24,11 +24,12 @@ impl Subjects {
     async fn new(engine: &Engine<'_>, parts: Vec<Part>) -> Result<Self> {
         let records = || parts.iter().flat_map(|p| (0..p.records.len()).map(|r| (&p.records, r)));
         let letters = records().map(|(records, place)| (records.sequences.shared(place), false));
+        let ends = parts.first().zip(parts.last());
         Ok(Self {
             packed: Arc::new(Packed::of_strands(engine, letters).await?),
             titles: records().map(|(records, place)| records.titles.shared(place)).collect(),
-            first_record: parts[0].first,
-            progress: [parts[0].progress[0], parts[parts.len() - 1].progress[1]],
+            first_record: parts.first().map_or(0, |part| part.first),
+            progress: ends.map_or([0.0; 2], |(first, last)| [first.progress[0], last.progress[1]]),
         })
     }
 }

@@ -114,6 +114,11 @@ impl Print {
         }
     }
 
+    /// Whether the footer needs their number.
+    pub fn counts_queries(&self) -> bool {
+        self.format.layout == Layout::CommentedTable
+    }
+
     pub fn footer(&self, queries: u64) -> Vec<u8> {
         written(|out| match self.format.layout {
             Layout::Pairwise => pairwise::footer(out, &self.context),

@@ -78,6 +78,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The text of the queries that go through the database together.
+    pub fn batch_bytes(&self, engine: &Engine<'_>) -> usize {
+        // Six frames have twice the letters. A group may run a little over, and still be the only one.
+        let eighths = if self.query_translation.is_some() { 3 } else { 7 };
+        (engine.scaled(self.method.group_letters()) * eighths / 8).max(1)
+    }
+
     fn statistics(&self, query_length: usize) -> Statistics<'_> {
         let database_letters = self.database_letters.max(1) as f64;
         Statistics { scoring: &self.scoring, query_length, database_letters }
@@ -103,16 +110,15 @@ impl Method {
     }
 }
 
-/// Passes on each batch of queries with its hits.
+/// Sends each batch of queries with its hits.
 pub async fn search(
     engine: &Engine<'_>,
-    settings: Settings,
+    settings: &Arc<Settings>,
     queries: &mut SequenceFile,
     database: &mut Database,
     pace: &Pace,
-    mut consume: impl AsyncFnMut(Ranked) -> Result<()>,
+    ranked: Outlet<Ranked>,
 ) -> Result<()> {
-    let settings = &Arc::new(settings);
     let candidates = Blocks::new(async |outlet| {
         let mut accumulator = Accumulator::new(engine, &outlet);
         let gather = async |survivors: Survivors| {
@@ -145,7 +151,10 @@ pub async fn search(
         ranking.add(hits, records_done);
         let advice = "Lower --max-target-seqs or --evalue";
         engine.check_resident(ranking.memory(), "the hits of a batch of queries", advice)?;
-        if records_done == u64::MAX { consume(ranking.finish(queries)).await } else { Ok(()) }
+        if records_done == u64::MAX {
+            ranked.send(ranking.finish(queries)).await;
+        }
+        Ok(())
     };
     engine.run(Score { settings: Arc::clone(settings), block_bytes }, candidates, rank).await
 }
@@ -161,11 +170,9 @@ async fn plan(
     let group_letters = engine.scaled(settings.method.group_letters());
     let prepare =
         Prepare { settings: Arc::clone(settings), file: queries.name().into(), group_letters };
-    // Six frames have twice the letters. A group may run a little over, and still be the only one.
-    let text_bytes = group_letters * if settings.query_translation.is_some() { 3 } else { 7 } / 8;
     let texts = Blocks::new(async |outlet| {
         let mut from = queries.fraction_read();
-        while let Some(text) = queries.next(engine, text_bytes.max(1)).await? {
+        while let Some(text) = queries.next(engine, settings.batch_bytes(engine)).await? {
             let bytes = text.len() as u64 * settings.method.bytes_per_letter();
             engine.check_resident(
                 bytes,

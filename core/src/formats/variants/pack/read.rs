@@ -1,6 +1,6 @@
 //! Reads the runs of a pack that touch the chosen regions.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use super::{Catalogue, KIND, Run, Stored, bucket_of, id_hash, planes::Choice};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     error::{Code, Error, Place, Result},
     formats::{
         region::Region,
-        variants::{Consumer, Decoder, Header, Site, Visitor},
+        variants::{Consumer, Decoder, Header, RegionSet, Site, Visitor},
     },
     io::{
         ChunkReader, Input,
@@ -62,16 +62,36 @@ impl Pack {
         found.into_iter().map(region).collect()
     }
 
+    /// The numbers of the first records of the runs that touch these regions.
+    pub fn span(&self, regions: &[Region]) -> Range<u64> {
+        let (Catalogue { header, runs, .. }, regions) = (&self.catalogue, RegionSet::new(regions));
+        let mut touching = runs.iter().filter(|run| {
+            regions
+                .touches(header.contigs[run.contig as usize].as_bytes(), run.span[0]..=run.span[1])
+        });
+        let Some(first) = touching.next() else { return 0..0 };
+        first.first_record
+            ..touching
+                .next_back()
+                .unwrap_or(first)
+                .first_record
+                .max(first.first_record)
+                .saturating_add(1)
+    }
+
+    /// Only the runs whose first records have these numbers.
     pub async fn read<V: Visitor>(
         &mut self,
         engine: &Engine<'_>,
+        numbers: Range<u64>,
         decoder: Decoder<V>,
         mut consume: impl Consumer<V::Item>,
     ) -> Result<()> {
         let Self { chunks, catalogue: Catalogue { header, runs, .. } } = self;
         let contig_of = |run: &Run| &header.contigs[run.contig as usize];
         let is_wanted = |run: &&Run| {
-            decoder.regions.touches(contig_of(run).as_bytes(), run.span[0]..=run.span[1])
+            numbers.contains(&run.first_record)
+                && decoder.regions.touches(contig_of(run).as_bytes(), run.span[0]..=run.span[1])
         };
         let wanted: Vec<_> = runs.iter().filter(is_wanted).collect();
         let count = wanted.len() as f64;

@@ -5,6 +5,8 @@
 //! A likelihood is a product of powers, so it is computed by squaring, relative to that of the
 //! estimate, and needs no logarithm.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{bits::ones, ld::statistics::Haplotypes};
 
 const STEPS: usize = 100;
@@ -29,7 +31,7 @@ const ALL_STEPS: [f64; 108] = {
     steps
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Class {
     #[default]
     Uninformative,

@@ -55,6 +55,7 @@ pub async fn run(
         sweep.use_estimator(Estimator::Ml);
     }
     let digest = Classes { estimator: sweep.estimator(), is_plotted: plot.is_some() };
+    sweep.needs.has_heat_map = plot.is_some();
     output.write("CHR\tBP1\tBP2\tKB\tNSNPS\tSNPS\n".into())?;
     let (mut spans, mut grid, mut blocks) = (Spans::default(), Grid::default(), Vec::new());
     let write = |(rows, part): (Vec<(Identity, Vec<Class>)>, Grid)| {

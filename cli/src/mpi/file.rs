@@ -1,0 +1,64 @@
+//! A file that several ranks write at offsets of their own, by MPI-IO.
+#![allow(unsafe_code)]
+
+use std::{
+    ffi::{CStr, CString, c_char, c_int},
+    io,
+    mem::MaybeUninit,
+    path::Path,
+};
+
+use mpi::ffi;
+
+/// Each rank opens it for itself, so that none waits for another. Their ranges never overlap, and
+/// all have closed it before it is renamed, which is what MPI asks for consistency.
+pub struct SharedFile(ffi::MPI_File);
+
+impl SharedFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let name = CString::new(path.as_os_str().as_encoded_bytes())?;
+        // SAFETY: MPI is running, the name ends in a zero, and the handle is a live value.
+        unsafe {
+            let (mut file, mode) = (ffi::RSMPI_FILE_NULL, ffi::MPI_MODE_WRONLY as c_int);
+            let (alone, info) = (ffi::RSMPI_COMM_SELF, ffi::RSMPI_INFO_NULL);
+            check(ffi::MPI_File_open(alone, name.as_ptr(), mode, info, &mut file))?;
+            Ok(Self(file))
+        }
+    }
+
+    /// At most 2 GiB.
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let (mut status, mut written) = (MaybeUninit::zeroed(), 0);
+        let (at, start, count) =
+            (offset as ffi::MPI_Offset, bytes.as_ptr().cast(), bytes.len() as c_int);
+        // SAFETY: the file is open, the buffer holds `count` bytes, and the write fills the status.
+        unsafe {
+            let u8s = ffi::RSMPI_UINT8_T;
+            check(ffi::MPI_File_write_at(self.0, at, start, count, u8s, status.as_mut_ptr()))?;
+            check(ffi::MPI_Get_count(status.as_ptr(), u8s, &mut written))?;
+        }
+        // Open MPI tells of a full disk by the count alone.
+        if written == count {
+            return Ok(());
+        }
+        Err(io::Error::other("the disk is full, or a quota or a limit on file size is reached"))
+    }
+
+    pub fn close(mut self) -> io::Result<()> {
+        // SAFETY: the file is open, and is not used again.
+        check(unsafe { ffi::MPI_File_close(&mut self.0) })
+    }
+}
+
+fn check(code: c_int) -> io::Result<()> {
+    if code == ffi::MPI_SUCCESS as c_int {
+        return Ok(());
+    }
+    let (mut text, mut length) = ([0 as c_char; ffi::MPI_MAX_ERROR_STRING as usize + 1], 0);
+    // SAFETY: the buffer has the room that the standard asks for, and one more zero at its end.
+    let message = unsafe {
+        ffi::MPI_Error_string(code, text.as_mut_ptr(), &mut length);
+        CStr::from_ptr(text.as_ptr())
+    };
+    Err(io::Error::other(message.to_string_lossy()))
+}

@@ -1,0 +1,117 @@
+//! Divides a file's records into ranges that can be read alone.
+//!
+//! VCF and BCF are divided by their bytes, and the other formats by their records' numbers.
+
+use std::{ops::ControlFlow, ops::Range, sync::Arc};
+
+use super::{Batch, Calls, Format, Selection, Site, VariantFile, Visitor};
+use crate::{
+    engine::Engine,
+    error::Result,
+    formats::{lines::unpack, region::Region},
+};
+
+/// About the text of a block.
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// For reading only where the records lie.
+struct Glance;
+
+impl Visitor for Glance {
+    type Item = ();
+
+    fn visit(&self, _: &Site<'_>, _: &Calls) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl VariantFile {
+    /// A span that holds the records of these regions, or all if there are none, and the part of it
+    /// that is worth reading alone.
+    pub async fn divide(
+        &mut self,
+        engine: &Engine<'_>,
+        regions: Vec<Region>,
+    ) -> Result<(Range<u64>, u64)> {
+        let selection = Selection { regions, pass_only: false };
+        // No one range can tell that the file lacks a contig.
+        if self.check_contigs(&selection).is_err() {
+            let names = Vec::from_iter(selection.regions.iter().flat_map(|region| region.names()));
+            self.first_contig(engine, &selection, &|contig| names.contains(&contig)).await?;
+        }
+        let (bytes, samples) = (engine.grain(CHUNK_BYTES), self.samples.in_file());
+        let header_bytes = match &mut self.format {
+            Format::Vcf(layout) => layout.header_bytes(),
+            Format::Bcf(layout) => layout.header_bytes(),
+            Format::Plink(_) => {
+                unpack(engine, &mut self.chunks, true).await?;
+                return Ok((0..super::plink::rows(&self.chunks, samples), bytes / samples as u64));
+            }
+            Format::Alignment(of) => return Ok((0..of.columns() as u64, bytes / samples as u64)),
+            Format::Pack(pack) => {
+                return Ok((pack.span(&selection.regions), bytes / samples as u64));
+            }
+        };
+        unpack(engine, &mut self.chunks, false).await?;
+        let span = match self.index.as_ref().filter(|_| !selection.regions.is_empty()) {
+            Some(index) => {
+                let spans = index.spans(&selection.regions)?;
+                let ends = spans.first().zip(spans.last());
+                self.chunks.divide_between(ends.map_or(0..0, |(a, b)| a.start.into()..b.end.into()))
+            }
+            None => {
+                let span = self.chunks.divide(header_bytes as u64).await;
+                span.map_err(|error| error.in_file(&self.name))?
+            }
+        };
+        Ok((span, bytes * self.chunks.coordinates_a_byte()))
+    }
+
+    /// From now on, reads only this part of the span.
+    pub fn narrow(&mut self, range: Range<u64>) {
+        self.range = Some(range);
+    }
+
+    /// The nearer end of the contig that lies at this place in the span.
+    pub async fn contig_border(
+        &mut self,
+        engine: &Engine<'_>,
+        span: &Range<u64>,
+        place: u64,
+    ) -> Result<u64> {
+        let mut contig_at = async |place| {
+            self.narrow(place..span.end);
+            self.first_contig(engine, &Selection::default(), &|_| true).await
+        };
+        let contig = contig_at(place).await?;
+        let mut borders = [span.start..place, place..span.end];
+        for (is_end, Range { start: low, end: high }) in [false, true].into_iter().zip(&mut borders)
+        {
+            while low < high {
+                let middle = low.midpoint(*high);
+                if (contig_at(middle).await? == contig) != is_end {
+                    *high = middle;
+                } else {
+                    *low = middle + 1;
+                }
+            }
+        }
+        let [start, end] = borders.map(|border| border.start);
+        Ok(if place - start < end - place { start } else { end })
+    }
+
+    async fn first_contig(
+        &mut self,
+        engine: &Engine<'_>,
+        selection: &Selection,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<Arc<str>>> {
+        let mut found = None;
+        let look = async |batch: Batch<()>| {
+            found = batch.records.into_iter().map(|of| of.contig).find(|contig| is_wanted(contig));
+            Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        self.read(engine, selection, Glance, look).await?;
+        Ok(found)
+    }
+}

@@ -1,0 +1,211 @@
+//! Where a sweep's blocks come from, piece by piece.
+//!
+//! | Job | A piece | What a process reads |
+//! |---|---|---|
+//! | One windowed task | The rows in a range of the file | That range, and one window past it |
+//! | Several tasks, with an index | Some of the tasks | Their regions |
+//! | Any other, and any with a heat map | Some of the blocks | All of the input |
+
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    block::Block,
+    panel::Panel,
+    plan::{Casting, Planner, Task},
+    sweep::Feed,
+    window::{self, Window},
+};
+use crate::{
+    engine::{Blocks, Dealer, Division, Engine},
+    error::{Error, Result},
+};
+
+/// A range should hold this many windows, since it reads one more.
+const WINDOWS_A_RANGE: u64 = 8;
+
+/// What a job needs of its pieces.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// Rows and columns are numbered across all the input, as the heat map has them.
+    pub has_heat_map: bool,
+    /// A row's result is free of other rows, so a shard may end within a contig.
+    pub has_free_rows: bool,
+}
+
+pub enum Supply<'a> {
+    Dealt(Dealer<'a, Block>),
+    Read(Box<Reading<'a>>),
+}
+
+pub struct Reading<'a> {
+    planner: Planner<'a>,
+    panel: &'a mut Panel,
+    tasks: &'a [Task],
+    /// Where the file's span ends, if the pieces are ranges of it.
+    end: Option<u64>,
+    /// Of the last piece.
+    seam: Option<Seam>,
+    grain: Option<u64>,
+}
+
+/// What only the lead can judge of the pieces that were read apart.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Seam {
+    pub contigs: Vec<Arc<str>>,
+    /// `None` without entries.
+    pub lacks_a_map: Option<bool>,
+    pub unusable_calls: u64,
+}
+
+#[derive(Default)]
+pub struct Seams {
+    contigs: HashSet<Arc<str>>,
+    last: Option<Arc<str>>,
+    lacks_a_map: Option<bool>,
+    unusable_calls: u64,
+}
+
+impl<'a> Supply<'a> {
+    pub async fn new<'f: 'a>(
+        mut planner: Planner<'a>,
+        panel: &'a mut Panel,
+        feed: Feed<'f>,
+        needs: Needs,
+    ) -> Result<(Self, Division<'a>)> {
+        let (engine, mut numbers) = (planner.engine, 0..u64::MAX);
+        if engine.is_divided() && panel.file.is_stream() {
+            let error = Error::usage("a pipe cannot be divided into ranges");
+            return Err(error.in_file(panel.file.name()).remedy("Give a file"));
+        }
+        if let (&Feed::Tasks(tasks), true) = (&feed, engine.is_divided() && !needs.has_heat_map) {
+            let has_regions = tasks.iter().any(|task| !task.regions().is_empty());
+            let is_indexed = has_regions && panel.file.use_index(engine).await?;
+            let cut = match tasks {
+                [task @ Task::Within(_)] if planner.window != Window::All => {
+                    let (span, grain) = panel.file.divide(engine, task.regions()).await?;
+                    let mut own = engine.shard().of(&span);
+                    if !needs.has_free_rows {
+                        for end in [&mut own.start, &mut own.end] {
+                            if span.start < *end && *end < span.end {
+                                *end = panel.file.contig_border(engine, &span, *end).await?;
+                            }
+                        }
+                    }
+                    Some((engine.divide("variants", own, grain)?, Some(span.end)))
+                }
+                [_, _, ..] if is_indexed => {
+                    let own = engine.shard().of(&(0..tasks.len() as u64));
+                    Some((engine.divide("tasks", own, 1)?, None))
+                }
+                _ => None,
+            };
+            if let Some((division, end)) = cut {
+                let reading = Reading { planner, panel, tasks, end, seam: None, grain: None };
+                return Ok((Self::Read(Box::new(reading)), division));
+            }
+            if engine.is_shard() {
+                numbers = blocks_of_shard(&mut planner, panel, tasks).await?;
+            }
+        }
+        let dealer = Dealer::new(plan(planner, panel, feed));
+        Ok((Self::Dealt(dealer), engine.deal("pairs", numbers)?))
+    }
+
+    pub fn claim(&mut self, division: &mut Division<'_>) -> Result<Option<Range<u64>>> {
+        match self {
+            Self::Dealt(dealer) if dealer.is_exhausted() => return Ok(None),
+            Self::Dealt(_) => {}
+            Self::Read(of) => of.grain.take().into_iter().for_each(|g| division.widen_grain(g)),
+        }
+        division.next()
+    }
+
+    pub fn blocks(&mut self, range: Range<u64>) -> Blocks<'_, Block> {
+        let reading = match self {
+            Self::Dealt(dealer) => return dealer.blocks(range),
+            Self::Read(reading) => &mut **reading,
+        };
+        let Reading { planner, panel, tasks, end, seam, grain } = reading;
+        Blocks::new(async move |outlet| {
+            let mut found = Seam::default();
+            if let Some(end) = *end {
+                let (length, ranges) = (range.end - range.start, [range.clone(), range.end..end]);
+                let overlap =
+                    planner.run_range(panel, &tasks[0], ranges, &mut found, outlet).await?;
+                *grain = Some((length as f64 * overlap * WINDOWS_A_RANGE as f64) as u64);
+            } else {
+                let places = range.start as usize..range.end as usize;
+                planner.run_some(panel, tasks, places, None, &outlet).await?;
+            }
+            found.unusable_calls = std::mem::take(&mut panel.unusable_calls);
+            *seam = Some(found);
+            Ok(())
+        })
+    }
+
+    /// Of the piece whose blocks have all been given.
+    pub fn take_seam(&mut self) -> Option<Seam> {
+        if let Self::Read(reading) = self { reading.seam.take() } else { None }
+    }
+}
+
+/// Not generic, so that the readers are compiled once for all jobs.
+#[inline(never)]
+fn plan<'a, 'f: 'a>(
+    planner: Planner<'a>,
+    panel: &'a mut Panel,
+    feed: Feed<'f>,
+) -> Blocks<'a, Block> {
+    Blocks::new(async move |outlet| {
+        let (tasks, casting) = match feed {
+            Feed::Tasks(tasks) => (tasks, None),
+            Feed::Cast(task, casting) => {
+                (std::slice::from_ref(task), Some(casting as Box<Casting<'a>>))
+            }
+            Feed::Square(entries) => return planner.run_square(entries, outlet).await,
+        };
+        Planner { casting, ..planner }.run(panel, tasks, outlet).await
+    })
+}
+
+/// Plans all the blocks once, to find those that hold this shard's share of the pairs.
+async fn blocks_of_shard(
+    planner: &mut Planner<'_>,
+    panel: &mut Panel,
+    tasks: &[Task],
+) -> Result<Range<u64>> {
+    let (engine, mut starts, mut total) = (planner.engine, Vec::new(), 0);
+    let mut blocks = Blocks::new(async |outlet| planner.run(panel, tasks, outlet).await);
+    while let Some(block) = blocks.next().await.transpose()? {
+        starts.push(total);
+        total += block.pairs() + block.rows.len() as u64;
+    }
+    drop(blocks);
+    panel.forget_counts(engine);
+    let own = engine.shard().of(&(0..total));
+    let [start, end] = [own.start, own.end].map(|cut| starts.partition_point(|&at| at < cut));
+    Ok(start as u64..end as u64)
+}
+
+impl Seams {
+    pub fn add(&mut self, seam: Seam) -> Result<()> {
+        for contig in seam.contigs {
+            let is_new = self.last.replace(Arc::clone(&contig)).is_none_or(|last| last != contig);
+            if is_new && !self.contigs.insert(Arc::clone(&contig)) {
+                return Err(window::repeated(&contig));
+            }
+        }
+        self.lacks_a_map = [self.lacks_a_map, seam.lacks_a_map].into_iter().flatten().min();
+        self.unusable_calls += seam.unusable_calls;
+        Ok(())
+    }
+
+    pub fn finish(self, engine: &Engine<'_>, panel: &mut Panel) {
+        panel.unusable_calls += self.unusable_calls;
+        if self.lacks_a_map == Some(true) {
+            window::warn_of_no_map(engine, panel.file.name());
+        }
+    }
+}

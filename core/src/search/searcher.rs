@@ -1,0 +1,87 @@
+//! Takes queries through the database with either alphabet's method, and prints what they find.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Overview, Pace, Plan, Print, Tally, database::Database, nucleotide, output, protein,
+    ranking::Ranked, tally::Named,
+};
+use crate::{
+    engine::{Blocks, Engine, Stage},
+    error::Result,
+    formats::sequences::SequenceFile,
+    io::Output,
+};
+
+/// It keeps what it has made of the database, so that must stay the same.
+pub enum Searcher<'e> {
+    Dna(Box<nucleotide::Searcher<'e>>),
+    Proteins(Arc<protein::Settings>),
+}
+
+/// What the summary and the figure need of some queries.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub tally: Tally,
+    pub overview: Overview,
+    pub unseeded: Named,
+}
+
+impl<'e> Searcher<'e> {
+    pub fn new(engine: &'e Engine<'e>, plan: &Plan) -> Self {
+        match plan {
+            Plan::Dna(of) => Self::Dna(Box::new(nucleotide::Searcher::new(engine, Arc::clone(of)))),
+            Plan::Proteins(of) => Self::Proteins(Arc::clone(of)),
+        }
+    }
+
+    /// Each batch of the remaining queries, with its hits.
+    pub fn batches<'a>(
+        &'a mut self,
+        engine: &'a Engine<'a>,
+        (queries, database): (&'a mut SequenceFile, &'a mut Database),
+        pace: &'a Pace,
+        unseeded: &'a mut Named,
+    ) -> Blocks<'a, Ranked> {
+        Blocks::new(async move |outlet| match self {
+            Self::Dna(of) => of.search(queries, database, pace, unseeded, outlet).await,
+            Self::Proteins(of) => {
+                protein::search(engine, of, queries, database, pace, outlet).await
+            }
+        })
+    }
+}
+
+impl Findings {
+    pub fn append(&mut self, later: Self) {
+        self.tally.append(&later.tally);
+        self.overview.append(later.overview);
+        self.unseeded.append(later.unseeded);
+    }
+
+    /// Writes the batches' rows.
+    pub async fn of(
+        engine: &Engine<'_>,
+        mut batches: Blocks<'_, Ranked>,
+        print: &Print,
+        output: &mut Output,
+    ) -> Result<Self> {
+        let mut findings = Self::default();
+        let runs = Blocks::new(async |outlet| {
+            while let Some(mut ranked) = batches.next().await.transpose()? {
+                ranked.mark_ties();
+                findings.tally.add(&ranked);
+                findings.overview.add(&ranked);
+                for block in output::blocks(ranked, engine.scaled(2048)) {
+                    outlet.send(block).await;
+                }
+            }
+            Ok(())
+        });
+        let write = async |encoded: Vec<u8>| output.write_encoded(&encoded);
+        Stage::new(engine, print.clone(), runs).for_each(write).await?;
+        Ok(findings)
+    }
+}
