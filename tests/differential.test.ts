@@ -1,195 +1,9 @@
 // The first promise: an input and its options fix the output, on every back end.
-// A new command joins with a line in CASES.
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
 import { WITH_FIGURES } from "../web/src/generated.js";
-import { indexOf, type Options, type Outputs, packOf, runCli } from "./support/cli.js";
-import { fastqFile, n315, simulatedReads, strains } from "./support/dna.js";
-import {
-  EXAMPLE,
-  gwasResults,
-  MAMMALS,
-  QUERIES,
-  rewrittenExample,
-  scratch,
-  seededRandom,
-  unphasedWithMissing,
-} from "./support/files.js";
-import {
-  bismarkCov,
-  EXAMPLE_STUDY,
-  proportionTable,
-  simulate,
-  strandedFiles,
-} from "./support/methylation.js";
-import { contig, fastaFile, genes, proteins } from "./support/sequences.js";
+import { CASES, matrix } from "./support/cases.js";
+import { fingerprint, type Options, type Outputs, runCli } from "./support/cli.js";
 import { runInChromium, runInNode } from "./support/wasm.js";
-
-const file = (name: string, content: string | Buffer) => ({ path: scratch(name, content) });
-const example = file("chr20.vcf.gz", readFileSync(EXAMPLE));
-const gappy = file("gappy.vcf", rewrittenExample(1500, unphasedWithMissing));
-const withMales = (call: string, _: number, sample: number) => (sample % 2 ? call : call.slice(2));
-const mixed = file("mixed.vcf", rewrittenExample(1500, withMales));
-const tasks = file("tasks.txt", "20:1200000-1300000\n20:1000000-1060000 20:1050000-1100000\n");
-const pack = { path: packOf(gappy.path) };
-const gappyText = readFileSync(gappy.path, "utf8");
-const stats = file("gwas.txt", gwasResults(gappyText));
-const variants = Array.from(gappyText.matchAll(/\trs\d+0\t/g), ([id]) => id.trim());
-const people = gappyText
-  .match(/^#CHROM.*/m)[0]
-  .split("\t")
-  .slice(9);
-const populations = file("people.csv", people.map((name, i) => `${name},P${i % 3}\n`).join(""));
-const columns = ["r", "d", "dprime", "n", "alleles", "freqs"];
-
-const query = { path: QUERIES };
-const database = fastaFile("some.fa", proteins.slice(0, 32));
-const index = { path: indexOf(database.path) };
-const severalChunks = fastaFile("repeated.fa", Array(8).fill(proteins).flat());
-const dna = genes(proteins.slice(0, 22), seededRandom(1));
-const reads = fastaFile("reads.fa", dna.slice(0, 6));
-// Some 30 kb, so that its frames are cut into pieces.
-const genome = fastaFile("genome.fa", [contig("contig", dna.slice(0, 20)), ...dna.slice(20)]);
-const letters = "6 std score qseq sseq frames qcovs stitle";
-
-const reference = fastaFile("n315.fa", [n315]);
-const referenceIndex = { path: indexOf(reference.path, "n315.index") };
-const relatives = fastaFile("strains.fa", strains);
-const relativesIndex = { path: indexOf(relatives.path, "strains.index") };
-const sequenced = simulatedReads(n315, seededRandom(2), { errors: 0.2 });
-const fastq = fastqFile("reads.fq", sequenced);
-const fewReads = fastaFile("few.fa", sequenced.slice(0, 12));
-const contigs = simulatedReads(strains[2], seededRandom(3), {
-  count: 8,
-  length: 2000,
-  errors: 0.02,
-});
-const withUnread = contigs.map(({ title, letters }) => ({
-  title,
-  letters: letters.replace(/GATC.{30}/g, "N".repeat(34)),
-}));
-const assemblies = fastaFile("assemblies.fa", [...strains, ...withUnread, dna[0]]);
-
-const study = simulate(EXAMPLE_STUDY.samples, { simA: 45, simB: 30, simC: 1, simD: 34 }, 4);
-const covFiles = study.samples.map(({ name }, i) =>
-  file(`${name}.cov`, bismarkCov(study.sites, i)),
-);
-const sheetRows = study.samples.map(({ name, group }) => `${name},${group},${name}.cov\n`);
-const sheet = file("sheet.csv", `sample,group,file\n${sheetRows.join("")}`);
-const { files: stranded, genome: methylome } = strandedFiles(study);
-const pooling = {
-  input: stranded,
-  names: study.samples.map(({ name }) => name),
-  genome: methylome,
-  poolStrands: true,
-};
-const twoGroups = { input: file("table.txt", proportionTable(study)), design: sheet };
-
-// Some samples are deep enough for log-gamma, and some have next to no reads.
-const patients = [4, 700, 15, 2, 40, 9, 350, 25].map((depth, i) => {
-  const age = 23 + ((i * 17) % 50);
-  const group = i < 4 ? "control" : "treated";
-  return { name: `p${i}`, group, depth, age, batch: "AB"[i % 2], shift: (age - 45) / 400 };
-});
-const patientRows = patients.map((p) => `${p.name}\t${p.group}\t${p.age}\t${p.batch}\n`);
-const covariates = {
-  input: file("uneven.txt", proportionTable(simulate(patients, { simA: 3, simB: 2 }, 5))),
-  design: file("patients.tsv", `sample\tgroup\tage\tbatch\n${patientRows.join("")}`),
-};
-
-/** An earlier step's output. It is made when a case first asks, so that its fault fails only those. */
-function outputOf(name: string, command: string, options: Options) {
-  let path: string | undefined;
-  return {
-    get path() {
-      path ??= scratch(name, runCli(command, options).text);
-      return path;
-    },
-  };
-}
-const tested = outputOf("tested.tsv", "methyl test", twoGroups);
-const adjusted = outputOf("adjusted.tsv", "methyl adjust", { input: tested });
-const radmeth = { format: "radmeth" };
-const radTested = outputOf("tested.txt", "methyl test", { ...twoGroups, ...radmeth });
-const radAdjusted = outputOf("adjusted.txt", "methyl adjust", { input: radTested, ...radmeth });
-
-const mammals = { path: MAMMALS };
-const related = fastaFile("related.fa", proteins.slice(0, 60));
-const strainFiles = contigs
-  .concat(strains)
-  .map((strain, i) => fastaFile(`strain${i}.fa`, [strain, withUnread[i % 8]]));
-const repeats = [
-  { title: "power", letters: "ACGTT".repeat(300) },
-  { title: "run", letters: "n".repeat(900) },
-];
-const words = fastaFile("words.fa", [
-  ...strains.slice(0, 2),
-  strains[0],
-  ...withUnread,
-  ...repeats,
-]);
-const weighted = [
-  fastaFile("codes.fa", [{ title: "codes", letters: `${n315.letters.slice(0, 300)}NRBY` }]),
-  file(
-    "motif.jaspar",
-    ">motif\nA [ 9 0 1 3 0 ]\nC [ 0 2 0 1 0 ]\nG [ 1 2 0 0 7 ]\nT [ 0 0 4 0 1 ]\n",
-  ),
-];
-const transformed = outputOf("transform.txt", "ebwt", { input: words });
-const matrix = outputOf("related.phy", "dist", { input: related, format: "phylip" });
-
-// biome-ignore format: one case a line
-const CASES: [name: string, command: string, options: Options][] = [
-  ["phased", "ld pairs", { input: example }],
-  ["dosage with missing calls", "ld pairs", { input: gappy, window: "all", columns }],
-  ["maximum likelihood", "ld pairs", { input: gappy, estimator: "ml", window: "300variants", columns }],
-  ["every pair, mixed ploidy", "ld pairs", { input: mixed, minR2: 0, window: "8kb", format: "plink1" }],
-  ["tasks", "ld pairs", { input: example, tasks, minR2: 0.05, minMaf: 0.01 }],
-  ["a pack", "ld pack", { input: mixed }],
-  ["prune", "ld prune", { input: pack, window: "50kb" }],
-  ["clump", "ld clump", { input: gappy, stats }],
-  ["proxies", "ld proxies", { input: pack, variants, window: "40kb" }],
-  ["a matrix in the order of summary statistics", "ld matrix", { input: gappy, align: stats, region: "20:1-1040000", vars: scratch("matrix.vars") }],
-  ["decay by population", "ld decay", { input: gappy, populations, window: "6kb" }],
-  ["scores", "ld scores", { input: mixed, window: "10kb" }],
-  ["blocks", "ld blocks", { input: gappy, window: "25kb" }],
-  ["the sensitive search", "search", { query, database }],
-  ["the exact search, in format 0", "search", { query, database, mode: "exact", outfmt: 0 }],
-  ["the fast search of an index, in format 7", "search", { query, database: index, mode: "fast", outfmt: 7 }],
-  ["the k-mer filter, with SEG and PAM70", "search", { query, database, filter: "kmer", seg: true, matrix: "PAM70", outfmt: letters }],
-  ["blastx", "search", { query: reads, database: query, compBasedStats: 0, outfmt: letters }],
-  ["tblastn", "search", { query, database: genome, outfmt: letters }],
-  ["the fast DNA search of long queries", "search", { query: assemblies, database: reference, mode: "fast", outfmt: "6 std sstrand btop qcovs" }],
-  ["the sensitive DNA search of FASTQ, in SAM", "search", { query: fastq, database: relatives, outfmt: "sam" }],
-  ["the exact DNA search, in format 0", "search", { query: fewReads, database: reference, mode: "exact", outfmt: 0 }],
-  ["a DNA search of an index without DUST, in PAF", "search", { query: fastq, database: relativesIndex, reward: 1, penalty: -2, dust: false, outfmt: "paf" }],
-  ["align, in SAM", "align", { queries: assemblies, reference, format: "sam" }],
-  ["align to an index, in PAF", "align", { queries: assemblies, reference: referenceIndex, format: "paf" }],
-  ["align, in FASTA", "align", { queries: assemblies, reference, format: "fasta" }],
-  ["align, in VCF", "align", { queries: assemblies, reference, format: "vcf" }],
-  ["an index", "index", { database: severalChunks }],
-  ["methyl table, with a lowest coverage", "methyl table", { input: covFiles, minCoverage: 10 }],
-  ["methyl table, pooling files whose contigs differ in order", "methyl table", pooling],
-  ["methyl test of two groups", "methyl test", twoGroups],
-  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, factor: "group" }],
-  ["methyl test of a number, in RADMeth's format", "methyl test", { ...covariates, factor: "age", ignoreColumns: ["batch"], ...radmeth }],
-  ["methyl adjust", "methyl adjust", { input: tested }],
-  ["methyl adjust, in RADMeth's format", "methyl adjust", { input: radTested, bins: "1:400:20", ...radmeth }],
-  ["methyl regions", "methyl regions", { input: adjusted, fdr: 0.05, maxGap: 30 }],
-  ["methyl regions, in RADMeth's format", "methyl regions", { input: radAdjusted, ...radmeth }],
-  ["methyl dmr of a sheet, with its sites", "methyl dmr", { input: sheet, files: covFiles, sites: "sites.tsv" }],
-  ["methyl dmr of pooled strands, with a region's figure", "methyl dmr", { ...pooling, design: sheet, plotRegion: "simB:1-60000" }],
-  ["methyl dmr of a table, in RADMeth's format", "methyl dmr", { ...twoGroups, referenceLevel: "treated", sites: "sites.txt", ...radmeth }],
-  ["the transform of duplicates and powers", "ebwt", { input: words }],
-  ["its inverse", "ebwt", { input: transformed, invert: true }],
-  ["rho", "dist", { input: mammals }],
-  ["delta between files, in PHYLIP", "dist", { input: strainFiles, per: "file", measure: "delta", strands: "forward", format: "phylip" }],
-  ["kmer", "dist", { input: [mammals, fewReads], measure: "kmer" }],
-  ["weighted distances", "dist", { input: weighted, weighted: 60, raw: true }],
-  ["a tree of proteins", "tree", { input: related }],
-  ["a tree from a matrix", "tree", { input: matrix }],
-];
 
 const small = { blockScale: 0.1 };
 const finer = { blockScale: 0.01 };
@@ -210,25 +24,19 @@ const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runC
   ["browser", "Chromium's plain build with WebGPU", runInChromium, { backend: "gpu", threads: 1 }],
 ];
 
-function fingerprint({ sha256, figure, sites, report }: Outputs) {
-  const digest = (content = "") => createHash("sha256").update(content).digest("hex");
-  const { records, results, warnings } = report;
-  // Only the command line knows a file's folder.
-  const notes = report.notes.map((note) => note.replace(`${scratch("")}/`, ""));
-  return {
-    sha256,
-    figure: digest(figure),
-    sites: digest(sites),
-    records,
-    results,
-    notes,
-    warnings,
-  };
-}
-
 describe.each(CASES)("%s", (_, command, options) => {
   let baseline: Outputs | undefined;
-  const targets = TARGETS.filter(([suite]) => suite === inject("suite"));
+  const isMethyl = command.startsWith("methyl");
+  // These have no stage that the report counts as work.
+  const isUncounted =
+    ["index", "ld pack"].includes(command) || options.invert || options.input === matrix;
+  const hasNoGpuKernel = isUncounted || isMethyl || command === "align";
+  // Without a kernel, one GPU back end shows as much as all do.
+  const targets = TARGETS.filter(
+    ([suite, name, , { backend }]) =>
+      suite === inject("suite") &&
+      (!hasNoGpuKernel || ["cpu", "auto"].includes(`${backend}`) || name === "hybrid"),
+  );
 
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });
@@ -236,7 +44,6 @@ describe.each(CASES)("%s", (_, command, options) => {
     const hasFigure = WITH_FIGURES.includes(command);
     expect.soft(baseline.figure !== undefined, "a figure is compared").toBe(hasFigure);
     if (options.sites) expect(baseline.sites?.length).toBeGreaterThan(1000);
-    const isMethyl = command.startsWith("methyl");
     // These runs are so short that only finer blocks give every processor some.
     const isShared = command !== "ld pairs" && setting.blockScale === small.blockScale;
     // Finer blocks also make `methyl` spill, and wasm has scratch space of its own.
@@ -246,11 +53,8 @@ describe.each(CASES)("%s", (_, command, options) => {
 
     const { work } = outputs.report;
     expect(work.threads).toHaveLength(Number(setting.threads));
-    // These have no stage that the report counts as work.
-    if (["index", "ld pack"].includes(command) || options.invert || options.input === matrix)
-      return;
-    // `align` and `methyl` have no GPU kernel.
-    const backend = command === "align" || isMethyl ? "cpu" : `${setting.backend}`;
+    if (isUncounted) return;
+    const backend = hasNoGpuKernel ? "cpu" : `${setting.backend}`;
     expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));
     expect(work.cpu > 0, "the CPU worked").toBe(backend !== "gpu");
     const busy = work.threads.filter((blocks) => blocks > 0);

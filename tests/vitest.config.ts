@@ -10,6 +10,7 @@ const SUITES = {
     "methylation-page.test.ts",
     "trees-page.test.ts",
   ],
+  cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts"],
   peers: [
     "peers.test.ts",
     "ld-job-peers.test.ts",

@@ -42,6 +42,22 @@ fn names(folder: impl AsRef<Path>) -> Vec<String> {
 }
 
 #[test]
+fn processes_that_cannot_share_the_work_say_so_once_unless_they_are_shards() {
+    let folder = TempDir::new().unwrap();
+    let launched = |rank: &str, more: &[&str]| {
+        let mut command = seqlark(&folder, &["ld", "pairs", "--window", "1kb", EXAMPLE]);
+        let variables = [("PMI_RANK", rank), ("PMI_SIZE", "4"), ("OMPI_MCA_ess_singleton_isolated", "1")];
+        command.args(more).envs(variables).env("OMPI_MCA_btl", "self").output().unwrap()
+    };
+    let first = launched("0", &[]);
+    assert_eq!(first.status.code(), Some(2));
+    assert!(errors(&first).contains("4 processes were started, but") && first.stdout.is_empty());
+    let other = launched("3", &[]);
+    assert!(other.stdout.is_empty() && !errors(&other).contains("processes"));
+    assert!(launched("3", &["--shard", "4/4"]).stdout.starts_with(b"20\t"));
+}
+
+#[test]
 fn a_run_writes_its_table_figure_report_and_summary() {
     let folder = TempDir::new().unwrap();
     let output =

@@ -5,7 +5,8 @@ import { dirname, resolve } from "node:path";
 import { type Report, WITH_FIGURES } from "../../web/src/generated.js";
 import { ROOT, scratch } from "./files.js";
 
-export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
+export const BINARY =
+  process.env.SEQLARK ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
 
 type Path = { path: string };
 
@@ -25,21 +26,30 @@ export interface Outputs {
 const POSITIONAL = ["input", "query", "queries", "database", "reference"];
 const YES_OR_NO = ["seg", "dust"];
 
-export function runCli(command: string, options: Options): Outputs {
-  const [output, report] = [scratch("cli.out"), scratch("cli.json")];
-  const plot = WITH_FIGURES.includes(command) ? scratch("cli.svg") : undefined;
-  const sites = options.sites ? scratch(`${options.sites}`) : undefined;
-  const all = { ...options, output, report, ...(plot && { plot }), ...(sites && { sites }) };
-  const words = Object.entries(all).flatMap(([name, value]) => {
+/** A job's command line. A flag that is `false` is left out. */
+export function wordsOf(command: string, options: Options): string[] {
+  const words = Object.entries(options).flatMap(([name, value]) => {
     // A sheet's files are found beside it.
     if (name === "files") return [];
     if (POSITIONAL.includes(name)) return [value].flat().map((file) => Object(file).path ?? file);
     const text = Object(value).path ?? String(value);
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     if (YES_OR_NO.includes(name)) return `${flag}=${value ? "yes" : "no"}`;
+    if (value === false) return [];
     return Object.is(value, true) ? flag : `${flag}=${text}`;
   });
-  execFileSync(BINARY, [...command.split(" "), ...words], { stdio: "pipe" });
+  return [BINARY, ...command.split(" "), ...words];
+}
+
+/** Draws the figure too, unless `plot` is false. A `launcher` goes before the program's name. */
+export function runCli(command: string, options: Options, launcher: string[] = []): Outputs {
+  const [output, report] = [scratch("cli.out"), scratch("cli.json")];
+  const isPlotted = WITH_FIGURES.includes(command) && options.plot !== false;
+  const plot = isPlotted ? scratch("cli.svg") : undefined;
+  const sites = options.sites ? scratch(`${options.sites}`) : undefined;
+  const all = { ...options, output, report, ...(plot && { plot }), ...(sites && { sites }) };
+  const [program, ...words] = [...launcher, ...wordsOf(command, all)];
+  execFileSync(program, words, { stdio: "pipe", timeout: 170_000 });
   const read = (path: string) => readFileSync(path, "utf8");
   const sha256 = createHash("sha256").update(readFileSync(output)).digest("base64");
   return {
@@ -67,4 +77,21 @@ function stored(command: string, path: string, name: string): string {
   runCli(command, { input: { path } });
   copyFileSync(scratch("cli.out"), scratch(name));
   return scratch(name);
+}
+
+/** All that must be the same however a job is run. */
+export function fingerprint({ sha256, figure, sites, report }: Outputs) {
+  const digest = (content = "") => createHash("sha256").update(content).digest("hex");
+  const { records, results, warnings } = report;
+  // Only the command line knows a file's folder.
+  const notes = report.notes.map((note) => note.replace(`${scratch("")}/`, ""));
+  return {
+    sha256,
+    figure: digest(figure),
+    sites: digest(sites),
+    records,
+    results,
+    notes,
+    warnings,
+  };
 }

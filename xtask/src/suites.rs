@@ -4,10 +4,10 @@ use std::{cell::OnceCell, env, time::Instant};
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 use crate::{
-    system::{self, CHROMIUM, GPU_ADAPTER, NODE, Need, PEERS, PYTHON},
+    system::{self, CHROMIUM, GPU_ADAPTER, MPI, NODE, Need, PEERS, PYTHON},
     wasm::{Build, Toolchain},
     web,
 };
@@ -28,6 +28,8 @@ pub enum Suite {
     Gpu,
     /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+, quicktree and Biopython
     Peers,
+    /// MPI ranks, shards and checkpoints
+    Cluster,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,
     /// The page in Chromium, and its rows of the differential test
@@ -41,7 +43,9 @@ impl Suite {
 
     fn needs(self) -> &'static [Need] {
         match self {
-            Self::RustLint | Self::WasmLint | Self::Native => &[],
+            Self::WasmLint | Self::Native => &[],
+            Self::RustLint => &[MPI],
+            Self::Cluster => &[NODE, PEERS, MPI],
             Self::WebLint | Self::Node => &[NODE],
             Self::PythonLint => &[PYTHON],
             Self::Gpu => &[NODE, GPU_ADAPTER],
@@ -53,7 +57,7 @@ impl Suite {
 
 pub fn run(sh: &Shell, chosen: &[Suite]) -> Result<()> {
     let suites = if chosen.is_empty() { Suite::value_variants() } else { chosen };
-    let runner = Runner { sh, web_built: OnceCell::new() };
+    let runner = Runner { sh, web_built: OnceCell::new(), features: OnceCell::new() };
     let (mut lines, mut failed, mut skipped) = (Vec::new(), 0, 0);
     for &suite in suites {
         let started = Instant::now();
@@ -83,9 +87,19 @@ pub fn run(sh: &Shell, chosen: &[Suite]) -> Result<()> {
 struct Runner<'a> {
     sh: &'a Shell,
     web_built: OnceCell<Result<()>>,
+    features: OnceCell<&'static str>,
 }
 
 impl Runner<'_> {
+    /// Every suite has the same, so that they share one build. MPI is in it wherever it can be.
+    fn cargo_test(&self) -> Cmd<'_> {
+        let features = self.features.get_or_init(|| match system::provide(self.sh, &[MPI])[..] {
+            [] => "--all-features",
+            _ => "--features=seqlark-core/typescript",
+        });
+        cmd!(self.sh, "cargo test --locked {features}")
+    }
+
     fn run(&self, suite: Suite) -> Result<()> {
         let sh = self.sh;
         match suite {
@@ -93,6 +107,8 @@ impl Runner<'_> {
                 cmd!(sh, "cargo fmt --all --check").run()?;
                 let all = ["--workspace", "--all-targets", "--all-features"];
                 cmd!(sh, "cargo clippy --locked {all...} -- --deny warnings").run()?;
+                // What users build by default, without MPI.
+                cmd!(sh, "cargo clippy --locked --package seqlark -- --deny warnings").run()?;
             }
             Suite::WasmLint => {
                 let toolchain = Toolchain::install(sh)?;
@@ -112,26 +128,21 @@ impl Runner<'_> {
                 cmd!(sh, "{python} -m ruff format --no-cache --check").run()?;
                 cmd!(sh, "{python} -m mypy .").run()?;
             }
-            Suite::Native => cmd!(sh, "cargo test --locked --all-features").run()?,
+            Suite::Native => self.cargo_test().run()?,
             Suite::Gpu => {
-                cmd!(
-                    sh,
-                    "cargo test --locked --all-features --tests -- --ignored --skip published::"
-                )
+                self.cargo_test().args(["--tests", "--", "--ignored", "--skip", "published::"])
                 .run()?;
                 self.vitest(suite)?;
             }
             Suite::Peers => {
                 match sh.var_os("SEQLARK_TEST_DATA") {
-                    Some(_) => cmd!(
-                        sh,
-                        "cargo test --locked --all-features --tests -- --ignored published::"
-                    )
+                    Some(_) => self.cargo_test().args(["--tests", "--", "--ignored", "published::"])
                     .run()?,
                     None => println!("Skipped: the Rust tests that need SEQLARK_TEST_DATA"),
                 }
                 self.vitest(suite)?;
             }
+            Suite::Cluster => self.vitest(suite)?,
             Suite::Node | Suite::Browser => {
                 let built = self.web_built.get_or_init(|| web::build(sh));
                 built.as_ref().map_err(|error| anyhow!("{error:#}"))?;
@@ -145,8 +156,7 @@ impl Runner<'_> {
     fn vitest(&self, suite: Suite) -> Result<()> {
         let (sh, project) = (self.sh, suite.name());
         web::install_packages(sh)?;
-        // The same features as the Rust tests have, so that their build is reused.
-        cmd!(sh, "cargo test --locked --all-features --no-run --quiet").run()?;
+        self.cargo_test().args(["--no-run", "--quiet"]).run()?;
         Ok(cmd!(sh, "npx --no -- vitest run --root tests --project {project}").run()?)
     }
 }

@@ -47,6 +47,15 @@ pub const PEERS: Need = Need {
     },
 };
 
+/// The bindings to MPI are generated with libclang.
+pub const MPI: Need = Need {
+    packages: &["openmpi-bin", "libopenmpi-dev", "libclang-dev"],
+    is_present: || {
+        let lacks_libclang = on_path(&["dpkg"]) && !succeeds("dpkg", &["-s", "libclang-dev"]);
+        on_path(&["mpirun", "mpicc"]) && !lacks_libclang
+    },
+};
+
 pub const PYTHON: Need = Need {
     packages: &["python3-venv"],
     is_present: || succeeds("python3", &["-c", "import ensurepip"]),

@@ -1,0 +1,172 @@
+"""Two MPI ranks beside one process and a static split, and a simulation of 256 from their measured pieces."""
+
+import argparse
+import heapq
+import json
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import Bench, require
+from methyl import write_design, write_table
+from numpy.typing import NDArray
+
+SITES = 3_000_000
+SAMPLES = 6
+FACTOR = ["--factor", "case"]
+ROUNDS = 5
+TCP = "--mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo"
+TRANSPORTS = {
+    "shared memory": "",
+    "TCP with osc pt2pt": f"{TCP} --mca osc pt2pt",
+    "TCP without a window": f"{TCP} --mca osc ^ucx,pt2pt,sm",
+}
+CORES = 256
+SECONDS_THERE = 60
+# The claim, the length, a read of the others' lengths, and the receipt.
+REQUESTS_A_PIECE = 4
+
+Report = dict[str, Any]
+
+
+def write_skewed(table: Path, path: Path) -> None:
+    """Three quarters of the sites are left unmethylated, so that only the last quarter has to be fitted."""
+    header, *rows = table.read_text().splitlines()
+    for place in range(3 * len(rows) // 4):
+        cells = rows[place].split("\t")
+        cells[2::2] = ["0"] * SAMPLES
+        rows[place] = "\t".join(cells)
+    path.write_text("\n".join([header, *rows, ""]))
+
+
+def elapsed(*commands: list[object]) -> float:
+    started = time.perf_counter()
+    processes = [subprocess.Popen(list(map(str, command))) for command in commands]
+    require(not any([process.wait() for process in processes]), "a run failed")
+    return time.perf_counter() - started
+
+
+class Job:
+    """Every process has one thread, and times include starting MPI."""
+
+    def __init__(self, bench: Bench, *words: object) -> None:
+        self.words = [bench.seqlark, *words, "--threads", 1, "--quiet"]
+        self.outputs = [bench.dir / f"cluster-{name}.out" for name in ("alone", "first", "second")]
+        self.report = bench.dir / "cluster.json"
+
+    def alone(self) -> float:
+        return elapsed([*self.words, "-o", self.outputs[0]])
+
+    def ranks(self, transport: str = "") -> tuple[float, Report]:
+        launcher = f"mpirun -n 2 --allow-run-as-root --mca oob_tcp_if_include lo {transport}".split()
+        seconds = elapsed([*launcher, *self.words, "-o", self.outputs[1], "--report", self.report])
+        require(self.outputs[1].read_bytes() == self.outputs[0].read_bytes(), "the ranks' output differs")
+        return seconds, json.loads(self.report.read_text())
+
+    def halves(self) -> float:
+        return elapsed(*([*self.words, "--shard", f"{half}/2", "-o", self.outputs[half]] for half in (1, 2)))
+
+
+def ratio(name: str, pairs: list[tuple[float, float]]) -> None:
+    gains = sorted(slow / fast for slow, fast in pairs)
+    slow, fast = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"{name}: {fast:.1f} s to {slow:.1f} s, {statistics.median(gains):.2f}x ({gains[0]:.2f} to {gains[-1]:.2f})")
+
+
+@dataclass
+class Measured:
+    ends: NDArray[np.float64]
+    """Of each piece, as a share of the job."""
+    seconds: NDArray[np.float64]
+    """Of all the pieces up to there."""
+    latency: float
+    """Of a claim by rank 1."""
+    service: float
+    """Of a claim by rank 0, which stands for what any request costs it."""
+    overhead: float
+    """Starting and ending the run."""
+
+    @staticmethod
+    def of(seconds: float, report: Report) -> "Measured":
+        ranks = report["ranks"]
+        pieces = np.array(sorted(piece for rank in ranks for piece in rank["costs"]))
+        service, latency = (rank["claimingSeconds"] / (rank["pieces"] + 1) for rank in ranks)
+        overhead = seconds - max(rank["busySeconds"] + rank["claimingSeconds"] for rank in ranks)
+        return Measured(np.r_[0, pieces[:, 1]], np.r_[0, pieces[:, 2].cumsum()], latency, service, overhead)
+
+    def work_before(self, share: float, copies: int) -> float:
+        """In a job of the measured one, laid end to end so many times and then stretched to the full length."""
+        whole, part = divmod(share * copies, 1)
+        done = whole + np.interp(part, self.ends, self.seconds) / self.seconds[-1]
+        return float(done / copies * CORES * SECONDS_THERE)
+
+
+def piece_size(position: float) -> float:
+    """As `engine/pacer.rs` has it."""
+    full = 1 / (100 * CORES)
+    left = 1 - position - (CORES - 1) * full
+    return full / (1 if left > 0.2 else 2 if left > 0.1 else 4)
+
+
+def replay(measured: Measured, copies: int) -> float:
+    """The efficiency. Rank 0 takes one request at a time, and a rank idles from its claim to the answer."""
+    asking = [(0.0, 0.0)] * CORES
+    counter = served = finished = 0.0
+    while asking:
+        now, position = heapq.heappop(asking)
+        served = max(served, now) + REQUESTS_A_PIECE * measured.service
+        now, start = served + measured.latency, counter
+        counter += piece_size(position)
+        finished = max(finished, now)
+        if start < 1:
+            cost = measured.work_before(min(counter, 1), copies) - measured.work_before(start, copies)
+            heapq.heappush(asking, (now + cost, counter))
+    return SECONDS_THERE / (finished + measured.overhead)
+
+
+def simulate(name: str, job: Job, is_repeated: bool) -> None:
+    job.alone()
+    for transport, flags in TRANSPORTS.items():
+        measured = Measured.of(*job.ranks(flags))
+        copies = round(CORES * SECONDS_THERE / measured.seconds[-1]) if is_repeated else 1
+        times = f"{1e3 * measured.latency:.2f} ms and {1e3 * measured.service:.2f} ms, {measured.overhead:.2f} s"
+        print(f"{name}, {transport}: {times}; simulated efficiency {replay(measured, copies):.1%}", flush=True)
+
+
+def serial_share(name: str, job: Job) -> None:
+    job.alone()
+    _, report = job.ranks()
+    busy = [rank["busySeconds"] for rank in report["ranks"]]
+    alone = report["seconds"] - max(busy)
+    print(f"{name}: {sum(busy):.1f} s in pieces and {alone:.1f} s outside them, {alone / (alone + sum(busy)):.0%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=["scaling", "skew", "replay", "serial"])
+    parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"), help="built with MPI")
+    args = parser.parse_args()
+    bench = Bench(args.seqlark.resolve(), 1, reuse_peers=False, scaling=False)
+    table = bench.file("cluster.table", partial(write_table, 1, SITES, SAMPLES))
+    skewed = bench.file("skewed.table", partial(write_skewed, table))
+    design = bench.file(f"design-{SAMPLES}.txt", partial(write_design, SAMPLES, False))
+    even, uneven = (Job(bench, "methyl", "test", counts, "--design", design, *FACTOR) for counts in (table, skewed))
+    if "scaling" in args.parts:
+        ratio("two ranks to one process", [(even.alone(), even.ranks()[0]) for _ in range(ROUNDS)])
+    if "skew" in args.parts:
+        uneven.alone()
+        ratio("two ranks to two halves", [(uneven.halves(), uneven.ranks()[0]) for _ in range(ROUNDS)])
+    if "replay" in args.parts:
+        simulate("even", even, is_repeated=True)
+        simulate("skewed", uneven, is_repeated=False)
+    if "serial" in args.parts:
+        serial_share("dmr", Job(bench, "methyl", "dmr", table, "--design", design, *FACTOR))
+
+
+if __name__ == "__main__":
+    main()
