@@ -3,13 +3,14 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CASES } from "./support/cases.js";
-import { fingerprint, type Options, type Outputs, runCli, wordsOf } from "./support/cli.js";
+import { type Options, type Outputs, runCli, wordsOf } from "./support/cli.js";
 import {
   design,
   FINE,
   file,
   longTable,
   MERGED,
+  outcome,
   SHARDED,
   started,
   table,
@@ -32,7 +33,6 @@ function mpirun(ranks: number, transport = TRANSPORTS["shared memory"]): string[
   return ["mpirun", ...`${flags} ${transport}`.split(" ")];
 }
 
-const same = (outputs: Outputs) => ({ ...fingerprint(outputs), notes: [] });
 const KINDS = [
   "methyl test",
   "dmr",
@@ -56,7 +56,7 @@ describe.each([...SHARDED, ...MERGED].filter(([name]) => KINDS.includes(name)))(
     test.each(runs)("on %i ranks over %s", (ranks, _, transport) => {
       alone ??= runCli(command, options);
       const shared = runCli(command, { ...options, ...FINE }, mpirun(ranks, transport));
-      expect(same(shared)).toEqual(same(alone));
+      expect(outcome(shared)).toEqual(outcome(alone));
       expect(shared.report.work.ranks).toHaveLength(ranks);
       const { ranks: each, work } = shared.report;
       if (ranks > 1) expect(each.map((rank) => rank.blocks)).toEqual(work.ranks);
@@ -68,11 +68,7 @@ const others = [...SHARDED, ...MERGED, ...CASES].filter(([name]) => !KINDS.inclu
 
 test.each(others)("three ranks of two threads: %s", (_, command, options) => {
   const shared = runCli(command, { ...options, blockScale: 0.01, threads: 2 }, mpirun(3));
-  const outputs = same(shared);
-  outputs.warnings = outputs.warnings.filter((text) => !text.includes("is not divided"));
-  // Tasks that are read apart count the records that they share, and those around them.
-  const counts = options.tasks ? { records: null, results: null } : {};
-  expect({ ...outputs, ...counts }).toEqual({ ...same(runCli(command, options)), ...counts });
+  expect(outcome(shared, options)).toEqual(outcome(runCli(command, options), options));
 });
 
 const long = { input: longTable(), design, threads: 1 };
@@ -182,6 +178,6 @@ test("other ranks go on from the checkpoint of a killed job", async () => {
   process.kill(Number(readFileSync(scratch("pid0"), "utf8")), "SIGKILL");
   await run.ended;
   const resumed = runCli("methyl test", { ...long, resume: true }, mpirun(2));
-  expect(same(resumed)).toEqual(same(whole));
+  expect(outcome(resumed)).toEqual(outcome(whole));
   expect(resumed.report.notes).toContain("Went on from the checkpoint");
 });

@@ -9,9 +9,18 @@ import {
   writeFileSync,
 } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
-import { fingerprint, type Options, runCli, wordsOf } from "./support/cli.js";
-import { design, FINE, longTable, MERGED, SHARDED, started, until } from "./support/divided.js";
-import { scratch, seededRandom } from "./support/files.js";
+import { type Options, runCli, wordsOf } from "./support/cli.js";
+import {
+  design,
+  FINE,
+  longTable,
+  MERGED,
+  outcome,
+  SHARDED,
+  started,
+  until,
+} from "./support/divided.js";
+import { EXAMPLE, scratch, seededRandom } from "./support/files.js";
 
 const output = scratch("cli.out");
 const [checkpoint, partial] = [`${output}.checkpoint`, `${output}.partial`];
@@ -40,7 +49,7 @@ test.each([...SHARDED, ...MERGED])(
     const [whole, pieces] = [{}, { ...FINE, resume: true }].map((more) =>
       runCli(command, { ...options, ...more }),
     );
-    expect({ ...fingerprint(pieces), notes: [] }).toEqual({ ...fingerprint(whole), notes: [] });
+    expect(outcome(pieces, options)).toEqual(outcome(whole, options));
     expect([existsSync(checkpoint), existsSync(partial)]).toEqual([false, false]);
   },
 );
@@ -55,9 +64,16 @@ describe.each([
       await stopped(command, options, bytes * (0.7 + 0.6 * random()), signal);
     }
     const resumed = runCli(command, { ...options, threads: 2 });
-    expect({ ...fingerprint(resumed), notes: [] }).toEqual({ ...fingerprint(whole), notes: [] });
+    expect(outcome(resumed)).toEqual(outcome(whole));
     expect(resumed.report.ranks[0].costs[0][0]).toBeGreaterThan(0.1);
   });
+});
+
+test("an input of few windows is read once", () => {
+  const options = { input: { path: EXAMPLE }, window: "100kb", threads: 1, plot: false };
+  const [whole, pieces] = [false, true].map((resume) => runCli("ld pairs", { ...options, resume }));
+  expect(outcome(pieces)).toEqual(outcome(whole));
+  expect(pieces.report.ranks[0].costs, "ranges have costs, and dealt blocks none").toEqual([]);
 });
 
 test("a signal says that the run can go on", async () => {

@@ -48,13 +48,20 @@ test("shards hold equal shares: of a triangle's pairs, and of equal contigs", ()
   const triangle = { input: vcf, region: "1", window: "all", minR2: 0, plot: false };
   const rows = textsOf("ld pairs", triangle, 4).map((text) => text.split("\n").length);
   expect(Math.max(...rows) / Math.min(...rows)).toBeLessThan(1.15);
-  const scores = textsOf("ld scores", { input: vcf, window: "5kb" }, 4);
-  expect(scores.map((text) => [...new Set(text.match(/^\d/gm))])).toEqual([
+  const blocks = textsOf("ld blocks", { input: vcf, window: "5kb", plot: false }, 4);
+  expect(blocks.map((text) => [...new Set(text.match(/^\d/gm))])).toEqual([
     ["1"],
     ["2"],
     ["3"],
     ["4"],
   ]);
+});
+
+test.each(["8kb", "30variants"])("LD scores within %s are cut within a contig", (window) => {
+  const options = { input: { path: EXAMPLE }, window };
+  const texts = textsOf("ld scores", options, 5);
+  expect(texts.join("") === runCli("ld scores", options).text).toBe(true);
+  expect(Math.min(...texts.map((text) => text.length))).toBeGreaterThan(5000);
 });
 
 test("a fault in a later shard has its line in the whole file", () => {

@@ -28,6 +28,25 @@ pub enum Target {
     File(Replacement),
 }
 
+/// The file that an output is until it is complete.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Draft {
+    Hidden,
+    /// `NAME.partial`, so that a killed run's is taken over by the next.
+    Named,
+    /// The same, but it keeps what it holds, and stays if the run fails.
+    Lasting,
+}
+
+impl Target {
+    pub fn into_sink(self) -> Box<dyn Sink> {
+        match self {
+            Self::Stream(sink) => sink,
+            Self::File(replacement) => Box::new(replacement),
+        }
+    }
+}
+
 pub fn scratch_folder(options: &RunOptions) -> PathBuf {
     options.tmp_dir.as_ref().map_or_else(std::env::temp_dir, PathBuf::from)
 }
@@ -60,8 +79,7 @@ impl Files {
         self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).push(path);
     }
 
-    /// A `lasting` output stays as `NAME.partial` if the run fails, and keeps what that holds.
-    pub fn start(&self, name: Option<&str>, lasting: bool) -> io::Result<Target> {
+    pub fn start(&self, name: Option<&str>, draft: Draft) -> io::Result<Target> {
         let Some(name) = name.filter(|&name| name != "-") else {
             return Ok(Target::Stream(Box::new(Direct(io::stdout()))));
         };
@@ -73,22 +91,27 @@ impl Files {
         if self.targets.borrow().contains(&target) {
             return Err(io::Error::other("another output of this run has the same name"));
         }
-        let file = if lasting {
-            let path = target.with_added_extension("partial");
-            let file =
-                File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
-            let mut path = TempPath::try_from_path(path)?;
-            path.disable_cleanup(true);
-            NamedTempFile::from_parts(file, path)
-        } else {
+        let mut file = if draft == Draft::Hidden {
             let folder = target.parent().unwrap_or(Path::new("."));
-            let file = tempfile::Builder::new()
+            tempfile::Builder::new()
                 .prefix(".seqlark-")
                 .suffix(".partial")
-                .make_in(folder, |path| File::create_new(path))?;
-            self.remove_if_unfinished(file.path().to_owned());
-            file
+                .make_in(folder, |path| File::create_new(path))?
+        } else {
+            let (path, starts_anew) =
+                (target.with_added_extension("partial"), draft == Draft::Named);
+            let file = File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(starts_anew)
+                .open(&path)?;
+            NamedTempFile::from_parts(file, TempPath::try_from_path(path)?)
         };
+        match draft {
+            Draft::Lasting => file.disable_cleanup(true),
+            Draft::Hidden | Draft::Named => self.remove_if_unfinished(file.path().to_owned()),
+        }
         if let Ok(existing) = fs::metadata(name) {
             file.as_file().set_permissions(existing.permissions())?;
         }
@@ -129,10 +152,7 @@ impl Storage for Files {
     }
 
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
-        Ok(match self.start(name, false)? {
-            Target::Stream(sink) => sink,
-            Target::File(replacement) => Box::new(replacement),
-        })
+        self.start(name, Draft::Hidden).map(Target::into_sink)
     }
 
     fn spool(&self) -> io::Result<Box<dyn Spool>> {

@@ -82,14 +82,14 @@ fn main() -> ExitCode {
 }
 
 fn start(command: &Command, launch: Option<Launch>) -> Result<()> {
-    let (options, unfinished) = (command.run_options(), Unfinished::default());
+    let (resumes, unfinished) = (crew::keeps_checkpoints(command), Unfinished::default());
     #[cfg(unix)]
-    signals::clean_up_on_termination(unfinished.clone(), last_words(options.resume, launch));
+    signals::clean_up_on_termination(unfinished.clone(), last_words(resumes, launch));
     if let Some(launch) = launch {
         return on_ranks(command, launch, &unfinished)
             .or_else(|e| if launch.rank > 0 { Ok(()) } else { Err(e) });
     }
-    let journal = options.resume.then(|| crew::open_journal(command)).transpose()?;
+    let journal = resumes.then(|| crew::open_journal(command, machine::detect())).transpose()?;
     let seat = journal.map(|journal| Seat {
         launch: Launch { rank: 0, ranks: 1 },
         node: Node { machine: machine::detect(), place: 0 },

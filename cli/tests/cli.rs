@@ -46,7 +46,8 @@ fn processes_that_cannot_share_the_work_say_so_once_unless_they_are_shards() {
     let folder = TempDir::new().unwrap();
     let launched = |rank: &str, more: &[&str]| {
         let mut command = seqlark(&folder, &["ld", "pairs", "--window", "1kb", EXAMPLE]);
-        let variables = [("PMI_RANK", rank), ("PMI_SIZE", "4"), ("OMPI_MCA_ess_singleton_isolated", "1")];
+        let variables =
+            [("PMI_RANK", rank), ("PMI_SIZE", "4"), ("OMPI_MCA_ess_singleton_isolated", "1")];
         command.args(more).envs(variables).env("OMPI_MCA_btl", "self").output().unwrap()
     };
     let first = launched("0", &[]);

@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { type Options, packOf } from "./cli.js";
+import { fingerprint, type Options, type Outputs, packOf } from "./cli.js";
 import { fastqFile, n315, simulatedReads, strains } from "./dna.js";
 import { MAMMALS, rewrittenExample, scratch, seededRandom, unphasedWithMissing } from "./files.js";
 import { EXAMPLE_STUDY, proportionTable, simulate } from "./methylation.js";
@@ -111,6 +111,13 @@ export const MERGED: typeof SHARDED = [
 
 /** Small enough that these inputs make many pieces. */
 export const FINE = { blockScale: 0.004, threads: 1 };
+
+/** What dividing a job must not change. Tasks that are read apart each count the records that they share. */
+export function outcome(outputs: Outputs, options: Options = {}) {
+  const { notes: _, records, warnings, ...rest } = fingerprint(outputs);
+  const ofTheJob = warnings.filter((warning) => !warning.includes("is not divided"));
+  return { ...rest, records: options.tasks ? null : records, warnings: ofTheJob };
+}
 
 /** Some seconds of work. */
 export function longTable(): { path: string } {

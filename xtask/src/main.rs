@@ -38,8 +38,10 @@ fn main() -> Result<()> {
         Task::Test { suites } => suites::run(&sh, &suites),
         Task::Web => web::build(&sh),
         Task::Serve { port } => web::serve(&sh, port),
-        Task::Types => Ok(cmd!(sh, "cargo test --features=seqlark-core/typescript --lib typescript")
-            .env("SEQLARK_WRITE_TYPES", "1")
-            .run()?),
+        Task::Types => {
+            Ok(cmd!(sh, "cargo test --features=seqlark-core/typescript --lib typescript")
+                .env("SEQLARK_WRITE_TYPES", "1")
+                .run()?)
+        }
     }
 }

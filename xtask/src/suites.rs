@@ -130,14 +130,17 @@ impl Runner<'_> {
             }
             Suite::Native => self.cargo_test().run()?,
             Suite::Gpu => {
-                self.cargo_test().args(["--tests", "--", "--ignored", "--skip", "published::"])
-                .run()?;
+                self.cargo_test()
+                    .args(["--tests", "--", "--ignored", "--skip", "published::"])
+                    .run()?;
                 self.vitest(suite)?;
             }
             Suite::Peers => {
                 match sh.var_os("SEQLARK_TEST_DATA") {
-                    Some(_) => self.cargo_test().args(["--tests", "--", "--ignored", "published::"])
-                    .run()?,
+                    Some(_) => self
+                        .cargo_test()
+                        .args(["--tests", "--", "--ignored", "published::"])
+                        .run()?,
                     None => println!("Skipped: the Rust tests that need SEQLARK_TEST_DATA"),
                 }
                 self.vitest(suite)?;

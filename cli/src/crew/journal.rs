@@ -25,8 +25,8 @@ pub type Stamp = (u64, Option<SystemTime>);
 
 #[derive(Serialize, Deserialize)]
 enum Entry {
-    /// The first. It names seqlark's version, so no other version reads on.
-    Job(String),
+    /// The first. It names seqlark's version, so no other version reads on. Also the memory budget.
+    Job(String, u64),
     Input(String, Stamp),
     /// A run has started or taken up the division of this number, and keeps the units before `done`.
     Division {
@@ -49,6 +49,8 @@ pub struct Journal {
     length: u64,
     /// Only a checkpoint has one.
     path: Option<PathBuf>,
+    /// Some jobs are divided by it.
+    first_budget: u64,
     inputs: HashMap<String, Stamp>,
     divisions: Vec<Division>,
     current: usize,
@@ -61,7 +63,17 @@ pub struct Journal {
 impl Journal {
     fn new(file: File, path: Option<PathBuf>) -> Self {
         let (inputs, divisions, unread) = Default::default();
-        Self { file, length: 0, path, inputs, divisions, current: 0, begun: 0, unread }
+        Self {
+            file,
+            length: 0,
+            path,
+            first_budget: 0,
+            inputs,
+            divisions,
+            current: 0,
+            begun: 0,
+            unread,
+        }
     }
 
     pub fn in_scratch_space(folder: &Path) -> Result<Self> {
@@ -69,7 +81,7 @@ impl Journal {
     }
 
     /// Opens the checkpoint of this job, or starts one.
-    pub fn checkpoint(path: PathBuf, job: &str) -> Result<Self> {
+    pub fn checkpoint(path: PathBuf, job: &str, budget: u64) -> Result<Self> {
         let file = File::options().read(true).append(true).create(true).open(&path);
         let mut journal =
             Self::new(file.map_err(|error| failure(Some(&path), &error))?, Some(path));
@@ -81,7 +93,7 @@ impl Journal {
         journal.file.set_len(journal.length).map_err(|error| journal.failure(&error))?;
         if journal.length == 0 {
             journal.write(MAGIC)?;
-            journal.append(&Entry::Job(job.to_owned()))?;
+            journal.append(&Entry::Job(job.to_owned(), budget))?;
         }
         Ok(journal)
     }
@@ -100,10 +112,10 @@ impl Journal {
         while let Some((entry, bytes)) = read_entry(&mut reader) {
             end += bytes;
             match entry {
-                Entry::Job(other) if other != job => {
+                Entry::Job(other, _) if other != job => {
                     return Err(self.refusal("it was made with other options, or another seqlark"));
                 }
-                Entry::Job(_) => {}
+                Entry::Job(_, budget) => self.first_budget = budget,
                 Entry::Input(name, stamp) => _ = self.inputs.insert(name, stamp),
                 Entry::Division { number, identity, done } => self.take_up(number, identity, done),
                 Entry::Piece(receipt) if receipt.notes.fits(&mut reader) => {
@@ -152,8 +164,12 @@ impl Journal {
         let (number, [mut done, mut text]) = (self.begun, [0; 2]);
         if let Some(earlier) = self.divisions.get(number) {
             if earlier.identity != identity {
-                let why = "the job is divided in another way now, by an index or --max-memory";
-                return Err(self.refusal(why));
+                let why = "another memory budget, or a new index, divides the job in another way";
+                let remedy = format!(
+                    "Give --max-memory {} as before, or remove it to start again",
+                    self.first_budget
+                );
+                return Err(self.refusal(why).remedy(remedy));
             }
             while let Some((receipt, _)) = earlier.pieces.get(&done)
                 && receipt.text.fits(&mut output)

@@ -25,10 +25,12 @@ pub use link::{Claim, Place, Start};
 #[cfg(feature = "mpi")]
 pub use piece::Receipt;
 pub use piece::{Parcel, Piece};
-use seqlark_core::{Code, Command, Error, Result, RunOptions, Sink, Source, Spool, Storage, Team};
+use seqlark_core::{
+    Code, Command, Error, Machine, Result, RunOptions, Sink, Source, Spool, Storage, Team,
+};
 
 use crate::{
-    files::{self, Files, Target},
+    files::{self, Draft, Files, Target},
     launch::Launch,
 };
 
@@ -58,12 +60,22 @@ pub fn lock(journal: &SharedJournal) -> MutexGuard<'_, Journal> {
     journal.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+pub fn keeps_checkpoints(command: &Command) -> bool {
+    command.run_options().resume && command.has_pieces()
+}
+
 /// The lead's journal.
-pub fn open_journal(command: &Command) -> Result<SharedJournal> {
+pub fn open_journal(command: &Command, machine: Machine) -> Result<SharedJournal> {
     let options = command.run_options();
     let journal = match options.output.as_deref().filter(|name| files::is_replaced(name)) {
-        _ if !options.resume => Journal::in_scratch_space(&files::scratch_folder(options)),
-        Some(output) => Journal::checkpoint(checkpoint_of(output), &command.identity()),
+        _ if !keeps_checkpoints(command) => {
+            Journal::in_scratch_space(&files::scratch_folder(options))
+        }
+        Some(output) => Journal::checkpoint(
+            checkpoint_of(output),
+            &command.identity(),
+            options.max_memory.map_or(machine.memory, |of| of.as_u64()),
+        ),
         None => Err(Error::new(Code::Usage, "--resume keeps its checkpoint beside the output")
             .remedy("Name a file with -o")),
     };
@@ -94,7 +106,7 @@ impl Crew {
             journal,
             job: command.identity(),
             output: options.output.clone(),
-            resumes: options.resume,
+            resumes: keeps_checkpoints(command),
             most_held: most_held(options) as usize,
             desk: Rc::default(),
             offset: Cell::new(0),
@@ -240,10 +252,15 @@ impl Storage for Crew {
     fn create(&self, name: Option<&str>) -> io::Result<Box<dyn Sink>> {
         let leads = self.launch.rank == 0;
         if name != self.output.as_deref() {
-            return if leads { self.files.create(name) } else { Ok(Box::new(Unheard)) };
+            let draft = if self.resumes { Draft::Named } else { Draft::Hidden };
+            return if leads {
+                self.files.start(name, draft).map(Target::into_sink)
+            } else {
+                Ok(Box::new(Unheard))
+            };
         }
-        self.desk.borrow_mut().target =
-            leads.then(|| self.files.start(name, self.resumes)).transpose()?;
+        let draft = if self.resumes { Draft::Lasting } else { Draft::Hidden };
+        self.desk.borrow_mut().target = leads.then(|| self.files.start(name, draft)).transpose()?;
         Ok(Box::new(MainOutput(Rc::clone(&self.desk))))
     }
 

@@ -3,9 +3,10 @@
 
 use std::{
     ffi::{CStr, CString, c_char, c_int},
-    io,
+    fs, io,
     mem::MaybeUninit,
     path::Path,
+    process,
 };
 
 use mpi::ffi;
@@ -18,12 +19,14 @@ impl SharedFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         let name = CString::new(path.as_os_str().as_encoded_bytes())?;
         // SAFETY: MPI is running, the name ends in a zero, and the handle is a live value.
-        unsafe {
+        let file = unsafe {
             let (mut file, mode) = (ffi::RSMPI_FILE_NULL, ffi::MPI_MODE_WRONLY as c_int);
             let (alone, info) = (ffi::RSMPI_COMM_SELF, ffi::RSMPI_INFO_NULL);
             check(ffi::MPI_File_open(alone, name.as_ptr(), mode, info, &mut file))?;
-            Ok(Self(file))
-        }
+            file
+        };
+        remove_pointer_file(path);
+        Ok(Self(file))
     }
 
     /// At most 2 GiB.
@@ -47,6 +50,19 @@ impl SharedFile {
     pub fn close(mut self) -> io::Result<()> {
         // SAFETY: the file is open, and is not used again.
         check(unsafe { ffi::MPI_File_close(&mut self.0) })
+    }
+}
+
+/// Open MPI may keep a shared file pointer in `PATH-JOB-PID.lock`, which a kill would leave behind.
+/// It has that open, and nothing here uses the pointer.
+fn remove_pointer_file(path: &Path) {
+    let (start, end) = (path.as_os_str().as_encoded_bytes(), format!("-{}.lock", process::id()));
+    let entries = path.parent().and_then(|folder| fs::read_dir(folder).ok());
+    for other in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let name = other.as_os_str().as_encoded_bytes();
+        if name.starts_with(start) && name.ends_with(end.as_bytes()) {
+            let _ = fs::remove_file(other);
+        }
     }
 }
 

@@ -47,8 +47,9 @@ pub fn run(command: &Command, launch: Launch, unfinished: &Unfinished) -> Result
     let launch = Launch { rank: world.rank() as usize, ranks: world.size() as usize };
     let node = node(&world);
     let mut post = Post::new(world, unfinished.clone());
-    post.journal =
-        post.leads().then(|| crew::open_journal(command).unwrap_or_else(|e| post.give_up(&e)));
+    post.journal = post
+        .leads()
+        .then(|| crew::open_journal(command, node.machine).unwrap_or_else(|e| post.give_up(&e)));
     let (journal, has_window) = (post.journal.clone(), post.has_window());
     let mut courier = Courier::new(post, 2 * crew::most_held(command.run_options()));
     let (errands, received) = mpsc::channel::<Errand>();

@@ -145,6 +145,11 @@ impl Command {
         with_analysis!(self, analysis => analysis.is_binary())
     }
 
+    /// Whether a [`Team`](crate::Team) can do it in pieces.
+    pub fn has_pieces(&self) -> bool {
+        !matches!(with_analysis!(self, analysis => analysis.divisible()), Divisible::No(_))
+    }
+
     /// The command and the options that bear on its work, as text. Runs that differ in their
     /// resources alone have the same.
     pub fn identity(&self) -> String {
@@ -241,7 +246,7 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
         team => {
             if team.is_some_and(|team| team.ranks() > 1) {
                 engine.warn(format!("{} is not divided, so one process does all of it", A::NAME));
-            } else if team.is_some() {
+            } else if options.resume && settings.is_indivisible {
                 engine.note(format!(
                     "{} has no checkpoints, so it starts from the beginning",
                     A::NAME
@@ -269,7 +274,11 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
 /// True if the job has no pieces.
 fn check_division<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<bool> {
     let (options, divisible) = (analysis.run_options(), analysis.divisible());
-    if options.resume && !host.team().is_some_and(|team| team.keeps_checkpoints()) {
+    let is_indivisible = matches!(divisible, Divisible::No(_));
+    if options.resume
+        && !is_indivisible
+        && !host.team().is_some_and(|team| team.keeps_checkpoints())
+    {
         return Err(Error::usage("this host keeps no checkpoints"));
     }
     if options.shard.is_some_and(|shard| shard != Shard::WHOLE) {
@@ -281,7 +290,7 @@ fn check_division<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<bool> {
         };
         return Err(Error::usage(format!("{} cannot be sharded: {why}", A::NAME)).remedy(remedy));
     }
-    Ok(matches!(divisible, Divisible::No(_)))
+    Ok(is_indivisible)
 }
 
 /// Checks that an option is a number from `least` to `most`.

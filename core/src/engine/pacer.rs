@@ -5,7 +5,7 @@ use std::time::Duration;
 
 const PIECES_A_RANK: u64 = 100;
 /// However much a piece costs to start, balance needs this many.
-const LEAST_PIECES_A_RANK: u64 = 4;
+const LEAST_PIECES_A_RANK: u64 = 2;
 /// About what a kill loses, where pieces are checkpoints.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(1500);
 /// Pieces of work without a known end grow by at least 2^-15 of what is done, which keeps 2^40
@@ -29,20 +29,24 @@ impl Pacer {
 
     /// `position` is where this process' last piece ended.
     pub fn size(&self, position: u64) -> u64 {
-        let timed = self.timed.map_or(u64::MAX, |timed| timed.max(self.grain / 4));
+        let timed = self.timed.map_or(u64::MAX, |timed| timed.max(self.grain / 2));
         let Some(units) = self.units else {
             let usual = self.grain.max(position / (PIECES_A_RANK * self.ranks));
             return usual.min(timed).max(position >> GROWTH_BITS).max(1);
         };
         let share = units / self.ranks;
-        let full = (share / PIECES_A_RANK).max(self.grain.min(share / LEAST_PIECES_A_RANK));
+        if self.ranks == 1 {
+            return (share / PIECES_A_RANK).max(self.grain).min(timed).max(1);
+        }
+        let least = self.grain.min(share / LEAST_PIECES_A_RANK);
+        let full = (share / PIECES_A_RANK).max(least);
         // The others have claimed a piece each since then.
         let left = units.saturating_sub(position + (self.ranks - 1) * full);
         let halvings =
             [(units / 5).max(2 * self.ranks * full), (units / 10).max(self.ranks * full)]
                 .into_iter()
-                .filter(|&from| left <= from && self.ranks > 1);
-        (full >> halvings.count()).min(timed).max(1)
+                .filter(|&from| left <= from);
+        (full >> halvings.count()).max(least / 2).min(timed).max(1)
     }
 
     pub fn observe(&mut self, units: u64, took: Duration) {

@@ -19,6 +19,7 @@ mod likelihood;
 mod matching;
 mod panel;
 mod plan;
+mod shards;
 mod statistics;
 mod supply;
 mod sweep;

@@ -2,7 +2,7 @@
 //!
 //! | Job | A piece | What a process reads |
 //! |---|---|---|
-//! | One windowed task | The rows in a range of the file | That range, and one window past it |
+//! | One task of many windows | The rows in a range of the file | That range, and one window past it |
 //! | Several tasks, with an index | Some of the tasks | Their regions |
 //! | Any other, and any with a heat map | Some of the blocks | All of the input |
 
@@ -14,24 +14,27 @@ use super::{
     block::Block,
     panel::Panel,
     plan::{Casting, Planner, Task},
+    shards::{self, Shards},
     sweep::Feed,
     window::{self, Window},
 };
 use crate::{
-    engine::{Blocks, Dealer, Division, Engine},
-    error::{Error, Result},
+    engine::{Blocks, Dealer, Division, Engine, part_of},
+    error::Result,
 };
 
 /// A range should hold this many windows, since it reads one more.
 const WINDOWS_A_RANGE: u64 = 8;
+
+/// An input of fewer would be read more often in ranges than whole.
+const LEAST_WINDOWS: usize = 32;
 
 /// What a job needs of its pieces.
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
     /// Rows and columns are numbered across all the input, as the heat map has them.
     pub has_heat_map: bool,
-    /// A row's result is free of other rows, so a shard may end within a contig.
-    pub has_free_rows: bool,
+    pub shards: Shards,
 }
 
 pub enum Supply<'a> {
@@ -75,9 +78,8 @@ impl<'a> Supply<'a> {
         needs: Needs,
     ) -> Result<(Self, Division<'a>)> {
         let (engine, mut numbers) = (planner.engine, 0..u64::MAX);
-        if engine.is_divided() && panel.file.is_stream() {
-            let error = Error::usage("a pipe cannot be divided into ranges");
-            return Err(error.in_file(panel.file.name()).remedy("Give a file"));
+        if engine.is_divided() {
+            shards::refuse_stream(panel)?;
         }
         if let (&Feed::Tasks(tasks), true) = (&feed, engine.is_divided() && !needs.has_heat_map) {
             let has_regions = tasks.iter().any(|task| !task.regions().is_empty());
@@ -85,15 +87,13 @@ impl<'a> Supply<'a> {
             let cut = match tasks {
                 [task @ Task::Within(_)] if planner.window != Window::All => {
                     let (span, grain) = panel.file.divide(engine, task.regions()).await?;
-                    let mut own = engine.shard().of(&span);
-                    if !needs.has_free_rows {
-                        for end in [&mut own.start, &mut own.end] {
-                            if span.start < *end && *end < span.end {
-                                *end = panel.file.contig_border(engine, &span, *end).await?;
-                            }
-                        }
+                    let can_deal = !engine.is_shard() || needs.shards == Shards::Anywhere;
+                    if can_deal && has_few_windows(engine, panel, &span, planner.window).await? {
+                        None
+                    } else {
+                        let own = shards::range(engine, panel, &span, needs.shards).await?;
+                        Some((engine.divide("variants", own, grain)?, Some(span.end)))
                     }
-                    Some((engine.divide("variants", own, grain)?, Some(span.end)))
                 }
                 [_, _, ..] if is_indexed => {
                     let own = engine.shard().of(&(0..tasks.len() as u64));
@@ -106,7 +106,7 @@ impl<'a> Supply<'a> {
                 return Ok((Self::Read(Box::new(reading)), division));
             }
             if engine.is_shard() {
-                numbers = blocks_of_shard(&mut planner, panel, tasks).await?;
+                numbers = shards::blocks(&mut planner, panel, tasks).await?;
             }
         }
         let dealer = Dealer::new(plan(planner, panel, feed));
@@ -170,23 +170,26 @@ fn plan<'a, 'f: 'a>(
     })
 }
 
-/// Plans all the blocks once, to find those that hold this shard's share of the pairs.
-async fn blocks_of_shard(
-    planner: &mut Planner<'_>,
+/// Judged at three places, and with a centimorgan taken for a megabase.
+async fn has_few_windows(
+    engine: &Engine<'_>,
     panel: &mut Panel,
-    tasks: &[Task],
-) -> Result<Range<u64>> {
-    let (engine, mut starts, mut total) = (planner.engine, Vec::new(), 0);
-    let mut blocks = Blocks::new(async |outlet| planner.run(panel, tasks, outlet).await);
-    while let Some(block) = blocks.next().await.transpose()? {
-        starts.push(total);
-        total += block.pairs() + block.rows.len() as u64;
+    span: &Range<u64>,
+    window: Window,
+) -> Result<bool> {
+    let (bases, windows) = match (window, engine.scaled(LEAST_WINDOWS).min(LEAST_WINDOWS) as u64) {
+        (Window::Bases(bases), windows @ 4..) => (bases, windows),
+        (Window::Centimorgans(length), windows @ 4..) => ((length * 1e6) as u64, windows),
+        _ => return Ok(false),
+    };
+    let mut within = 0;
+    for step in [1, 2, 3].map(|quarter| quarter * windows / 4 - 1) {
+        let Range { start, end } = part_of(span, step..step + 1, windows);
+        let first = panel.file.record_after(engine, start..span.end).await?;
+        let both = first.zip(panel.file.record_after(engine, end..span.end).await?);
+        within += u32::from(both.is_some_and(|(a, b)| a.0 == b.0 && b.1.abs_diff(a.1) < bases));
     }
-    drop(blocks);
-    panel.forget_counts(engine);
-    let own = engine.shard().of(&(0..total));
-    let [start, end] = [own.start, own.end].map(|cut| starts.partition_point(|&at| at < cut));
-    Ok(start as u64..end as u64)
+    Ok(within >= 2)
 }
 
 impl Seams {

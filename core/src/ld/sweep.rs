@@ -14,6 +14,7 @@ use super::{
     kernel::{gpu, simd},
     panel::{Entry, Filters, Panel},
     plan::{Casting, Planner, Task},
+    shards::{self, Shards},
     supply::{Needs, Seam, Seams, Supply},
     table::Table,
     window::Window,
@@ -109,6 +110,18 @@ impl Sweep {
     pub fn use_estimator(&mut self, estimator: Estimator) {
         self.threshold.estimator = estimator;
         self.panel.use_estimator(estimator);
+    }
+
+    /// Makes a shard start a window early, and gives the rows that come before its own.
+    pub async fn lead_in(&mut self, engine: &Engine<'_>, task: &Task) -> Result<usize> {
+        if !engine.is_shard() {
+            return Ok(0);
+        }
+        let (start, rows) =
+            shards::lead_in(engine, &mut self.panel, task, (self.window, self.map.as_ref()))
+                .await?;
+        self.needs.shards = Shards::From(start);
+        Ok(rows)
     }
 
     /// Passes the blocks' outputs to the lead's `consume`, in the order of their rows.

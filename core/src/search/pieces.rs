@@ -25,7 +25,7 @@ use crate::{
 
 /// With more, one batch of protein queries takes too long to be the least piece.
 const MOST_HELD_PROTEIN_LETTERS: u64 = 16 << 20;
-/// The text of a DNA grid's row is a sixteenth of the database, within these bounds.
+/// The text of a DNA grid's row is a quarter of the database, within these bounds.
 const DNA_ROW_BYTES: [u64; 2] = [1 << 18, 1 << 25];
 /// A row of the grid is cut at this many places at most. The bits below them number a slice's subjects.
 const MOST_STEPS: u64 = 1 << 20;
@@ -65,7 +65,7 @@ impl Search<'_> {
         let (is_held, batch_bytes, row_bytes) = match self.plan {
             Plan::Dna(of) => {
                 let [least, most] = DNA_ROW_BYTES.map(scaled);
-                let row = (letters / 16).clamp(least, most).min(engine.block_budget() as u64 / 8);
+                let row = (letters / 4).clamp(least, most).min(engine.block_budget() as u64 / 8);
                 let is_held = query_bytes >= letters && of.may_table_database(engine);
                 (is_held, engine.grain(nucleotide::TEXT_BYTES), row)
             }
@@ -88,7 +88,7 @@ impl Search<'_> {
         let grid =
             Grid { queries: span, rows: query_bytes.div_ceil(row_bytes).max(1), database, steps };
         // Each piece prepares its row's queries again, which must be small beside the slice.
-        let least_letters = engine.grain(PART_BYTES).max(8 * row_bytes.min(query_bytes));
+        let least_letters = engine.grain(PART_BYTES).max(4 * row_bytes.min(query_bytes));
         let grain = steps * least_letters.min(letters) / letters.max(1);
         let mut division = engine.divide("grid", 0..grid.rows * steps, grain)?;
         while let Some(range) = division.next()? {

@@ -91,7 +91,7 @@ impl Analysis for LdPrune {
     }
 
     fn divisible(&self) -> Divisible {
-        self.reach.by_contig()
+        self.reach.divisible()
     }
 
     fn check(&self) -> Result<()> {

@@ -95,8 +95,8 @@ impl LdWindow {
         Ok(())
     }
 
-    /// For a job whose results depend on each other along a contig.
-    pub(super) fn by_contig(&self) -> Divisible {
+    /// For a job whose results depend on each other within a window.
+    pub(super) fn divisible(&self) -> Divisible {
         match self.window {
             Some(Window::All) => Divisible::IntoPieces("--window all ties the contigs together"),
             _ => Divisible::IntoShards,

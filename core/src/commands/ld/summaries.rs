@@ -178,7 +178,7 @@ impl Analysis for LdScores {
     }
 
     fn divisible(&self) -> Divisible {
-        self.reach.by_contig()
+        self.reach.divisible()
     }
 
     fn check(&self) -> Result<()> {
@@ -245,7 +245,7 @@ impl Analysis for LdBlocks {
     }
 
     fn divisible(&self) -> Divisible {
-        self.reach.by_contig()
+        self.reach.divisible()
     }
 
     fn check(&self) -> Result<()> {

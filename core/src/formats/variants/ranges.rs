@@ -37,7 +37,7 @@ impl VariantFile {
         // No one range can tell that the file lacks a contig.
         if self.check_contigs(&selection).is_err() {
             let names = Vec::from_iter(selection.regions.iter().flat_map(|region| region.names()));
-            self.first_contig(engine, &selection, &|contig| names.contains(&contig)).await?;
+            self.first_record(engine, &selection, &|contig| names.contains(&contig)).await?;
         }
         let (bytes, samples) = (engine.grain(CHUNK_BYTES), self.samples.in_file());
         let header_bytes = match &mut self.format {
@@ -80,8 +80,7 @@ impl VariantFile {
         place: u64,
     ) -> Result<u64> {
         let mut contig_at = async |place| {
-            self.narrow(place..span.end);
-            self.first_contig(engine, &Selection::default(), &|_| true).await
+            Result::Ok(self.record_after(engine, place..span.end).await?.map(|(contig, _)| contig))
         };
         let contig = contig_at(place).await?;
         let mut borders = [span.start..place, place..span.end];
@@ -100,15 +99,31 @@ impl VariantFile {
         Ok(if place - start < end - place { start } else { end })
     }
 
-    async fn first_contig(
+    /// The contig and position of a range's first record.
+    pub async fn record_after(
+        &mut self,
+        engine: &Engine<'_>,
+        range: Range<u64>,
+    ) -> Result<Option<(Arc<str>, u64)>> {
+        let before = self.range.replace(range);
+        let found = self.first_record(engine, &Selection::default(), &|_| true).await;
+        self.range = before;
+        found
+    }
+
+    async fn first_record(
         &mut self,
         engine: &Engine<'_>,
         selection: &Selection,
         is_wanted: &dyn Fn(&str) -> bool,
-    ) -> Result<Option<Arc<str>>> {
+    ) -> Result<Option<(Arc<str>, u64)>> {
         let mut found = None;
         let look = async |batch: Batch<()>| {
-            found = batch.records.into_iter().map(|of| of.contig).find(|contig| is_wanted(contig));
+            found = batch
+                .records
+                .into_iter()
+                .find(|of| is_wanted(&of.contig))
+                .map(|of| (of.contig, of.position));
             Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
         self.read(engine, selection, Glance, look).await?;

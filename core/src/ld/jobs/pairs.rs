@@ -14,6 +14,7 @@ use crate::{
         figure,
         hits::{Hits, Listing},
         plan::Task,
+        shards::Shards,
         supply::Needs,
         sweep::{Feed, Scope, Sweep},
         table::Table,
@@ -51,7 +52,7 @@ pub async fn run(
         grid.merge(&part);
         Ok(())
     };
-    sweep.needs = Needs { has_heat_map: is_plotted, has_free_rows: true };
+    sweep.needs = Needs { has_heat_map: is_plotted, shards: Shards::Anywhere };
     sweep.run_writing(engine, Feed::Tasks(&job.tasks), listing, write, add).await?;
 
     if let Some(plot) = plot {

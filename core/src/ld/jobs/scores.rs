@@ -43,11 +43,15 @@ pub async fn run(
     let mut sweep = Sweep::new(engine, scope, 0.0, None).await?;
     output.write("CHR\tSNP\tBP\tL2\n".into())?;
     let (mut open, mut total, mut variants, mut common) = (VecDeque::new(), 0, 0u64, 0u64);
+    let tasks = [Task::Within(region)];
+    let mut lead_in = sweep.lead_in(engine, &tasks[0]).await?;
     let write = |Sums { rows, parts }| {
         open.resize(open.len().max(parts.len()), in_parts(1.0));
         open.iter_mut().zip(parts).for_each(|(sum, more)| *sum += more);
         let mut text = String::new();
-        for (sum, (identity, frequency)) in open.drain(..rows.len()).zip(rows) {
+        let skipped = lead_in.min(rows.len());
+        lead_in -= skipped;
+        for (sum, (identity, frequency)) in open.drain(..rows.len()).zip(rows).skip(skipped) {
             let score = printed(sum as f64 / PARTS);
             text += &format!(
                 "{}\t{}\t{}\t{score}\n",
@@ -60,7 +64,7 @@ pub async fn run(
         }
         output.write(text.into())
     };
-    sweep.run(engine, Feed::Tasks(&[Task::Within(region)]), Scores(sweep.threshold), write).await?;
+    sweep.run(engine, Feed::Tasks(&tasks), Scores(sweep.threshold), write).await?;
     let mean = printed(total as f64 / PARTS / variants.max(1) as f64);
     sweep.report(
         engine,
