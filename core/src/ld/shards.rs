@@ -59,8 +59,8 @@ pub async fn lead_in(
     if !task.regions().is_empty() {
         panel.file.use_index(engine).await?;
     }
-    let (span, grain) = panel.file.divide(engine, task.regions()).await?;
-    let (own, mut length) = (engine.shard().of(&span).start, (grain / 16).max(1));
+    let (span, _) = panel.file.divide(engine, task.regions()).await?;
+    let (own, mut length) = (engine.shard().of(&span).start, ((span.end - span.start) >> 12).max(1));
     loop {
         let start = own.saturating_sub(length).max(span.start);
         let (mut ruler, mut ends, mut rows) = (Ruler::new(window, map), None, 0);
