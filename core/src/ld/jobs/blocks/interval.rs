@@ -7,17 +7,17 @@
 
 use crate::{bits::ones, ld::statistics::Haplotypes};
 
-const STEPS: usize = 100;
-const TAIL: f64 = 0.05;
+pub const STEPS: usize = 100;
+pub const TAIL: f64 = 0.05;
 /// A frequency of 0 would forbid D' = 1 outright.
-const LEAST_FREQUENCY: f64 = 1e-10;
+pub const LEAST_FREQUENCY: f64 = 1e-10;
 /// Keeps negligible likelihoods from becoming denormal, which is slow.
 const NEGLIGIBLE: f64 = 1e-100;
 /// With more, the points beside the estimate could be negligible against it.
 const MANY_HAPLOTYPES: f64 = 10_000.0;
 /// The highest D' of a pair that shows recombination is under this, and of a strong one at least that.
-const RECOMBINED_BELOW: usize = 90;
-const STRONG_FROM: usize = 98;
+pub const RECOMBINED_BELOW: usize = 90;
+pub const STRONG_FROM: usize = 98;
 
 /// Every step, and the last again to fill whole vectors.
 const ALL_STEPS: [f64; 108] = {
@@ -49,10 +49,10 @@ struct Model {
     scales: [f64; 5],
 }
 
-/// `in_phase` is the estimate of [`Haplotypes::in_phase`]. Unless the pair `is_near`, an interval
-/// that starts below 0.65 may be called uninformative.
+/// Both variants must vary.
 #[inline(always)]
-pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64, is_near: bool) -> Class {
+pub fn classify(haplotypes: Haplotypes) -> Class {
+    let (Haplotypes { known, unsure }, in_phase) = (haplotypes, haplotypes.in_phase());
     let shares = [in_phase, f64::from(unsure) - in_phase];
     let total = f64::from(known.iter().sum::<u32>() + 2 * unsure);
     let mut estimate: [f64; 4] =
@@ -71,9 +71,6 @@ pub fn classify(Haplotypes { known, unsure }: Haplotypes, in_phase: f64, is_near
         model.scale_to_best_of(nearest);
     }
 
-    if let Some(class) = model.class_by_bounds(nearest, !is_near && total <= MANY_HAPLOTYPES) {
-        return class;
-    }
     let mut points = [0.0; ALL_STEPS.len()];
     for (points, steps) in points.as_chunks_mut().0.iter_mut().zip(ALL_STEPS.as_chunks().0) {
         *points = model.likelihoods::<36>(steps);
@@ -114,33 +111,6 @@ impl Model {
         self.scales = if gain > 0.0 { above } else { below }.map(|term| 1.0 / term);
     }
 
-    /// Most pairs are settled by the top of the range and a lower bound on the rest, from every
-    /// eighth point. Only the double heterozygotes' term can sag between two points, and by no more
-    /// than its curvature allows.
-    #[inline(always)]
-    fn class_by_bounds(&self, nearest: usize, may_be_wide: bool) -> Option<Class> {
-        const TOP: usize = RECOMBINED_BELOW - 1;
-        let mut steps: [f64; 24] =
-            std::array::from_fn(|i| (if i < 11 { 1 + 8 * i } else { TOP + i - 11 }) as f64);
-        steps[23] = nearest.min(TOP - 1) as f64;
-        let points = self.likelihoods(&steps);
-        let [a, b, c, d] = self.at_zero;
-        let falling = (b + c - a - d).max(0.0);
-        let (least, stride) = (a * d + b * c - falling * falling / 8.0, 8.0 * self.step);
-        let kept =
-            1.0 - f64::from(self.counts[4]) * stride * stride / (2.0 * least.max(LEAST_FREQUENCY));
-        let lower = |two: &[f64]| if two[0] < two[1] { two[0] } else { two[1] };
-        let at_least = |points: &[f64]| 8.0 * kept * points.windows(2).map(lower).sum::<f64>();
-        let (below_65, top) = (at_least(&points[..9]), points[11..23].iter().sum::<f64>());
-        if top < 0.999 * TAIL * (top + points[23].max(below_65 + at_least(&points[8..12]))) {
-            return Some(Class::Recombined);
-        }
-        // No point is above the estimate's 1.
-        let is_wide = 0.999 * below_65 > TAIL * (below_65 + (TOP - 65) as f64 + top);
-        (may_be_wide && is_wide && 0.999 * top > TAIL * (top + TOP as f64))
-            .then_some(Class::Uninformative)
-    }
-
     #[inline(always)]
     fn likelihoods<const N: usize>(&self, steps: &[f64; N]) -> [f64; N] {
         let mut ratios = [[0.0; N]; 5];
@@ -168,8 +138,15 @@ impl Model {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
+
+    /// Of two variants that vary, in few samples or many.
+    pub fn random_haplotypes(rng: &mut fastrand::Rng) -> Haplotypes {
+        let size = [30.0, 600.0, 20_000.0, 1e6][rng.usize(..4)];
+        let mut count = |power| (size * rng.f64().powi(power)) as u32;
+        Haplotypes { known: [1 + count(1), count(6), count(4), 1 + count(2)], unsure: count(3) }
+    }
 
     /// With logarithms, at every point.
     fn plain(haplotypes: Haplotypes) -> Class {
@@ -202,26 +179,17 @@ mod tests {
     }
 
     #[test]
-    fn squaring_and_the_short_cut_give_the_classes_that_logarithms_do() {
+    fn squaring_gives_the_classes_that_logarithms_do() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..10_000 {
-            let size = [30.0, 600.0, 20_000.0, 1e6][rng.usize(..4)];
-            let mut count = |power| (size * rng.f64().powi(power)) as u32;
-            let haplotypes = Haplotypes {
-                known: [1 + count(1), count(6), count(4), 1 + count(2)],
-                unsure: count(3),
-            };
+            let haplotypes = random_haplotypes(&mut rng);
             let ([a, b, c, d], e) = (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
             let in_phase = haplotypes.in_phase();
             // At D = 0 the side is a matter of rounding.
             if ((a + in_phase) * (d + in_phase) - (b + e - in_phase) * (c + e - in_phase)).abs()
                 > 1e-6
             {
-                let (expected, if_far) = (plain(haplotypes), classify(haplotypes, in_phase, false));
-                assert_eq!(classify(haplotypes, in_phase, true), expected, "{haplotypes:?}");
-                let is_wide =
-                    matches!(expected, Class::High(..65)) && if_far == Class::Uninformative;
-                assert!(if_far == expected || is_wide, "{haplotypes:?}");
+                assert_eq!(classify(haplotypes), plain(haplotypes), "{haplotypes:?}");
             }
         }
     }

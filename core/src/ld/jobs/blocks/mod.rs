@@ -1,6 +1,7 @@
 //! `ld blocks`: the haplotype blocks of Gabriel and others (2002), as Haploview and PLINK find them.
 
 mod interval;
+mod sketch;
 mod spans;
 
 use std::ops::ControlFlow;
@@ -38,7 +39,7 @@ struct Classes {
 struct Tally {
     rows: Vec<Vec<Class>>,
     grid: Grid,
-    /// With r2, by a hash of the counts. No counts at all are uninformative.
+    /// With r2 if it is plotted, by a hash of the counts. No counts at all are uninformative.
     remembered: Vec<(Haplotypes, Class, f64)>,
 }
 
@@ -104,22 +105,31 @@ fn line(variants: &[&Identity]) -> String {
     )
 }
 
-/// A pair's class and r2.
+/// The haplotypes with each variant's stored allele, and then those without each.
 #[inline(always)]
-fn judge(haplotypes: Haplotypes, is_near: bool) -> (Class, f64) {
-    let ([both, first, second, neither], unsure) =
-        (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
-    let margins = [both + first, both + second, second + neither, first + neither]
-        .map(|count| count + unsure);
-    if margins.contains(&0.0) {
-        return (Class::Uninformative, 0.0);
+fn margins(Haplotypes { known: [both, first, second, neither], unsure }: Haplotypes) -> [u32; 4] {
+    [both + first, both + second, second + neither, first + neither].map(|count| count + unsure)
+}
+
+#[inline(always)]
+fn classify(haplotypes: Haplotypes, is_near: bool) -> Class {
+    if margins(haplotypes).contains(&0) {
+        return Class::Uninformative;
     }
-    let in_phase = haplotypes.in_phase();
-    let covariance = (both + in_phase) * (margins[0] + margins[2]) - margins[0] * margins[1];
-    (
-        interval::classify(haplotypes, in_phase, is_near),
-        covariance * covariance / margins.iter().product::<f64>(),
-    )
+    match sketch::classify(haplotypes, is_near) {
+        Some(class) => class,
+        None => interval::classify(haplotypes),
+    }
+}
+
+fn r2(haplotypes: Haplotypes) -> f64 {
+    let margins = margins(haplotypes).map(f64::from);
+    if margins.contains(&0.0) {
+        return 0.0;
+    }
+    let shared = f64::from(haplotypes.known[0]) + haplotypes.in_phase();
+    let covariance = shared * (margins[0] + margins[2]) - margins[0] * margins[1];
+    covariance * covariance / margins.iter().product::<f64>()
 }
 
 impl Digest for Classes {
@@ -144,8 +154,8 @@ impl Digest for Classes {
             let slot = &mut remembered[hash as usize & mask];
             let is_near = column - row.number <= NEAR as u32;
             if slot.0 != haplotypes || is_near {
-                let (class, r2) = judge(haplotypes, is_near);
-                *slot = (haplotypes, class, r2);
+                let r2 = if self.is_plotted { r2(haplotypes) } else { 0.0 };
+                *slot = (haplotypes, classify(haplotypes, is_near), r2);
             }
             rows[place as usize][(column - row.partners.start) as usize] = slot.1;
             if self.is_plotted {

@@ -9,7 +9,7 @@ use super::interval::Class;
 use crate::ld::identity::Identity;
 
 /// The least lower bound of the two ends' interval, and of the other pairs', in hundredths.
-const ENDS_FROM: u8 = 70;
+pub const ENDS_FROM: u8 = 70;
 const STRONG_FROM: u8 = 71;
 const INFORMATIVE_SHARE: f64 = 0.95;
 
