@@ -23,6 +23,9 @@ use crate::{
     },
 };
 
+/// A sign, a digit, a point, 15 decimals and a tab.
+const MOST_CELL_BYTES: usize = 19;
+
 /// How a matrix of r is written. Each is square, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -214,7 +217,7 @@ impl Digest for Square {
 
     fn finish(&self, block: &Block, mut values: Vec<f64>) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(
-            values.len() * if self.format == MatrixFormat::Text { 20 } else { 8 },
+            values.len() * if self.format == MatrixFormat::Text { MOST_CELL_BYTES } else { 8 },
         );
         for (row, values) in block.rows.iter().zip(values.chunks_mut(self.signs.len())) {
             let own = self.signs[row.number as usize];
@@ -238,21 +241,76 @@ impl Digest for Square {
     }
 }
 
-/// Fifteen decimals, without the zeros at their end.
+/// Fifteen decimals of each value from -1 to 1, without the zeros at their end.
 fn push_row(text: &mut Vec<u8>, values: &[f64]) {
-    const ONE: i64 = 10i64.pow(15);
-    for &value in values {
-        let parts = (value.abs() * ONE as f64 + 0.5) as i64;
-        // The digits of 1 more than the value have no leading zeros to add.
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(ONE + parts).as_bytes();
-        text.extend((value < 0.0 && parts > 0).then_some(b'-'));
-        text.extend([digits[0] - 1, b'.']);
-        text.extend_from_slice(&digits[1..16]);
-        while text.pop_if(|digit| *digit == b'0').is_some() {}
-        text.pop_if(|mark| *mark == b'.');
-        text.push(b'\t');
+    const HALF: u64 = 10u64.pow(8);
+    const ZEROS: u128 = u128::from_le_bytes([b'0'; 16]);
+    const BATCH: usize = 64;
+    for values in values.chunks(BATCH) {
+        // A value's steps wait on each other, and only short loops let those of several overlap.
+        let mut halves = [[0u32; 2]; BATCH];
+        for (halves, value) in halves.iter_mut().zip(values) {
+            let parts = (value.abs() * 1e15 + 0.5) as i64 as u64;
+            *halves = [(parts / HALF) as u32, (parts % HALF) as u32];
+        }
+        let mut digits = [[0u8; 8]; 2 * BATCH];
+        for (digits, &half) in digits.iter_mut().zip(halves.as_flattened()) {
+            let four = |number: u32| u64::from(FOUR_DIGITS[number as usize]);
+            *digits = (four(half / 10_000) | four(half % 10_000) << 32).to_le_bytes();
+        }
+        let (mut cells, mut end) = ([0; MOST_CELL_BYTES * BATCH], 0);
+        for (&digits, &value) in digits.as_flattened().as_chunks::<16>().0.iter().zip(values) {
+            let digits = u128::from_le_bytes(digits);
+            let count = 16 - (digits >> 8).leading_zeros() as usize / 8;
+            // Every part is written, and what follows overwrites those that are not needed.
+            let cell = &mut cells[end..end + MOST_CELL_BYTES];
+            let start = usize::from((value < 0.0) & (digits > 0));
+            cell[0] = b'-';
+            cell[start + 1..start + 17].copy_from_slice(&(digits | ZEROS).to_le_bytes());
+            cell[start..start + 2].copy_from_slice(&[b'0' + digits as u8, b'.']);
+            let length = start + 1 + usize::from(count > 0) + count;
+            cell[length] = b'\t';
+            end += length + 1;
+        }
+        text.extend_from_slice(&cells[..end]);
     }
     text.pop();
     text.push(b'\n');
+}
+
+/// Each number's digits, one in each byte, the first lowest.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let (mut table, mut n) = ([0; 10_000], 0);
+    while n < 10_000 {
+        table[n as usize] = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
+        n += 1;
+    }
+    table
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_has_each_values_decimals_without_their_last_zeros() {
+        let row = |values: &[f64]| {
+            let mut text = b"before\n".to_vec();
+            push_row(&mut text, values);
+            String::from_utf8(text).unwrap().strip_prefix("before\n").unwrap().to_owned()
+        };
+        assert_eq!(
+            row(&[1.0, -1.0, 0.0, -1e-17, -0.5, 1.0 - 1e-16, -1e-15]),
+            "1\t-1\t0\t0\t-0.5\t1\t-0.000000000000001\n"
+        );
+        assert_eq!(row(&[-1e-15; 130]), ["-0.000000000000001"; 130].join("\t") + "\n");
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let digits = rng.u32(1..=15);
+            let number = rng.u64(1..10u64.pow(digits));
+            let text = format!("0.{number:0width$}", width = digits as usize);
+            let (value, text) = (text.parse::<f64>().unwrap(), text.trim_end_matches('0'));
+            assert_eq!(row(&[value, -value]), format!("{text}\t-{text}\n"));
+        }
+    }
 }
