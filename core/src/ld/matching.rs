@@ -243,6 +243,18 @@ pub fn account(
         )
     };
     let reasons = Vec::from_iter(reasons.iter().map(describe)).join(", ");
+    let mut coded = unmatched()
+        .filter(|(mention, reason)| *reason == ALLELES_DIFFER && mention.has_coded_alleles());
+    if let Some((first, _)) = coded.next() {
+        engine.warn(format!(
+            "the alleles of {} are codes, such as {} and {} for {}, which cannot be compared with \
+             the panel's; write them as bases",
+            counted(1 + coded.count() as u64, noun),
+            quoted(first.effect),
+            quoted(first.other),
+            quoted(first.name())
+        ));
+    }
     if count == verdicts.len() as u64 && count > 0 {
         let error = Error::new(
             Code::NotFound,

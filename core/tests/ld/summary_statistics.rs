@@ -85,6 +85,17 @@ fn a_row_never_gets_the_ld_of_another_variant() {
 }
 
 #[test]
+fn alleles_that_are_codes_are_explained() {
+    let is_explained = |alleles: &str| {
+        let stats = format!("SNP A1 A2 P\nrs1 {alleles} 1e-6\nrs2 T C 1e-5\n");
+        let run = with_stats("clump", &stats, json!({})).unwrap();
+        assert_eq!(run.column("STATUS"), ["alleles-differ", "index"]);
+        run.report.warnings[0].contains("the alleles of 1 row are codes")
+    };
+    assert_eq!(["I D", "1 2", "A C"].map(is_explained), [true, true, false]);
+}
+
+#[test]
 fn faulty_statistics_are_refused_at_their_line() {
     for (job, stats, message) in [
         ("clump", "rs1 0.5\n", "no header of summary statistics"),

@@ -78,6 +78,13 @@ impl<'a> Mention<'a> {
         })
     }
 
+    /// Whether an allele is a code, such as I, D or R for an indel or a digit, and not its bases.
+    pub fn has_coded_alleles(&self) -> bool {
+        [self.effect, self.other].iter().any(|allele| {
+            matches!(allele.as_bytes(), [code] if b"IDR1234".contains(&code.to_ascii_uppercase()))
+        })
+    }
+
     /// As the user would look for it.
     pub fn name(&self) -> String {
         match self.position.filter(|_| self.id.is_empty()) {
@@ -89,11 +96,13 @@ impl<'a> Mention<'a> {
 }
 
 impl Named {
-    /// Each name is a locus, or else an ID.
+    /// Each name is a locus, or else an ID. What follows `id:` is an ID, whatever it reads as.
     pub fn of_list<'n>(names: impl Iterator<Item = &'n str>) -> Self {
         let mut named = Self::default();
-        for (number, id) in (1..).zip(names) {
-            let mention = Mention::of_locus(id).unwrap_or(Mention { id, ..Mention::default() });
+        for (number, name) in (1..).zip(names) {
+            let of_id = |id| Mention { id, ..Mention::default() };
+            let marked = name.strip_prefix("id:").filter(|id| !id.is_empty()).map(of_id);
+            let mention = marked.or_else(|| Mention::of_locus(name)).unwrap_or(of_id(name));
             named.push(Mention { number, is_effect_reference: Some(false), ..mention });
         }
         named
