@@ -161,6 +161,31 @@ impl Genotypes {
         self.planes.get(level * words..(level + 1) * words).unwrap_or_default()
     }
 
+    /// The units called at both, and each one's two levels within those. It is for short planes with
+    /// missing calls, where five loops would cost more than their counting, and `None` for others.
+    #[inline(always)]
+    pub fn count_short_overlap(&self, other: &Self) -> Option<(u32, [[u32; 2]; 2])> {
+        const EMPTY: [u64; 15] = [0; 15];
+        let (own, others) = (self.coverage.plane.as_deref()?, other.coverage.plane.as_deref()?);
+        let empty = EMPTY.get(..own.len())?;
+        if others.len() != own.len() || self.levels.max(other.levels) > 2 {
+            return None;
+        }
+        let (a, b) = (self.planes.split_at(own.len()), other.planes.split_at(own.len()));
+        let a = [a.0, a.1.get(..own.len()).unwrap_or(empty)];
+        let b = [b.0, b.1.get(..own.len()).unwrap_or(empty)];
+        let (mut units, mut counts) = (0, [[0; 2]; 2]);
+        for (word, (own, others)) in own.iter().zip(others).enumerate() {
+            // The early exit keeps the compiler from vectorising this loop of a few words.
+            units = (own & others).count_ones().checked_add(units)?;
+            for level in 0..2 {
+                counts[0][level] += (a[level][word] & others).count_ones();
+                counts[1][level] += (b[level][word] & own).count_ones();
+            }
+        }
+        Some((units, counts))
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.planes) + self.coverage.plane.as_deref().map_or(0, size_of_val)
     }

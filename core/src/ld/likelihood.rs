@@ -40,22 +40,21 @@ pub fn in_phase(known: [f64; 4], e: f64) -> f64 {
     if at_high - at_low > 1e-12 * at_low.abs() { high } else { low }
 }
 
-/// True only if the likelihood surely has a single maximum: f rises through all of [0, e], or has
-/// one real root.
+/// True only if the likelihood surely has a single maximum. Two need three roots of f in [0, e].
 #[inline(always)]
 pub fn has_one_peak([both, first, second, neither]: [f64; 4], e: f64) -> bool {
     // f(k) = 2k^3 + bk^2 + ck + d.
     let b = both + neither - first - second - 3.0 * e;
     let c = (first + e) * (second + e) + both * neither - e * (both + neither);
     let d = -e * both * neither;
-    let flattest = (b * (-1.0 / 6.0)).clamp(0.0, e);
-    let rises = (6.0 * flattest + 2.0 * b) * flattest + c > 0.1;
+    let falls_at_an_end = (c < 0.0) | ((6.0 * e + 2.0 * b) * e + c < 0.0);
+    let bends_outside = (b >= 0.0) | (-b >= 6.0 * e);
     // The discriminant is negative, by more than its rounding.
     let (turn, terms) = (b * b - 6.0 * c, [2.0 * b * b * b, -18.0 * b * c, 108.0 * d]);
     let rounding = 1e-12 * (terms[0].abs() + terms[1].abs() + terms[2].abs());
     let offset = (terms[0] + terms[1] + terms[2]).abs() - rounding;
     let has_one_root = (offset > 0.0) & (offset * offset > 4.001 * turn * turn * turn);
-    (e == 0.0) | rises | has_one_root
+    falls_at_an_end | bends_outside | has_one_root
 }
 
 /// The root of a function that rises from `low` to `high`, by Newton's method within a bracket.

@@ -34,8 +34,8 @@ impl Haplotypes {
         [a, b]: [&Genotypes; 2],
         products: u32,
     ) -> Self {
-        let units = a.coverage.overlap(simd, &b.coverage);
-        let [x, y] = [sums(simd, a, b, units).0 as u32, sums(simd, b, a, units).0 as u32];
+        let (units, [(x, _), (y, _)]) = overlap(simd, a, b);
+        let (x, y) = (x as u32, y as u32);
         match estimator {
             Estimator::Ml => Self::of_diploids(simd, [a, b], [2 * units, x, y], products),
             _ => Self {
@@ -68,9 +68,8 @@ impl Haplotypes {
 /// for either order of the pair.
 #[inline(always)]
 pub fn imputed_r<S: Simd>(simd: S, [a, b]: [&Genotypes; 2], products: u32) -> f64 {
-    let shared = a.coverage.overlap(simd, &b.coverage);
-    let (x_shared, y_shared) =
-        (sums(simd, a, b, shared).0 as f64, sums(simd, b, a, shared).0 as f64);
+    let (shared, [(x_shared, _), (y_shared, _)]) = overlap(simd, a, b);
+    let (x_shared, y_shared) = (x_shared as f64, y_shared as f64);
     let (m, x, xx) = (f64::from(a.coverage.count), f64::from(a.sum), f64::from(a.squares));
     let (n, y, yy) = (f64::from(b.coverage.count), f64::from(b.sum), f64::from(b.squares));
     let covariance = f64::from(products) * (m * n) + f64::from(shared) * (x * y)
@@ -88,8 +87,7 @@ impl Linkage {
         [a, b]: [&Genotypes; 2],
         products: u32,
     ) -> Option<Self> {
-        let mut units = a.coverage.overlap(simd, &b.coverage);
-        let ((x, mut xx), (y, mut yy)) = (sums(simd, a, b, units), sums(simd, b, a, units));
+        let (mut units, [(x, mut xx), (y, mut yy)]) = overlap(simd, a, b);
         if threshold.estimator == Estimator::Ml {
             (units, xx, yy) = (2 * units, x, y);
         }
@@ -146,6 +144,17 @@ impl Linkage {
     fn signed(&self, value: f64) -> f64 {
         if self.opposed { -value } else { value }
     }
+}
+
+/// The units called at both, and each variant's [`sums`] over them.
+#[inline(always)]
+fn overlap<S: Simd>(simd: S, a: &Genotypes, b: &Genotypes) -> (u32, [(i64, i64); 2]) {
+    if let Some((units, [first, second])) = a.count_short_overlap(b) {
+        let sums = |[one, two]: [u32; 2]| (i64::from(one + two), i64::from(one + 3 * two));
+        return (units, [sums(first), sums(second)]);
+    }
+    let units = a.coverage.overlap(simd, &b.coverage);
+    (units, [sums(simd, a, b, units), sums(simd, b, a, units)])
 }
 
 /// The sums of `own`'s values and their squares over the `shared` units that `other` covers too.

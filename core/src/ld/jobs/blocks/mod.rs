@@ -30,6 +30,9 @@ use crate::{
 
 /// Neighbours are often alike, so the same counts come up again and again.
 const REMEMBERED: usize = 1 << 14;
+/// Scattered missing calls make them differ. A slot is slow to fetch, so a block stops remembering
+/// once its misses exceed this many for each hit by `REMEMBERED`.
+const MISSES_FOR_A_HIT: isize = 4;
 
 struct Classes {
     estimator: Estimator,
@@ -41,6 +44,8 @@ struct Tally {
     grid: Grid,
     /// With r2 if it is plotted, by a hash of the counts. No counts at all are uninformative.
     remembered: Vec<(Haplotypes, Class, f64)>,
+    /// The misses that remembering may still have.
+    patience: isize,
 }
 
 pub async fn run(
@@ -140,22 +145,30 @@ impl Digest for Classes {
         let rows =
             block.rows.iter().map(|row| vec![Class::default(); row.partners.len()]).collect();
         let slots = (block.pairs() as usize).next_power_of_two().min(REMEMBERED);
-        Tally { rows, grid: Grid::default(), remembered: vec![Default::default(); slots] }
+        Tally {
+            rows,
+            grid: Grid::default(),
+            remembered: vec![Default::default(); slots],
+            patience: REMEMBERED as isize,
+        }
     }
 
     fn take(&self, block: &Block, candidates: &[Candidate], tally: &mut Tally) -> ControlFlow<()> {
-        let Tally { rows, grid, remembered } = tally;
+        let Tally { rows, grid, remembered, patience } = tally;
         let mask = remembered.len() - 1;
         dispatch!(Level::new(), simd => for &Candidate { row: place, column, products } in candidates {
             let row = &block.rows[place as usize];
             let pair = [&row.variant.genotypes, &block.column(column).genotypes];
             let haplotypes = Haplotypes::count(simd, self.estimator, pair, products);
             let hash = haplotypes.known.iter().fold(haplotypes.unsure, |hash, count| (hash ^ count).wrapping_mul(0x9e37_79b9).rotate_left(15));
-            let slot = &mut remembered[hash as usize & mask];
+            let slot = &mut remembered[if *patience > 0 { hash as usize & mask } else { 0 }];
             let is_near = column - row.number <= NEAR as u32;
             if slot.0 != haplotypes || is_near {
                 let r2 = if self.is_plotted { r2(haplotypes) } else { 0.0 };
                 *slot = (haplotypes, classify(haplotypes, is_near), r2);
+                *patience -= 1;
+            } else {
+                *patience += MISSES_FOR_A_HIT;
             }
             rows[place as usize][(column - row.partners.start) as usize] = slot.1;
             if self.is_plotted {

@@ -85,7 +85,12 @@ impl Sketch {
     #[inline(always)]
     fn doubt(&self, highest: f32) -> Option<f32> {
         let error = 5e-7 * self.total - 1e-6 * highest + 2e-4;
-        (error < 5.0).then(|| 1.0 / exp(-2.0 * error))
+        match error {
+            // A line above the power, which is quicker.
+            ..0.1 => Some(1.0 + 2.25 * error),
+            ..5.0 => Some(1.0 / exp(-2.0 * error)),
+            _ => None,
+        }
     }
 
     /// Relative to the highest, and their doubt.
