@@ -9,7 +9,6 @@
 //! Every bound errs toward keeping a pair. The CPU and the GPU use the same integer limits.
 
 use super::{estimator::Estimator, genotypes::Genotypes};
-use crate::formats::variants::Diploids;
 
 /// Far above the rounding error of sums below 2^32.
 const MARGIN: f64 = 1e-3;
@@ -65,23 +64,6 @@ impl Profile {
     /// For `ml`, whose units are the haplotypes of diploids.
     pub fn of_alleles(called: u32, copies: u32, homozygotes: u32) -> Self {
         Self::new([called, copies, copies, copies, 0, 1, copies - 2 * homozygotes])
-    }
-
-    /// What the calls would give. `None` if they do not vary, or the counts do not tell.
-    pub fn of_diploids(estimator: Estimator, samples: u32, counts: Diploids) -> Option<Self> {
-        let Diploids { heterozygotes: one, homozygotes, is_phased } = counts;
-        let two = homozygotes.min(samples.checked_sub(one.checked_add(homozygotes)?)?);
-        let (sum, carriers) = (one + 2 * two, one + two);
-        match estimator {
-            _ if sum == 0 || one == samples => None,
-            Estimator::Haplotype => {
-                is_phased.then(|| Self::new([2 * samples, sum, sum, sum, 0, 1, 0]))
-            }
-            Estimator::Dosage => {
-                Some(Self::new([samples, sum, one + 4 * two, carriers, two, 1 + two.min(1), 0]))
-            }
-            Estimator::Ml => Some(Self::of_alleles(2 * samples, sum, two)),
-        }
     }
 
     fn new(counts: [u32; 7]) -> Self {

@@ -5,13 +5,10 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bits,
     engine::Engine,
     error::Result,
-    formats::variants::{Batch, Calls, Content, Selection, Site, VariantFile, Visitor},
+    formats::variants::{Batch, Calls, Content, Phasing, Selection, Site, VariantFile, Visitor},
 };
-
-const PROBED_RECORDS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Estimator {
@@ -66,29 +63,34 @@ impl EstimatorChoice {
 /// Whether 99% of the first records' heterozygotes are phased. It ignores regions, so that every
 /// part of a file gets the same estimator.
 async fn is_phased(engine: &Engine<'_>, file: &mut VariantFile) -> Result<bool> {
-    let (mut left, mut heterozygotes, mut unphased) = (PROBED_RECORDS, 0, 0);
-    let tally = async |batch: Batch<[u32; 2]>| {
+    let Phasing { heterozygotes, unphased } = match file.phasing() {
+        Some(known) => known,
+        None => probe(engine, file).await?,
+    };
+    Ok(unphased <= heterozygotes / 100)
+}
+
+async fn probe(engine: &Engine<'_>, file: &mut VariantFile) -> Result<Phasing> {
+    let (mut left, mut phasing) = (Phasing::RECORDS, Phasing::default());
+    let tally = async |batch: Batch<Phasing>| {
         for record in batch.records.iter().take(left) {
-            if let Content::Visited([all, without_phase]) = record.content {
-                heterozygotes += u64::from(all);
-                unphased += u64::from(without_phase);
+            if let Content::Visited(own) = record.content {
+                phasing.add(own);
             }
         }
         left = left.saturating_sub(batch.records.len());
         Ok(if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
     file.read(engine, &Selection::default(), CountHeterozygotes, tally).await?;
-    Ok(100 * unphased <= heterozygotes)
+    Ok(phasing)
 }
 
 struct CountHeterozygotes;
 
 impl Visitor for CountHeterozygotes {
-    /// All of them, and those without phase.
-    type Item = [u32; 2];
+    type Item = Phasing;
 
-    fn visit(&self, _: &Site<'_>, calls: &Calls) -> Result<Self::Item> {
-        let complete = |plane| bits::count(plane) - bits::count_both(plane, &calls.incomplete);
-        Ok([complete(&calls.mixed), complete(&calls.unphased)])
+    fn visit(&self, _: &Site<'_>, calls: &Calls) -> Result<Phasing> {
+        Ok(Phasing::of(calls))
     }
 }

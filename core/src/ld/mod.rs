@@ -19,6 +19,7 @@ mod likelihood;
 mod matching;
 mod panel;
 mod plan;
+mod screen;
 mod statistics;
 mod sweep;
 mod table;

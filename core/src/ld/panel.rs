@@ -3,10 +3,11 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
-    bounds::{Limits, Profile, Threshold},
+    bounds::Profile,
     estimator::Estimator,
     genotypes::{Genotypes, unusable_calls},
     identity::Identity,
+    screen::Partners,
     table::{Labels, Table},
 };
 use crate::{
@@ -16,9 +17,7 @@ use crate::{
     formats::{
         number::counted,
         region::Region,
-        variants::{
-            Batch, Calls, Content, Diploids, Record, Selection, Site, VariantFile, Visitor,
-        },
+        variants::{Batch, Calls, Content, Record, Screen, Selection, Site, VariantFile, Visitor},
     },
 };
 
@@ -78,14 +77,6 @@ fn frequencies(calls: &Calls) -> [f64; 2] {
         .map(|copies| f64::from(copies) / f64::from(alleles.max(1)))
 }
 
-/// Tells from its counts alone that a record cannot be in LD with any of a few variants.
-#[derive(Clone)]
-pub struct Screen {
-    pub threshold: Threshold,
-    pub samples: u32,
-    pub variants: Vec<Profile>,
-}
-
 pub struct Panel {
     pub file: VariantFile,
     packer: Packer,
@@ -107,8 +98,8 @@ impl Panel {
         self.packer.estimator = estimator;
     }
 
-    pub fn screen(&mut self, screen: Screen) {
-        self.packer.screen = Some(screen);
+    pub fn screen(&mut self, partners: Partners) {
+        self.packer.screen = Some(Arc::new(partners));
     }
 
     /// Passes on the entries in the regions, or all if there are none, with the share of the file
@@ -175,7 +166,7 @@ struct Packer {
     estimator: Estimator,
     filters: Filters,
     table: Option<Arc<Table>>,
-    screen: Option<Screen>,
+    screen: Option<Arc<Partners>>,
 }
 
 enum Packed {
@@ -186,16 +177,8 @@ enum Packed {
 impl Visitor for Packer {
     type Item = Packed;
 
-    fn wants(&self, counts: Diploids) -> bool {
-        let Some(Screen { threshold, samples, variants }) = &self.screen else { return true };
-        if counts.heterozygotes == 0 && [0, *samples].contains(&counts.homozygotes) {
-            return false;
-        }
-        let Some(profile) = Profile::of_diploids(self.estimator, *samples, counts) else {
-            return true;
-        };
-        let units = samples * if self.estimator == Estimator::Haplotype { 2 } else { 1 };
-        variants.iter().any(|variant| threshold.limits(variant, &profile, units) != Limits::NONE)
+    fn screen(&self) -> Option<&dyn Screen> {
+        Some(self.screen.as_deref()?)
     }
 
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Packed> {

@@ -98,6 +98,27 @@ fn one_of_several_ids_and_an_indels_own_direction_find_their_variant() {
 }
 
 #[test]
+fn an_id_that_reads_as_a_place_is_found_once_it_is_marked() {
+    let input = linked(&["1 5 1:9", "1 9 b"]);
+    for input in [packed(&input), input.into_bytes()] {
+        let run = job("proxies", input, json!({ "variants": ["1:9", "id:1:9"] })).unwrap();
+        assert_eq!(run.column("QUERY_POS"), ["9", "5"]);
+    }
+}
+
+#[test]
+fn a_pack_knows_its_phase_but_asks_again_for_some_samples() {
+    let input = vcf(&["1 5 a 0|0 0|1 1|0 0/1", "1 9 b 0|0 0|1 1|1 0|0"]);
+    let pack = packed(&input);
+    let estimator = |options| {
+        let run = run_job("pairs", &[("in", &pack[..]), ("some", b"a\nb\nc\n")], options).unwrap();
+        run.report.results["estimator"].clone()
+    };
+    assert_eq!(estimator(json!({})), "dosage");
+    assert_eq!(estimator(json!({ "samples": "some" })), "haplotype");
+}
+
+#[test]
 fn a_proxy_names_the_alleles_that_go_together() {
     let input = vcf(&[
         "1 2 same C T . . . GT 0|0 0|1 1|1 0|0",

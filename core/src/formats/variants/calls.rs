@@ -1,5 +1,7 @@
 //! One record's genotypes as bit planes, with one bit for each sample.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     bits,
     error::{Error, Result},
@@ -35,6 +37,31 @@ pub struct Calls {
 pub struct Call {
     pub alleles: Vec<Option<usize>>,
     pub phased: bool,
+}
+
+/// The complete heterozygous calls of some records, and those of them without phase.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Phasing {
+    pub heterozygotes: u64,
+    pub unphased: u64,
+}
+
+impl Phasing {
+    /// This many of its first records stand for a file.
+    pub const RECORDS: usize = 1000;
+
+    pub fn of(calls: &Calls) -> Self {
+        let complete = |plane| bits::count(plane) - bits::count_both(plane, &calls.incomplete);
+        Self {
+            heterozygotes: complete(&calls.mixed).into(),
+            unphased: complete(&calls.unphased).into(),
+        }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.heterozygotes += more.heterozygotes;
+        self.unphased += more.unphased;
+    }
 }
 
 impl Calls {

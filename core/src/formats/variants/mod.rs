@@ -16,9 +16,9 @@ mod vcf;
 
 use std::{collections::BTreeSet, ops::ControlFlow, sync::Arc};
 
-pub use calls::Calls;
+pub use calls::{Calls, Phasing};
 use index::Index;
-pub use record::{Batch, Content, Diploids, Record, Selection, Site, Visitor, ids};
+pub use record::{Batch, Content, Diploids, Record, Screen, Selection, Site, Visitor, ids};
 use record::{Decoder, RegionSet};
 use samples::Samples;
 use serde::{Deserialize, Serialize};
@@ -107,6 +107,12 @@ impl VariantFile {
     /// Those that the header or the index names, and those that were read.
     pub fn contigs(&self) -> impl Iterator<Item = &str> {
         self.contigs.iter().map(String::as_str)
+    }
+
+    /// That of the first [`Phasing::RECORDS`]. Only a pack knows, and only for all its samples.
+    pub fn phasing(&self) -> Option<Phasing> {
+        let Format::Pack(pack) = &self.format else { return None };
+        self.samples.is_all().then(|| pack.phasing())
     }
 
     /// Regions that hold every record with one of these IDs. Only a pack knows.

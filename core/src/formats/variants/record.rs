@@ -2,14 +2,15 @@
 
 use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Calls, Samples};
 use crate::{
+    bits,
     engine::Engine,
     error::{Error, Place, Result},
     formats::region::Region,
 };
+
+pub const OUTSIDE_THE_REGIONS: &str = "outside the regions";
 
 /// A record's fixed columns.
 pub struct Site<'a> {
@@ -54,21 +55,38 @@ pub trait Visitor: Send + Sync + 'static {
     /// Whether it needs [`Calls::counted_alleles`].
     const KEEPS_ALLELES: bool = false;
 
-    /// A reader that knows a record's counts beforehand skips it if this is false.
-    fn wants(&self, _: Diploids) -> bool {
-        true
+    /// A reader that knows a record's counts beforehand skips it unless it passes this.
+    fn screen(&self) -> Option<&dyn Screen> {
+        None
     }
 
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Self::Item>;
 }
 
+/// Two tests of a record in which every sample has two known alleles, the cheaper first.
+pub trait Screen {
+    fn may_pass(&self, counts: Diploids) -> bool;
+
+    /// It may overwrite `counted`, which is [`Calls::counted`].
+    fn passes(&self, counts: Diploids, counted: &mut [u64]) -> bool;
+}
+
 /// The counts of a record in which every sample has two known alleles.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Diploids {
     /// The samples with one counted allele, and with two.
     pub heterozygotes: u32,
     pub homozygotes: u32,
     pub is_phased: bool,
+}
+
+impl Diploids {
+    /// From [`Calls::counted`].
+    pub fn of(counted: &[u64], is_phased: bool) -> Self {
+        let (first, second) = counted.split_at(counted.len() / 2);
+        let homozygotes = bits::count_both(first, second);
+        Self { heterozygotes: bits::count(counted) - 2 * homozygotes, homozygotes, is_phased }
+    }
 }
 
 /// Which records to decode. No regions means all.
@@ -120,13 +138,25 @@ impl RegionSet {
         Self(contigs)
     }
 
+    pub fn on(&self, contig: &[u8]) -> Ranges<'_> {
+        const ALL: &[RangeInclusive<u64>] = &[0..=u64::MAX];
+        Ranges(if self.0.is_empty() { ALL } else { self.0.get(contig).map_or(&[], Vec::as_slice) })
+    }
+
     /// Whether any of these positions is in a region.
     pub fn touches(&self, contig: &[u8], positions: RangeInclusive<u64>) -> bool {
-        self.0.is_empty()
-            || self.0.get(contig).is_some_and(|ranges| {
-                let place = ranges.partition_point(|range| range.end() < positions.start());
-                ranges.get(place).is_some_and(|range| range.start() <= positions.end())
-            })
+        self.0.is_empty() || self.on(contig).touch(positions)
+    }
+}
+
+/// One contig's part of a [`RegionSet`].
+pub struct Ranges<'a>(&'a [RangeInclusive<u64>]);
+
+impl Ranges<'_> {
+    #[inline]
+    pub fn touch(&self, positions: RangeInclusive<u64>) -> bool {
+        let place = self.0.partition_point(|range| range.end() < positions.start());
+        self.0.get(place).is_some_and(|range| range.start() <= positions.end())
     }
 }
 
@@ -174,7 +204,7 @@ impl<V: Visitor> Decoder<V> {
     ) -> Result<()> {
         let at_site = |error: Error| error.about(format_args!("at {}", site.locus()));
         let content = if !self.regions.touches(site.contig, site.position..=site.position) {
-            Content::Skipped("outside the regions")
+            Content::Skipped(OUTSIDE_THE_REGIONS)
         } else if self.pass_only && !site.passed {
             Content::Skipped("not PASS")
         } else if decode(&mut block.calls).map_err(at_site)? {
@@ -204,6 +234,11 @@ impl<T> Decoded<T> {
             self.fault = decode(self).err();
             self.count += u64::from(self.fault.is_none());
         }
+    }
+
+    /// Leaves the next record out.
+    pub fn pass_over(&mut self) {
+        self.step(|_| Ok(()));
     }
 
     /// Passes the records on and moves `next` past them. A fault follows the records before it.

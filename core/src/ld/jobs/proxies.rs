@@ -3,7 +3,7 @@
 use super::printed;
 use crate::{
     engine::Engine,
-    error::Result,
+    error::{Result, quoted},
     figure::{Neighbourhood, Regional},
     formats::{
         number::counted,
@@ -17,8 +17,9 @@ use crate::{
         hits::{Hits, Listing},
         identity::Identity,
         matching::{self, ABSENT, Matcher},
-        panel::{Entry, Screen},
+        panel::Entry,
         plan::{Role, Task},
+        screen::Partners,
         sweep::{Feed, Scope, Sweep},
         window::Window,
     },
@@ -26,6 +27,7 @@ use crate::{
 
 const HEADER: &str =
     "#QUERY\tQUERY_POS\tCHROM\tPOS\tID\tDISTANCE\tMAF\tR2\tDPRIME\tCORRELATED_ALLELES\n";
+const MARK_AN_ID: &str = "if it is an ID, write id: before it";
 /// With more queries, nearly every frequency is near that of one.
 const MOST_SCREENING_QUERIES: usize = 16;
 
@@ -78,6 +80,16 @@ pub async fn run(
     for verdict in &mut verdicts {
         if verdict.as_ref().is_ok_and(|query| query.column.is_none()) {
             *verdict = Err("no-variance");
+        }
+    }
+    let is_empty_place =
+        |&row: &usize| queries.get(row).position.is_some() && matches!(verdicts[row], Err(ABSENT));
+    if let Some(row) = (0..queries.len()).find(is_empty_place) {
+        let name = quoted(queries.get(row).name());
+        // A run that fails shows no notes.
+        match verdicts.iter().any(Result::is_ok) {
+            true => engine.note(format!("Took {name} for a place; {MARK_AN_ID}")),
+            false => engine.warn(format!("took {name} for a place; {MARK_AN_ID}")),
         }
     }
     matching::account(engine, queries, &verdicts, "query variant", unmatched)?;
@@ -153,7 +165,7 @@ async fn windows(
                 let positions =
                     entry.position.saturating_sub(reach)..=entry.position.saturating_add(reach);
                 windows.push(Region::new(&entry.contig, positions));
-                variants.push(entry.variant.map(|variant| variant.profile));
+                variants.push(entry.variant);
             }
         }
         Ok(())
@@ -169,12 +181,9 @@ async fn windows(
         windows.extend(places);
     } else if variants.len() <= MOST_SCREENING_QUERIES
         && let Some(variants) = variants.into_iter().collect()
+        && let Some(partners) = Partners::of(variants, sweep.threshold, panel.file.samples())
     {
-        panel.screen(Screen {
-            threshold: sweep.threshold,
-            samples: panel.file.samples() as u32,
-            variants,
-        });
+        panel.screen(partners);
     }
     Ok(Some(windows))
 }

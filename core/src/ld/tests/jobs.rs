@@ -173,7 +173,7 @@ fn scores_and_decay_are_sums_over_all_pairs() {
 
 #[test]
 fn proxies_are_a_variants_pairs_also_from_a_pack() {
-    let (mut rng, mut screened) = (Rng::with_seed(1), 0);
+    let mut rng = Rng::with_seed(1);
     for case in cases(60) {
         case.pack();
         let pairs = case.pairs(0.25);
@@ -193,12 +193,52 @@ fn proxies_are_a_variants_pairs_also_from_a_pack() {
                 .into_iter()
                 .for_each(|list| list.sort_by_key(|row| (row.0, row.1)));
             assert_eq!(found, expected);
-            (options["input"], options["report"]) = (json!("pack"), json!("report"));
+            options["input"] = "pack".into();
             assert_eq!(case.run("ld proxies", options), text);
-            screened += usize::from(case.text("report").contains("ruled out by their counts"));
         }
     }
-    assert!(screened >= 10);
+}
+
+#[test]
+fn a_packs_screen_keeps_every_proxy_and_in_complete_calls_little_else() {
+    let mut rng = Rng::with_seed(3);
+    for (round, mut case) in cases(120).enumerate() {
+        // Most records become complete, phased and diploid, and in every other case all do.
+        let is_complete = round % 2 == 0;
+        for record in &mut case.panel.records {
+            if is_complete || rng.u8(..8) > 0 {
+                for call in &mut record.calls {
+                    call.alleles.resize(2, None);
+                    call.alleles.iter_mut().for_each(|allele| *allele = allele.or(Some(0)));
+                    call.phased = true;
+                }
+            }
+        }
+        case.files.insert("vcf", case.panel.vcf());
+        case.files.insert("some", "s0\ns1\ns2\ns3\ns5\ns7\ns8\n");
+        case.pack();
+        for (min_r2, samples) in [(0.04, None), (0.5, None), (1.0, None), (0.3, Some("some"))] {
+            let pairs = case.run("ld pairs", json!({ "minR2": min_r2, "samples": samples }));
+            let linked: Vec<_> = rows(&pairs).map(|row| row[2]).collect();
+            for count in [1, 1, 3] {
+                let queries: Vec<_> = (0..count).map(|_| rng.choice(&linked).unwrap()).collect();
+                let mut options =
+                    json!({ "minR2": min_r2, "variants": queries, "samples": samples });
+                let expected = case.run("ld proxies", options.clone());
+                (options["input"], options["report"]) = (json!("pack"), json!("report"));
+                assert_eq!(case.run("ld proxies", options.clone()), expected, "{options}");
+                // Under `ml` the screen has only a range.
+                if is_complete
+                    && samples.is_none()
+                    && count == 1
+                    && case.common["estimator"] != "ml"
+                {
+                    let report: Value = serde_json::from_str(&case.text("report")).unwrap();
+                    assert_eq!(report["records"]["used"], 1 + rows(&expected).count(), "{options}");
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -1,23 +1,25 @@
 //! Packs: genotypes as bit planes, in the checksummed chunks of [`stored`].
 //!
 //! ```text
-//! runs        records of one contig, end to end, in the input's order
+//! runs        records of one contig, in the input's order
 //! ID buckets  after each 2^18 IDs, and at the end: 128 chunks of (an ID's CRC-32, its run), as
 //!             little-endian u32. An ID is in the bucket that the top 7 bits of its CRC name.
-//! catalogue   the last chunk: the samples, the contigs, and where each run and set of buckets lies
+//! catalogue   the last chunk: the samples, the contigs, where each run and set of buckets lies,
+//!             and how the first records are phased
 //! ```
 //!
-//! The records and the catalogue are in postcard's encoding.
+//! The catalogue is in postcard's encoding, and [`record`] has the layout of a run.
 
 mod planes;
 mod read;
+mod record;
 mod write;
 
 pub(super) use read::Pack;
 use serde::{Deserialize, Serialize};
 pub use write::{Packed, Writer};
 
-use super::{Diploids, Header};
+use super::{Header, Phasing};
 use crate::io::stored;
 
 const KIND: stored::Kind = stored::Kind { tag: *b"pack", version: 1, name: "a pack" };
@@ -29,6 +31,7 @@ struct Catalogue {
     runs: Vec<Run>,
     /// The first chunk of each set of buckets.
     id_sets: Vec<u32>,
+    phasing: Phasing,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,19 +43,6 @@ struct Run {
     span: [u64; 2],
     /// The records in the runs before it.
     first_record: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored<'a> {
-    position: u64,
-    id: &'a [u8],
-    reference: &'a [u8],
-    alternates: &'a [u8],
-    passed: bool,
-    centimorgans: Option<f64>,
-    diploids: Option<Diploids>,
-    /// A [`planes::Planes`], which need not be decoded for a record that is skipped.
-    calls: &'a [u8],
 }
 
 fn id_hash(id: &[u8]) -> u32 {

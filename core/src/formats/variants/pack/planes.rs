@@ -1,9 +1,13 @@
 //! A record's calls in a pack. Each plane is stored as its difference from what is usual, which is
 //! most often nothing or a few bits.
 //!
-//! The planes are each slot's `called`, each slot's `counted`, `incomplete`, `mixed` and `unphased`.
+//! The planes are each slot's `counted`, each slot's `called`, `incomplete`, `mixed` and `unphased`.
 //! It is usual that all are called and none is counted or incomplete, that the samples whose first
 //! two slots differ are mixed, and that none or all of those are unphased.
+//!
+//! The bytes are the ploidy, the planes and the [`Rest`], so that the counted alleles can be read alone.
+//! A plane starts with twice its length, plus 1 if it is bits and not steps. That number takes seven
+//! bits a byte, the lowest first, and the eighth bit says that more follow.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,16 +19,12 @@ use crate::{
 };
 
 #[derive(Serialize, Deserialize)]
-struct Planes<'a> {
+struct Rest {
     base_allele: u32,
-    ploidy: u8,
     is_mostly_unphased: bool,
-    #[serde(borrow)]
-    differences: Vec<Difference<'a>>,
     counted_alleles: Vec<u32>,
 }
 
-#[derive(Serialize, Deserialize)]
 enum Difference<'a> {
     /// The steps from one differing sample to the next, from 0. A byte of 255 moves on, and names none.
     Steps(&'a [u8]),
@@ -63,7 +63,7 @@ fn toggle_unphased(calls: &mut Calls) {
 fn planes_of(calls: &mut Calls) -> impl Iterator<Item = &mut [u64]> {
     let words = calls.words();
     let Calls { called, counted, incomplete, mixed, unphased, .. } = calls;
-    [called, counted, incomplete, mixed, unphased]
+    [counted, called, incomplete, mixed, unphased]
         .into_iter()
         .flat_map(move |planes| planes.chunks_mut(words))
 }
@@ -76,29 +76,21 @@ pub fn write(calls: &Calls) -> Result<Vec<u8>> {
     }
     toggle_mixed(&mut calls);
     toggle_called(&mut calls);
-    let plane_bytes = calls.samples.div_ceil(8);
-    let encoded: Vec<_> =
-        planes_of(&mut calls).map(|plane| encode_plane(plane, plane_bytes)).collect();
-    let differences = encoded.iter().map(|(is_dense, bytes)| match is_dense {
-        true => Difference::Bits(bytes),
-        false => Difference::Steps(bytes),
-    });
-    encode(&Planes {
+    let (plane_bytes, mut bytes) = (calls.samples.div_ceil(8), vec![calls.ploidy() as u8]);
+    planes_of(&mut calls).for_each(|plane| push_plane(&mut bytes, plane, plane_bytes));
+    bytes.extend(encode(&Rest {
         base_allele: calls.base_allele as u32,
-        ploidy: calls.ploidy() as u8,
         is_mostly_unphased,
-        differences: differences.collect(),
         counted_alleles: calls.counted_alleles.unwrap_or_default(),
-    })
+    })?);
+    Ok(bytes)
 }
 
 /// Steps are slower to read than bits, so they must be much shorter.
-fn encode_plane(plane: &[u64], plane_bytes: usize) -> (bool, Vec<u8>) {
+fn push_plane(bytes: &mut Vec<u8>, plane: &[u64], plane_bytes: usize) {
     if 4 * bits::count(plane) as usize > plane_bytes {
-        return (
-            true,
-            plane.iter().flat_map(|word| word.to_le_bytes()).take(plane_bytes).collect(),
-        );
+        push_number(bytes, 2 * plane_bytes + 1);
+        return bytes.extend(plane.iter().flat_map(|word| word.to_le_bytes()).take(plane_bytes));
     }
     let (mut steps, mut last) = (Vec::new(), 0);
     for sample in set_bits(plane.iter().copied()) {
@@ -106,7 +98,34 @@ fn encode_plane(plane: &[u64], plane_bytes: usize) -> (bool, Vec<u8>) {
         steps.push(((sample - last) % 255) as u8);
         last = sample;
     }
-    (false, steps)
+    push_number(bytes, 2 * steps.len());
+    bytes.extend(steps);
+}
+
+fn push_number(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+#[inline(always)]
+fn next_plane<'a>(left: &mut &'a [u8]) -> Option<Difference<'a>> {
+    let mut mark = 0;
+    for shift in (0..u32::BITS).step_by(7) {
+        let byte = *left.split_off_first()?;
+        mark |= usize::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            let bytes = left.split_off(..mark / 2)?;
+            return Some(if mark % 2 == 1 {
+                Difference::Bits(bytes)
+            } else {
+                Difference::Steps(bytes)
+            });
+        }
+    }
+    None
 }
 
 fn set_bits(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
@@ -139,36 +158,37 @@ impl Choice {
         self.places.is_empty()
     }
 
+    /// Fills `counted` with the two planes of a diploid record. `None` if it is damaged.
+    pub fn read_counted(&self, bytes: &[u8], counted: &mut [u64]) -> Option<()> {
+        let mut left = bytes.strip_prefix(&[2])?;
+        counted.fill(0);
+        let (first, second) = counted.split_at_mut(counted.len() / 2);
+        self.expand_plane(next_plane(&mut left)?, first)?;
+        self.expand_plane(next_plane(&mut left)?, second)
+    }
+
     pub fn read(&self, bytes: &[u8], alleles: usize, calls: &mut Calls) -> Result<()> {
-        let planes: Planes = postcard::from_bytes(bytes).map_err(|_| damaged())?;
-        let ploidy = usize::from(planes.ploidy);
-        if ploidy == 0
-            || planes.differences.len() != 2 * ploidy + 3
-            || planes.base_allele as usize >= alleles
-        {
-            return Err(damaged());
-        }
-        if self.is_all() || planes.counted_alleles.is_empty() {
-            self.expand(&planes, calls)?;
+        let rest = self.expand(bytes, alleles, calls).ok_or_else(damaged)?;
+        if self.is_all() || rest.counted_alleles.is_empty() {
             calls
                 .counted_alleles
                 .iter_mut()
-                .for_each(|kept| kept.clone_from(&planes.counted_alleles));
+                .for_each(|kept| kept.clone_from(&rest.counted_alleles));
             return Ok(());
         }
         // Among fewer samples another allele may be the commonest.
-        let mut whole = Calls::new(self.in_file);
-        Self::all(self.in_file).expand(&planes, &mut whole)?;
+        let (ploidy, mut whole) = (calls.ploidy(), Calls::new(self.in_file));
+        Self::all(self.in_file).expand(bytes, alleles, &mut whole).ok_or_else(damaged)?;
         let has = |plane: &[u64], slot: usize, sample: usize| {
             plane[slot * whole.words() + sample / 64] >> (sample % 64) & 1 == 1
         };
-        let (mut listed, mut table) = (planes.counted_alleles.iter(), Vec::new());
+        let (mut listed, mut table) = (rest.counted_alleles.iter(), Vec::new());
         for (sample, slot) in
             (0..self.in_file).flat_map(|sample| (0..ploidy).map(move |slot| (sample, slot)))
         {
             let allele = match has(&whole.counted, slot, sample) {
                 true => *listed.next().ok_or_else(damaged)?,
-                false => planes.base_allele,
+                false => rest.base_allele,
             };
             table.push(has(&whole.called, slot, sample).then_some(allele as usize));
         }
@@ -184,48 +204,59 @@ impl Choice {
         })
     }
 
-    fn expand(&self, planes: &Planes<'_>, calls: &mut Calls) -> Result<()> {
-        calls.reset(planes.ploidy.into(), planes.base_allele as usize);
-        for (plane, difference) in planes_of(calls).zip(&planes.differences) {
-            match *difference {
-                Difference::Steps(steps) => {
-                    let mut sample = 0;
-                    for &step in steps {
-                        sample += usize::from(step);
-                        if step != u8::MAX {
-                            self.set(plane, sample)?;
-                        }
-                    }
-                }
-                Difference::Bits(bytes) if self.is_all() => {
-                    plane
-                        .iter_mut()
-                        .zip(bytes.chunks(8))
-                        .for_each(|(word, bytes)| *word = word_of(bytes));
-                    plane[plane.len() - 1] &= bits::word_mask(self.in_file, plane.len() - 1);
-                }
-                Difference::Bits(bytes) => {
-                    set_bits(bytes.chunks(8).map(word_of))
-                        .try_for_each(|sample| self.set(plane, sample))?;
-                }
-            }
-        }
+    fn expand(&self, bytes: &[u8], alleles: usize, calls: &mut Calls) -> Option<Rest> {
+        let (&ploidy, mut left) = bytes.split_first().filter(|(ploidy, _)| **ploidy > 0)?;
+        calls.reset(ploidy.into(), 0);
+        planes_of(calls).try_for_each(|plane| self.expand_plane(next_plane(&mut left)?, plane))?;
+        let rest: Rest = postcard::from_bytes(left).ok()?;
+        calls.base_allele = rest.base_allele as usize;
         toggle_called(calls);
         toggle_mixed(calls);
-        if planes.is_mostly_unphased {
+        if rest.is_mostly_unphased {
             toggle_unphased(calls);
         }
-        Ok(())
+        (calls.base_allele < alleles).then_some(rest)
+    }
+
+    /// Into a plane of zeros.
+    #[inline(always)]
+    fn expand_plane(&self, difference: Difference<'_>, plane: &mut [u64]) -> Option<()> {
+        match difference {
+            Difference::Steps(steps) => {
+                let mut sample = 0;
+                for &step in steps {
+                    sample += usize::from(step);
+                    if step != u8::MAX {
+                        self.set(plane, sample)?;
+                    }
+                }
+            }
+            Difference::Bits(bytes) if self.is_all() => {
+                let (whole, part) = bytes.as_chunks();
+                for (word, bytes) in plane.iter_mut().zip(whole) {
+                    *word = u64::from_le_bytes(*bytes);
+                }
+                if let Some(word) = plane.get_mut(whole.len()) {
+                    *word = word_of(part);
+                }
+                plane[plane.len() - 1] &= bits::word_mask(self.in_file, plane.len() - 1);
+            }
+            Difference::Bits(bytes) => {
+                set_bits(bytes.chunks(8).map(word_of))
+                    .try_for_each(|sample| self.set(plane, sample))?;
+            }
+        }
+        Some(())
     }
 
     #[inline(always)]
-    fn set(&self, plane: &mut [u64], sample: usize) -> Result<()> {
+    fn set(&self, plane: &mut [u64], sample: usize) -> Option<()> {
         if sample >= self.in_file {
-            return Err(damaged());
+            return None;
         }
         if let Some(place) = self.places.get(sample).map_or(Some(sample as u32), |&place| place) {
             plane[place as usize / 64] |= 1 << (place % 64);
         }
-        Ok(())
+        Some(())
     }
 }

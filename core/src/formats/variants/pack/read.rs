@@ -2,13 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::{Catalogue, KIND, Run, Stored, bucket_of, id_hash, planes::Choice};
+use super::{
+    Catalogue, KIND, Run, bucket_of, id_hash,
+    planes::Choice,
+    record::{self, Stored},
+};
 use crate::{
+    bits,
     engine::{Blocks, Engine},
     error::{Code, Error, Place, Result},
     formats::{
         region::Region,
-        variants::{Consumer, Decoder, Header, Site, Visitor},
+        variants::{
+            Consumer, Decoder, Diploids, Header, Phasing, Screen, Visitor, ids,
+            record::{Decoded, OUTSIDE_THE_REGIONS},
+        },
     },
     io::{
         ChunkReader, Input,
@@ -21,7 +29,17 @@ const DECODED_BYTES: usize = 6 << 20;
 
 pub struct Pack {
     chunks: stored::Reader,
+    /// Its header has only the contigs.
     catalogue: Catalogue,
+    samples: usize,
+}
+
+/// What the reader of a run passed over.
+#[derive(Default)]
+struct Passed {
+    bytes: u64,
+    outside: u64,
+    ruled_out: u64,
 }
 
 impl Pack {
@@ -40,26 +58,40 @@ impl Pack {
         }
         let header =
             std::mem::replace(&mut catalogue.header, Header { contigs, ..Header::default() });
-        Ok((Self { chunks, catalogue }, header))
+        Ok((Self { chunks, catalogue, samples: header.samples.len() }, header))
     }
 
-    pub async fn regions_of(&mut self, ids: &[&[u8]]) -> Result<Vec<Region>> {
-        let Catalogue { header, runs, id_sets } = &self.catalogue;
-        let hashes: BTreeSet<_> = ids.iter().map(|id| id_hash(id)).collect();
+    /// Of all its samples.
+    pub fn phasing(&self) -> Phasing {
+        self.catalogue.phasing
+    }
+
+    /// The positions of the records with these IDs.
+    pub async fn regions_of(&mut self, wanted: &[&[u8]]) -> Result<Vec<Region>> {
+        let Catalogue { header, runs, id_sets, .. } = &self.catalogue;
+        let hashes: BTreeSet<_> = wanted.iter().map(|id| id_hash(id)).collect();
         let (buckets, mut found) =
             (BTreeSet::from_iter(hashes.iter().copied().map(bucket_of)), BTreeSet::new());
         for (&set, &bucket) in
             id_sets.iter().flat_map(|set| buckets.iter().map(move |bucket| (set, bucket)))
         {
             let entries = self.chunks.read(set.saturating_add(bucket) as usize).await?.verify()?;
-            let wanted = entries.chunks_exact(8).filter(|entry| hashes.contains(&number(entry)));
-            found.extend(wanted.map(|entry| number(&entry[4..])));
+            let fitting = entries.chunks_exact(8).filter(|entry| hashes.contains(&number(entry)));
+            found.extend(fitting.map(|entry| number(&entry[4..])));
         }
-        let region = |run: u32| {
-            let Run { contig, span, .. } = runs.get(run as usize).ok_or_else(damaged)?;
-            Ok(Region::new(&header.contigs[*contig as usize], span[0]..=span[1]))
-        };
-        found.into_iter().map(region).collect()
+        let (wanted, mut regions) = (BTreeSet::from_iter(wanted.iter().copied()), Vec::new());
+        for run in found {
+            let run = runs.get(run as usize).ok_or_else(damaged)?;
+            let bytes = self.chunks.read(run.chunk as usize).await?.verify()?;
+            let contig = &header.contigs[run.contig as usize];
+            for stored in record::read(&bytes, self.samples)? {
+                let site = stored.and_then(|stored| stored.site(contig)).ok_or_else(damaged)?;
+                if ids(&String::from_utf8_lossy(site.id)).any(|id| wanted.contains(id.as_bytes())) {
+                    regions.push(Region::new(contig, site.position..=site.position));
+                }
+            }
+        }
+        Ok(regions)
     }
 
     pub async fn read<V: Visitor>(
@@ -68,72 +100,92 @@ impl Pack {
         decoder: Decoder<V>,
         mut consume: impl Consumer<V::Item>,
     ) -> Result<()> {
-        let Self { chunks, catalogue: Catalogue { header, runs, .. } } = self;
+        let Self { chunks, catalogue: Catalogue { header, runs, .. }, .. } = self;
         let contig_of = |run: &Run| &header.contigs[run.contig as usize];
-        let is_wanted = |run: &&Run| {
-            decoder.regions.touches(contig_of(run).as_bytes(), run.span[0]..=run.span[1])
-        };
-        let wanted: Vec<_> = runs.iter().filter(is_wanted).collect();
+        let mut wanted = Vec::new();
+        for runs in runs.chunk_by(|a, b| a.contig == b.contig) {
+            let ranges = decoder.regions.on(contig_of(&runs[0]).as_bytes());
+            wanted.extend(runs.iter().filter(|run| ranges.touch(run.span[0]..=run.span[1])));
+        }
         let count = wanted.len() as f64;
         let source = Blocks::new(async move |outlet| {
             for (done, run) in (1..).zip(wanted) {
                 let chunk = chunks.read(run.chunk as usize).await?;
-                outlet
-                    .send((
-                        chunk,
-                        contig_of(run).clone(),
-                        run.first_record,
-                        f64::from(done) / count,
-                    ))
-                    .await;
+                let share = f64::from(done) / count;
+                outlet.send((chunk, contig_of(run).clone(), run.first_record, share)).await;
             }
             Ok(())
         });
         let choice = Choice::new(&decoder.samples);
         let decode = move |(chunk, contig, first_record, share): (Unverified, String, u64, f64)| {
-            let (bytes, mut records) = (chunk.verify()?, decoder.start());
-            let (mut rest, mut ruled_out) = (&bytes[..], 0);
-            while !rest.is_empty() {
-                let (stored, later) =
-                    postcard::take_from_bytes::<Stored>(rest).map_err(|_| damaged())?;
-                let Stored {
-                    position,
-                    id,
-                    reference,
-                    alternates,
-                    passed,
-                    centimorgans,
-                    diploids,
-                    calls,
-                } = stored;
-                let contig = contig.as_bytes();
-                let site =
-                    Site { contig, position, id, reference, alternates, passed, centimorgans };
-                records.step(|records| {
-                    if choice.is_all()
-                        && diploids.is_some_and(|counts| !decoder.visitor.wants(counts))
-                    {
-                        ruled_out += 1;
-                        return Ok(());
-                    }
-                    let decode = |into: &mut _| {
-                        choice.read(calls, site.callable_alleles(), into).map(|()| true)
-                    };
-                    decoder.add(records, &site, decode)
-                });
-                rest = later;
-            }
-            Ok((records, first_record, share, [bytes.len() as u64, ruled_out]))
+            Ok((decode_run(&decoder, &choice, &contig, &chunk.verify()?)?, first_record, share))
         };
         let mut stage = engine.stage("reading", DECODED_BYTES, source, decode);
-        while let Some((records, first_record, share, [bytes, ruled_out])) = stage.next().await? {
-            engine.report().count("bytes of the pack", bytes);
-            engine.report().records.count(0, ruled_out, "ruled out by their counts");
-            let mut place = Some(Place::Record(first_record + 1));
+        while let Some(((records, passed), first_record, share)) = stage.next().await? {
+            engine.report().count("bytes of the pack", passed.bytes);
+            engine.report().records.count(0, passed.outside, OUTSIDE_THE_REGIONS);
+            engine.report().records.count(0, passed.ruled_out, "ruled out by their counts");
+            let mut place = Some(Place::Record(first_record.saturating_add(1)));
             if records.deliver(&mut place, Some(share), &mut consume).await?.is_break() {
                 break;
             }
         }
         Ok(())
     }
+}
+
+fn decode_run<V: Visitor>(
+    decoder: &Decoder<V>,
+    choice: &Choice,
+    contig: &str,
+    bytes: &[u8],
+) -> Result<(Decoded<V::Item>, Passed)> {
+    let (samples, ranges) = (decoder.samples.in_file(), decoder.regions.on(contig.as_bytes()));
+    let screen = decoder.visitor.screen();
+    let mut counted = vec![0; 2 * bits::words_for(decoder.samples.len())];
+    let mut records = decoder.start();
+    let mut passed = Passed { bytes: bytes.len() as u64, ..Passed::default() };
+    for stored in record::read(bytes, samples)? {
+        let stored = stored.ok_or_else(damaged)?;
+        if !ranges.touch(stored.position..=stored.position) {
+            passed.outside += 1;
+            records.pass_over();
+        } else if let Some(screen) = screen
+            && !passes(screen, (contig, &stored), choice, &mut counted).ok_or_else(damaged)?
+        {
+            passed.ruled_out += 1;
+            records.pass_over();
+        } else {
+            let (site, planes) = stored.site(contig).zip(stored.planes()).ok_or_else(damaged)?;
+            let decode =
+                |into: &mut _| choice.read(planes, site.callable_alleles(), into).map(|()| true);
+            records.step(|records| decoder.add(records, &site, decode));
+        }
+    }
+    Ok((records, passed))
+}
+
+/// `counted` is room for the record's two planes.
+#[inline]
+fn passes(
+    screen: &dyn Screen,
+    (contig, stored): (&str, &Stored<'_>),
+    choice: &Choice,
+    counted: &mut [u64],
+) -> Option<bool> {
+    let Some(counts) = stored.diploids else { return Some(true) };
+    if choice.is_all() {
+        if !screen.may_pass(counts) {
+            return Some(false);
+        }
+        choice.read_counted(stored.planes()?, counted)?;
+        return Some(screen.passes(counts, counted));
+    }
+    // Among fewer samples another of several alleles may be the commonest.
+    if stored.site(contig)?.callable_alleles() > 2 {
+        return Some(true);
+    }
+    choice.read_counted(stored.planes()?, counted)?;
+    let counts = Diploids::of(counted, counts.is_phased);
+    Some(screen.may_pass(counts) && screen.passes(counts, counted))
 }

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{BUCKET_BITS, Catalogue, KIND, Run, Stored, bucket_of, id_hash, planes};
+use super::{
+    BUCKET_BITS, Catalogue, KIND, Run, bucket_of, id_hash, planes,
+    record::{self, Records},
+};
 use crate::{
     bits,
     error::Result,
-    formats::variants::{Calls, Diploids, Header, Site, VariantFile, ids},
+    formats::variants::{Calls, Diploids, Header, Phasing, Site, VariantFile, ids},
     io::{Output, scratch::encode, stored},
 };
 
@@ -18,8 +21,10 @@ const IDS_A_SET: usize = 1 << 18;
 
 /// A record, encoded by a worker.
 pub struct Packed {
-    bytes: Vec<u8>,
+    diploids: Option<Diploids>,
+    body: Vec<u8>,
     id_hashes: Vec<u32>,
+    phasing: Phasing,
 }
 
 pub struct Writer<'o> {
@@ -29,7 +34,7 @@ pub struct Writer<'o> {
     contig_places: HashMap<String, u32>,
     records: u64,
     /// The last run's, unless it is written.
-    run: Vec<u8>,
+    run: Records,
     /// Hashes and runs.
     ids: Vec<[u32; 2]>,
 }
@@ -39,19 +44,14 @@ impl Packed {
     pub fn new(site: &Site<'_>, calls: &Calls) -> Result<Self> {
         let is_whole =
             calls.ploidy() == 2 && bits::count(&calls.called) as usize == 2 * calls.samples;
-        let diploids = is_whole.then(|| {
-            let (first, second) = calls.counted.split_at(calls.words());
-            let homozygotes = bits::count_both(first, second);
-            let heterozygotes = bits::count(&calls.counted) - 2 * homozygotes;
-            Diploids { heterozygotes, homozygotes, is_phased: bits::count(&calls.unphased) == 0 }
-        });
-        let Site { position, id, reference, alternates, passed, centimorgans, .. } = *site;
-        let calls = &planes::write(calls)?;
-        let stored =
-            Stored { position, id, reference, alternates, passed, centimorgans, diploids, calls };
+        let diploids =
+            is_whole.then(|| Diploids::of(&calls.counted, bits::count(&calls.unphased) == 0));
+        let id = String::from_utf8_lossy(site.id);
         Ok(Self {
-            bytes: encode(&stored)?,
-            id_hashes: ids(&String::from_utf8_lossy(id)).map(|id| id_hash(id.as_bytes())).collect(),
+            diploids,
+            body: record::body(site, &planes::write(calls)?)?,
+            id_hashes: ids(&id).map(|id| id_hash(id.as_bytes())).collect(),
+            phasing: Phasing::of(calls),
         })
     }
 }
@@ -72,9 +72,14 @@ impl<'o> Writer<'o> {
             chunks: stored::Writer::new(output, KIND)?,
             written: 0,
             contig_places: contigs.iter().cloned().zip(0..).collect(),
-            catalogue: Catalogue { header, runs: Vec::new(), id_sets: Vec::new() },
+            catalogue: Catalogue {
+                header,
+                runs: Vec::new(),
+                id_sets: Vec::new(),
+                phasing: Phasing::default(),
+            },
             records: 0,
-            run: Vec::new(),
+            run: Records::default(),
             ids: Vec::new(),
         })
     }
@@ -84,7 +89,7 @@ impl<'o> Writer<'o> {
         let is_same = runs.last().is_some_and(|run| header.contigs[run.contig as usize] == contig);
         let in_run = self.records - runs.last().map_or(0, |run| run.first_record);
         let is_full =
-            self.run.len() >= RUN_BYTES || in_run * header.samples.len() as u64 >= RUN_CALLS;
+            self.run.bytes() >= RUN_BYTES || in_run * header.samples.len() as u64 >= RUN_CALLS;
         if !is_same || is_full {
             self.end_run()?;
             if self.ids.len() >= IDS_A_SET {
@@ -107,7 +112,10 @@ impl<'o> Writer<'o> {
         let span = &mut self.catalogue.runs[place].span;
         *span = [span[0].min(position), span[1].max(position)];
         self.ids.extend(record.id_hashes.into_iter().map(|hash| [hash, place as u32]));
-        self.run.extend(record.bytes);
+        self.run.push(position, record.diploids, &record.body);
+        if self.records < Phasing::RECORDS as u64 {
+            self.catalogue.phasing.add(record.phasing);
+        }
         self.records += 1;
         Ok(())
     }
@@ -119,7 +127,7 @@ impl<'o> Writer<'o> {
 
     fn end_run(&mut self) -> Result<()> {
         let run = std::mem::take(&mut self.run);
-        if run.is_empty() { Ok(()) } else { self.write(&run) }
+        if run.bytes() == 0 { Ok(()) } else { self.write(&run.finish()) }
     }
 
     fn end_ids(&mut self) -> Result<()> {
