@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ MISSING = -1
 
 
 def write_vcf(path: Path, positions: Iterable[int], haplotypes: np.ndarray, phased: bool = True) -> None:
-    """Writes variants v0, v1, ... from a variants x haplotypes matrix of 0, 1 and MISSING."""
+    """Writes variants v0, v1, ... from a variants x haplotypes matrix of 0, 1 and MISSING, repeated if need be."""
     samples = haplotypes.shape[1] // 2
     with path.open("wb") as file, subprocess.Popen(["bgzip"], stdin=subprocess.PIPE, stdout=file) as bgzip:
         assert bgzip.stdin
@@ -29,7 +30,7 @@ def write_vcf(path: Path, positions: Iterable[int], haplotypes: np.ndarray, phas
         )
         calls = np.empty(4 * samples, np.uint8)
         calls[1::4], calls[3::4], calls[-1] = ord("|" if phased else "/"), ord("\t"), ord("\n")
-        for index, (position, row) in enumerate(zip(positions, haplotypes)):
+        for index, (position, row) in enumerate(zip(positions, cycle(haplotypes))):
             calls[0::2] = np.where(row == MISSING, ord("."), row + ord("0"))
             bgzip.stdin.write(f"1\t{position}\tv{index}\tA\tG\t.\tPASS\t.\tGT\t".encode() + calls.tobytes())
 

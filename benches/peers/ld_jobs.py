@@ -11,7 +11,7 @@ import numpy as np
 from harness import Bench, read_table, require, run, timed
 from ld import PANELS, workload, write_vcf
 
-LOOK_UPS = 15
+LOOK_UPS = 31
 
 
 def write_gwas(vcf: Path, path: Path) -> None:
@@ -45,7 +45,7 @@ def write_long(copies: int, samples: int, path: Path) -> None:
     haplotypes = np.concatenate([haplotypes, haplotypes[:, drawn]], axis=1)
     span = int(positions[-1] - positions[0]) + 100
     all_positions = np.concatenate([np.asarray(positions) + copy * span for copy in range(copies)])
-    write_vcf(path, all_positions, np.tile(haplotypes, (copies, 1)))
+    write_vcf(path, all_positions, haplotypes)
     run("tabix", path)
     Path(f"{path}.tbi").rename(path.with_name(path.name.removeprefix("partial-") + ".tbi"))
 
@@ -59,24 +59,30 @@ def memory(bench: Bench, vcf: Path) -> None:
         print(vcf.name, job[0], f"{usage.cpu:.1f} s, {usage.rss_mb:.0f} MB", flush=True)
 
 
-def look_up(bench: Bench, genotypes: Path, query: str, min_r2: float, times: int) -> tuple[float, bytes]:
-    command = [bench.seqlark, "ld", "proxies", genotypes, "--variants", query, "--min-r2", min_r2, "-t", 1, "--quiet"]
-    seconds = []
-    for _ in range(times):
-        started = time.perf_counter()
-        table = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
-        seconds.append(time.perf_counter() - started)
-    return statistics.median(seconds), table
+def look_up(bench: Bench, genotypes: Path, *options: object) -> tuple[float, bytes]:
+    command = [bench.seqlark, "ld", "proxies", genotypes, *options, "-t", 1, "--quiet"]
+    started = time.perf_counter()
+    table = subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
+    return time.perf_counter() - started, table
 
 
-def look_ups(bench: Bench, vcf: Path, name: str) -> None:
-    pack = bench.untimed("look-up.pack", "ld", "pack", vcf)
-    position = "1:" + look_up(bench, pack, name, 0.2, 1)[1].splitlines()[1].split()[1].decode()
-    for query, min_r2, times in [(name, 0.2, 1), (position, 0.2, LOOK_UPS), (position, 0.8, LOOK_UPS)]:
-        slow, expected = look_up(bench, vcf, query, min_r2, times)
-        fast, found = look_up(bench, pack, query, min_r2, LOOK_UPS)
-        require(found == expected, "the pack gives other proxies")
-        print(f"{query} from r2 {min_r2}: {1e3 * fast:.1f} ms vs {1e3 * slow:.0f} ms, {slow / fast:.0f}x", flush=True)
+def look_ups(bench: Bench, vcf: Path) -> None:
+    pack, name = bench.untimed("look-up.pack", "ld", "pack", vcf), f"v{20 * 24_990 + 5003}"
+    position = "1:" + look_up(bench, pack, "--variants", name)[1].splitlines()[1].split()[1].decode()
+    some = bench.dir / "some-samples.txt"
+    some.write_text("".join(f"s{sample}\n" for sample in range(0, 300, 2)))
+    cases: list[tuple[list[object], int]] = [
+        ([name], 3),
+        ([position], LOOK_UPS),
+        ([position, "--min-r2", 0.8], LOOK_UPS),
+        ([position, "--samples", some], LOOK_UPS),
+    ]
+    for options, times in cases:
+        # They take turns, so that both meet the same load.
+        turns = [[look_up(bench, file, "--variants", *options) for file in (pack, vcf)] for _ in range(times)]
+        require(all(ours[1] == theirs[1] for ours, theirs in turns), "the pack gives other proxies")
+        fast, slow = (1e3 * statistics.median(turn[side][0] for turn in turns) for side in (0, 1))
+        print(vcf.name, *options, f": {fast:.1f} ms vs {slow:.0f} ms, {slow / fast:.0f}x", flush=True)
 
 
 def main() -> None:
@@ -93,8 +99,8 @@ def main() -> None:
         for vcf in long:
             memory(bench, vcf)
     if "look-ups" in args.parts:
-        look_ups(bench, long[1], f"v{20 * 24_990 + 5003}")
-        look_ups(bench, bench.file("wide.vcf.gz", partial(write_long, 4, 2504)), f"v{2 * 24_990 + 5003}")
+        look_ups(bench, long[1])
+        look_ups(bench, bench.file("wide-40.vcf.gz", partial(write_long, 40, 2504)))
 
 
 if __name__ == "__main__":
