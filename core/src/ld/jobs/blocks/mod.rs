@@ -1,6 +1,7 @@
 //! `ld blocks`: the haplotype blocks of Gabriel and others (2002), as Haploview and PLINK find them.
 
 mod interval;
+mod sketch;
 mod spans;
 
 use std::ops::ControlFlow;
@@ -29,6 +30,9 @@ use crate::{
 
 /// Neighbours are often alike, so the same counts come up again and again.
 const REMEMBERED: usize = 1 << 14;
+/// Scattered missing calls make them differ. A slot is slow to fetch, so a block stops remembering
+/// once its misses exceed this many for each hit by `REMEMBERED`.
+const MISSES_FOR_A_HIT: isize = 4;
 
 struct Classes {
     estimator: Estimator,
@@ -38,8 +42,10 @@ struct Classes {
 struct Tally {
     rows: Vec<Vec<Class>>,
     grid: Grid,
-    /// With r2, by a hash of the counts. No counts at all are uninformative.
+    /// With r2 if it is plotted, by a hash of the counts. No counts at all are uninformative.
     remembered: Vec<(Haplotypes, Class, f64)>,
+    /// The misses that remembering may still have.
+    patience: isize,
 }
 
 pub async fn run(
@@ -105,22 +111,31 @@ fn line(variants: &[&Identity]) -> String {
     )
 }
 
-/// A pair's class and r2.
+/// The haplotypes with each variant's stored allele, and then those without each.
 #[inline(always)]
-fn judge(haplotypes: Haplotypes, is_near: bool) -> (Class, f64) {
-    let ([both, first, second, neither], unsure) =
-        (haplotypes.known.map(f64::from), f64::from(haplotypes.unsure));
-    let margins = [both + first, both + second, second + neither, first + neither]
-        .map(|count| count + unsure);
-    if margins.contains(&0.0) {
-        return (Class::Uninformative, 0.0);
+fn margins(Haplotypes { known: [both, first, second, neither], unsure }: Haplotypes) -> [u32; 4] {
+    [both + first, both + second, second + neither, first + neither].map(|count| count + unsure)
+}
+
+#[inline(always)]
+fn classify(haplotypes: Haplotypes, is_near: bool) -> Class {
+    if margins(haplotypes).contains(&0) {
+        return Class::Uninformative;
     }
-    let in_phase = haplotypes.in_phase();
-    let covariance = (both + in_phase) * (margins[0] + margins[2]) - margins[0] * margins[1];
-    (
-        interval::classify(haplotypes, in_phase, is_near),
-        covariance * covariance / margins.iter().product::<f64>(),
-    )
+    match sketch::classify(haplotypes, is_near) {
+        Some(class) => class,
+        None => interval::classify(haplotypes),
+    }
+}
+
+fn r2(haplotypes: Haplotypes) -> f64 {
+    let margins = margins(haplotypes).map(f64::from);
+    if margins.contains(&0.0) {
+        return 0.0;
+    }
+    let shared = f64::from(haplotypes.known[0]) + haplotypes.in_phase();
+    let covariance = shared * (margins[0] + margins[2]) - margins[0] * margins[1];
+    covariance * covariance / margins.iter().product::<f64>()
 }
 
 impl Digest for Classes {
@@ -131,22 +146,30 @@ impl Digest for Classes {
         let rows =
             block.rows.iter().map(|row| vec![Class::default(); row.partners.len()]).collect();
         let slots = (block.pairs() as usize).next_power_of_two().min(REMEMBERED);
-        Tally { rows, grid: Grid::default(), remembered: vec![Default::default(); slots] }
+        Tally {
+            rows,
+            grid: Grid::default(),
+            remembered: vec![Default::default(); slots],
+            patience: REMEMBERED as isize,
+        }
     }
 
     fn take(&self, block: &Block, candidates: &[Candidate], tally: &mut Tally) -> ControlFlow<()> {
-        let Tally { rows, grid, remembered } = tally;
+        let Tally { rows, grid, remembered, patience } = tally;
         let mask = remembered.len() - 1;
         dispatch!(Level::new(), simd => for &Candidate { row: place, column, products } in candidates {
             let row = &block.rows[place as usize];
             let pair = [&row.variant.genotypes, &block.column(column).genotypes];
             let haplotypes = Haplotypes::count(simd, self.estimator, pair, products);
             let hash = haplotypes.known.iter().fold(haplotypes.unsure, |hash, count| (hash ^ count).wrapping_mul(0x9e37_79b9).rotate_left(15));
-            let slot = &mut remembered[hash as usize & mask];
+            let slot = &mut remembered[if *patience > 0 { hash as usize & mask } else { 0 }];
             let is_near = column - row.number <= NEAR as u32;
             if slot.0 != haplotypes || is_near {
-                let (class, r2) = judge(haplotypes, is_near);
-                *slot = (haplotypes, class, r2);
+                let r2 = if self.is_plotted { r2(haplotypes) } else { 0.0 };
+                *slot = (haplotypes, classify(haplotypes, is_near), r2);
+                *patience -= 1;
+            } else {
+                *patience += MISSES_FOR_A_HIT;
             }
             rows[place as usize][(column - row.partners.start) as usize] = slot.1;
             if self.is_plotted {
