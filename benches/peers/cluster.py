@@ -28,8 +28,6 @@ TRANSPORTS = {
 }
 CORES = 256
 SECONDS_THERE = 60
-# The claim, the length, a read of the others' lengths, and the receipt.
-REQUESTS_A_PIECE = 4
 
 Report = dict[str, Any]
 
@@ -87,15 +85,18 @@ class Measured:
     latency: float
     """Of a claim by rank 1."""
     service: float
-    """Of a claim by rank 0, which stands for what any request costs it."""
+    """What a piece's requests cost rank 0: the claim, the length, a read of the others' and the receipt."""
     overhead: float
     """Starting and ending the run."""
 
     @staticmethod
-    def of(seconds: float, report: Report) -> "Measured":
+    def of(seconds: float, report: Report, of_empty_pieces: Report) -> "Measured":
+        """A claim's time includes writing the last piece, so it tells rank 0's cost only where pieces are tiny."""
         ranks = report["ranks"]
         pieces = np.array(sorted(piece for rank in ranks for piece in rank["costs"]))
-        service, latency = (rank["claimingSeconds"] / (rank["pieces"] + 1) for rank in ranks)
+        latency, service = (
+            of["claimingSeconds"] / (of["pieces"] + 1) for of in (ranks[1], of_empty_pieces["ranks"][0])
+        )
         overhead = seconds - max(rank["busySeconds"] + rank["claimingSeconds"] for rank in ranks)
         return Measured(np.r_[0, pieces[:, 1]], np.r_[0, pieces[:, 2].cumsum()], latency, service, overhead)
 
@@ -119,7 +120,7 @@ def replay(measured: Measured, copies: int) -> float:
     counter = served = finished = 0.0
     while asking:
         now, position = heapq.heappop(asking)
-        served = max(served, now) + REQUESTS_A_PIECE * measured.service
+        served = max(served, now) + measured.service
         now, start = served + measured.latency, counter
         counter += piece_size(position)
         finished = max(finished, now)
@@ -129,10 +130,12 @@ def replay(measured: Measured, copies: int) -> float:
     return SECONDS_THERE / (finished + measured.overhead)
 
 
-def simulate(name: str, job: Job, is_repeated: bool) -> None:
+def simulate(name: str, job: Job, tiny: Job, is_repeated: bool) -> None:
+    tiny.alone()
+    tiny_reports = [tiny.ranks(flags)[1] for flags in TRANSPORTS.values()]
     job.alone()
-    for transport, flags in TRANSPORTS.items():
-        measured = Measured.of(*job.ranks(flags))
+    for (transport, flags), of_tiny in zip(TRANSPORTS.items(), tiny_reports, strict=True):
+        measured = Measured.of(*job.ranks(flags), of_tiny)
         copies = round(CORES * SECONDS_THERE / measured.seconds[-1]) if is_repeated else 1
         times = f"{1e3 * measured.latency:.2f} ms and {1e3 * measured.service:.2f} ms, {measured.overhead:.2f} s"
         print(f"{name}, {transport}: {times}; simulated efficiency {replay(measured, copies):.1%}", flush=True)
@@ -162,8 +165,10 @@ def main() -> None:
         uneven.alone()
         ratio("two ranks to two halves", [(uneven.halves(), uneven.ranks()[0]) for _ in range(ROUNDS)])
     if "replay" in args.parts:
-        simulate("even", even, is_repeated=True)
-        simulate("skewed", uneven, is_repeated=False)
+        few = bench.file("tiny.table", partial(write_table, 1, 2000, SAMPLES))
+        tiny = Job(bench, "methyl", "test", few, "--design", design, *FACTOR, "--block-scale", 0.001)
+        simulate("even", even, tiny, is_repeated=True)
+        simulate("skewed", uneven, tiny, is_repeated=False)
     if "serial" in args.parts:
         serial_share("dmr", Job(bench, "methyl", "dmr", table, "--design", design, *FACTOR))
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Pace, Plan, Print,
     database::{Database, PART_BYTES},
-    nucleotide,
+    nucleotide::{self, Reuse},
     ranking::{Hit, Ranked, Ranking, Ties},
     searcher::{Findings, Searcher},
     tally::Named,
@@ -25,7 +25,7 @@ use crate::{
 
 /// With more, one batch of protein queries takes too long to be the least piece.
 const MOST_HELD_PROTEIN_LETTERS: u64 = 16 << 20;
-/// The text of a DNA grid's row is a quarter of the database, within these bounds.
+/// The text of a DNA grid's row is as large as the database, within these bounds.
 const DNA_ROW_BYTES: [u64; 2] = [1 << 18, 1 << 25];
 /// A row of the grid is cut at this many places at most. The bits below them number a slice's subjects.
 const MOST_STEPS: u64 = 1 << 20;
@@ -65,7 +65,7 @@ impl Search<'_> {
         let (is_held, batch_bytes, row_bytes) = match self.plan {
             Plan::Dna(of) => {
                 let [least, most] = DNA_ROW_BYTES.map(scaled);
-                let row = (letters / 4).clamp(least, most).min(engine.block_budget() as u64 / 8);
+                let row = letters.clamp(least, most).min(engine.block_budget() as u64 / 16);
                 let is_held = query_bytes >= letters && of.may_table_database(engine);
                 (is_held, engine.grain(nucleotide::TEXT_BYTES), row)
             }
@@ -87,20 +87,31 @@ impl Search<'_> {
         let steps = (database.end - database.start).clamp(1, MOST_STEPS);
         let grid =
             Grid { queries: span, rows: query_bytes.div_ceil(row_bytes).max(1), database, steps };
-        // Each piece prepares its row's queries again, which must be small beside the slice.
-        let least_letters = engine.grain(PART_BYTES).max(4 * row_bytes.min(query_bytes));
-        let grain = steps * least_letters.min(letters) / letters.max(1);
+        // Preparing a row must cost little beside its slices. DNA's only row is prepared once.
+        let times_a_row = match self.plan {
+            Plan::Dna(_) if grid.rows == 1 => 0,
+            Plan::Dna(_) => 8,
+            Plan::Proteins(_) => 32,
+        };
+        let least_letters =
+            engine.grain(4 * PART_BYTES).max(times_a_row * row_bytes.min(query_bytes));
+        let grain = (steps as f64 * least_letters as f64 / letters.max(1) as f64) as u64;
+        let mut at_hand = None;
         let mut division = engine.divide("grid", 0..grid.rows * steps, grain)?;
         while let Some(range) = division.next()? {
             for row in range.start / steps..range.end.div_ceil(steps) {
                 let [from, to] = [range.start, range.end].map(|at| at.saturating_sub(row * steps));
+                at_hand.take_if(|(of, _)| *of != row);
+                let (_, searcher) = at_hand
+                    .get_or_insert_with(|| (row, Searcher::new(engine, self.plan, Reuse::Queries)));
                 if let Err(error) =
-                    self.search_cell(&grid, row, from..to.min(steps), &division).await
+                    self.search_cell(&grid, (row, searcher), from..to.min(steps), &division).await
                 {
                     return Err(self.queries.place_in_file(error).await);
                 }
             }
         }
+        drop(at_hand);
         let mut unseeded = Named::default();
         let merged = self.merged(&grid, division, &mut unseeded);
         let findings = Findings::of(engine, merged, print, output).await?;
@@ -115,10 +126,12 @@ impl Search<'_> {
         output: &mut Output,
     ) -> Result<Findings> {
         let Self { engine, plan, queries, database, pace } = self;
-        let (mut searcher, mut whole) = (Searcher::new(engine, plan), Findings::default());
-        if let Searcher::Dna(of) = &mut searcher {
-            of.passes.prefers_database = is_held && !engine.is_shard();
-        }
+        let reuse = if is_held && engine.is_divided() && !engine.is_shard() {
+            Reuse::Database
+        } else {
+            Reuse::Neither
+        };
+        let (mut searcher, mut whole) = (Searcher::new(engine, plan, reuse), Findings::default());
         while let Some(range) = division.next()? {
             queries.narrow(range).await?;
             let mut unseeded = Named::default();
@@ -138,18 +151,20 @@ impl Search<'_> {
     async fn search_cell(
         &mut self,
         grid: &Grid,
-        row: u64,
+        (row, searcher): (u64, &mut Searcher<'_>),
         steps: Range<u64>,
         division: &Division<'_>,
     ) -> Result<()> {
-        let Self { engine, plan, queries, database, pace } = self;
+        let Self { engine, queries, database, pace, .. } = self;
         if !database.narrow(part_of(&grid.database, steps.clone(), grid.steps)).await?
             && steps.start > 0
         {
             return Ok(());
         }
-        queries.narrow(grid.row(row)).await?;
-        let (mut searcher, mut unseeded) = (Searcher::new(engine, plan), Named::default());
+        if !searcher.has_its_queries() {
+            queries.narrow(grid.row(row)).await?;
+        }
+        let mut unseeded = Named::default();
         let mut batches = searcher.batches(engine, (queries, database), pace, &mut unseeded);
         let mut first = 0;
         while let Some(Ranked { queries, hits, ties, .. }) = batches.next().await.transpose()? {

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Overview, Pace, Plan, Print, Tally, database::Database, nucleotide, output, protein,
-    ranking::Ranked, tally::Named,
+    Overview, Pace, Plan, Print, Tally,
+    database::Database,
+    nucleotide::{self, Reuse},
+    output, protein,
+    ranking::Ranked,
+    tally::Named,
 };
 use crate::{
     engine::{Blocks, Engine, Stage},
@@ -15,7 +19,7 @@ use crate::{
     io::Output,
 };
 
-/// It keeps what it has made of the database, so that must stay the same.
+/// It keeps what it has made of the side that it is to reuse, so that side must stay the same.
 pub enum Searcher<'e> {
     Dna(Box<nucleotide::Searcher<'e>>),
     Proteins(Arc<protein::Settings>),
@@ -30,11 +34,18 @@ pub struct Findings {
 }
 
 impl<'e> Searcher<'e> {
-    pub fn new(engine: &'e Engine<'e>, plan: &Plan) -> Self {
+    pub fn new(engine: &'e Engine<'e>, plan: &Plan, reuse: Reuse) -> Self {
         match plan {
-            Plan::Dna(of) => Self::Dna(Box::new(nucleotide::Searcher::new(engine, Arc::clone(of)))),
+            Plan::Dna(of) => {
+                Self::Dna(Box::new(nucleotide::Searcher::new(engine, Arc::clone(of), reuse)))
+            }
             Plan::Proteins(of) => Self::Proteins(Arc::clone(of)),
         }
+    }
+
+    /// Whether it has kept those of its last search, and read the file to the end of them.
+    pub fn has_its_queries(&self) -> bool {
+        matches!(self, Self::Dna(of) if of.has_its_queries())
     }
 
     /// Each batch of the remaining queries, with its hits.

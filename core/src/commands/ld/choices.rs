@@ -229,7 +229,8 @@ impl Analysis for LdClump {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LdProxies {
-    /// The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt
+    /// The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt; id: marks
+    /// an ID that reads as a place
     #[cfg_attr(feature = "clap", arg(long, value_delimiter = ','))]
     pub variants: Vec<String>,
 

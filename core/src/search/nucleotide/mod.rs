@@ -36,10 +36,12 @@ pub use benchmark::benchmark;
 use extension::Extended;
 use packed::Packed;
 use pair::Pair;
-use pass::{Pass, Passes, Resident};
+pub use pass::Reuse;
+use pass::{Pass, Passes, Resident, Tabled};
 use queries::{Batch, Prepare, Queries};
 pub use scoring::Scoring;
 pub use seeds::shape::{Seeding, WEIGHTS};
+use seeds::table::Table;
 pub use statistics::Statistics;
 use subjects::Subjects;
 
@@ -104,18 +106,37 @@ impl Settings {
 pub struct Searcher<'e> {
     engine: &'e Engine<'e>,
     settings: Arc<Settings>,
-    pub(super) passes: Passes<'e>,
+    passes: Passes<'e>,
     flow: Flow,
+    /// The batches of the first search, if later ones take the same queries to other subjects.
+    kept: Option<Vec<Laid>>,
+}
+
+/// A batch, with those of its classes whose tables have been kept.
+struct Laid {
+    batch: Batch,
+    classes: Vec<(Arc<Queries>, Arc<Table>)>,
 }
 
 impl<'e> Searcher<'e> {
-    pub fn new(engine: &'e Engine<'e>, settings: Arc<Settings>) -> Self {
+    pub fn new(engine: &'e Engine<'e>, settings: Arc<Settings>, reuse: Reuse) -> Self {
         // Two strands' words take about 50 bytes a position, and may fill a quarter of the budget.
         let [least, most] = BATCH_POSITIONS;
         let wanted = (2 * settings.database.letters).clamp(least as u64, most as u64) as usize;
         let most = engine.scaled(wanted).min(engine.block_budget() / 6).max(1);
         let flow = Flow::new("hitBytes", 4 * engine.block_budget() as u64, 1..=most);
-        Self { engine, passes: Passes::new(engine, Arc::clone(&settings)), settings, flow }
+        let kept = (reuse == Reuse::Queries).then(Vec::new);
+        Self {
+            engine,
+            passes: Passes::new(engine, Arc::clone(&settings), reuse),
+            settings,
+            flow,
+            kept,
+        }
+    }
+
+    pub fn has_its_queries(&self) -> bool {
+        self.kept.as_ref().is_some_and(|kept| !kept.is_empty())
     }
 
     /// Sends each batch of queries with its hits.
@@ -127,7 +148,7 @@ impl<'e> Searcher<'e> {
         unseeded: &mut Named,
         outlet: Outlet<Ranked>,
     ) -> Result<()> {
-        let &mut Self { engine, ref settings, ref mut passes, ref flow } = self;
+        let &mut Self { engine, ref settings, ref mut passes, ref flow, ref mut kept } = self;
         let (dust, keeps_qualities) = (settings.dust, settings.keeps_qualities);
         let prepare = Prepare { file: queries.name().into(), dust, keeps_qualities };
         let texts = Blocks::new(async |outlet| {
@@ -142,39 +163,47 @@ impl<'e> Searcher<'e> {
             Ok(())
         });
         let mut prepared = Stage::new(engine, prepare, texts);
+        let mut waiting = Vec::from_iter(kept.iter_mut().flat_map(|kept| kept.drain(..)).rev());
         loop {
             let (mut pieces, mut room) = (Vec::new(), 0);
-            while room < flow.size()
+            while waiting.is_empty()
+                && room < flow.size()
                 && let Some(piece) = prepared.next().await?
             {
                 room += piece.room();
                 pieces.push(piece);
             }
-            if pieces.is_empty() {
-                break;
-            }
-            let mut waiting = vec![Batch::join(pieces)];
-            while let Some(batch) = waiting.pop() {
-                let resident = Resident::default();
-                let result =
-                    search_batch(engine, settings, passes, &batch, database, pace, &resident).await;
-                flow.observe(engine, batch.room(), resident.peak.get());
-                match result {
-                    Ok((ranked, records)) => {
-                        records
-                            .into_iter()
-                            .for_each(|record| unseeded.add(batch.records.titles.get(record)));
-                        outlet.send(ranked).await;
-                    }
-                    // Nothing of it is written yet, so its halves can take its place.
-                    Err(error) if error.code() == Code::Memory && batch.records.len() > 1 => {
-                        waiting.extend(batch.halves().into_iter().rev());
-                    }
-                    Err(error) => return Err(error),
+            let fresh = |batch| Laid { batch, classes: Vec::new() };
+            waiting.extend((!pieces.is_empty()).then(|| fresh(Batch::join(pieces))));
+            let Some(mut laid) = waiting.pop() else { return Ok(()) };
+            let (resident, keeps) = (Resident::default(), kept.is_some());
+            let result = search_batch(
+                engine,
+                settings,
+                passes,
+                (&mut laid, keeps),
+                database,
+                pace,
+                &resident,
+            )
+            .await;
+            let batch = &laid.batch;
+            flow.observe(engine, batch.room(), resident.peak.get());
+            match result {
+                Ok((ranked, records)) => {
+                    records
+                        .into_iter()
+                        .for_each(|record| unseeded.add(batch.records.titles.get(record)));
+                    outlet.send(ranked).await;
+                    kept.iter_mut().zip([laid]).for_each(|(kept, laid)| kept.push(laid));
                 }
+                // Nothing of it is written yet, so its halves can take its place.
+                Err(error) if error.code() == Code::Memory && batch.records.len() > 1 => {
+                    waiting.extend(laid.batch.halves().into_iter().rev().map(fresh));
+                }
+                Err(error) => return Err(error),
             }
         }
-        Ok(())
     }
 }
 
@@ -187,12 +216,12 @@ pub fn report_unseeded(engine: &Engine<'_>, mode: Mode, unseeded: &Named) {
     }
 }
 
-/// Also gives the records that have no seeds.
+/// Also gives the records that have no seeds, unless their tables were kept.
 async fn search_batch(
     engine: &Engine<'_>,
     settings: &Settings,
     passes: &mut Passes<'_>,
-    batch: &Batch,
+    (Laid { batch, classes: kept }, keeps): (&mut Laid, bool),
     database: &mut Database,
     pace: &Pace,
     resident: &Resident,
@@ -203,8 +232,6 @@ async fn search_batch(
     let most = classes.values().map(Vec::len).max();
     for (done, (shape, strands)) in classes.into_iter().enumerate() {
         let is_largest = Some(strands.len()) == most;
-        let (queries, sites) = batch.lay_out(engine, shape, strands).await?;
-        unseeded.extend(queries.unseeded(&sites));
         let reach = |within: f64| {
             let share = (done as f64 + within) / count;
             pace.reach(engine, batch.progress.map(|[from, to]| from + (to - from) * share));
@@ -216,8 +243,21 @@ async fn search_batch(
             resident.hits.set(ranking.memory());
             resident.check(engine)
         };
-        let pass = Pass { queries: Arc::new(queries), is_largest, resident, reach: &reach };
-        passes.run(pass, sites, database, rank).await?;
+        let pass_of = |queries| Pass { queries, is_largest, resident, reach: &reach };
+        let (pass, tabled) = if let Some((queries, table)) = kept.get(done) {
+            resident.tables.set(queries.packed.memory() + table.memory());
+            (pass_of(Arc::clone(queries)), Tabled::Queries(Arc::clone(table)))
+        } else {
+            let (queries, sites) = batch.lay_out(engine, shape, strands).await?;
+            unseeded.extend(queries.unseeded(&sites));
+            let pass = pass_of(Arc::new(queries));
+            let tabled = passes.table(&pass, sites, database).await?;
+            if let (Tabled::Queries(table), true) = (&tabled, keeps) {
+                kept.push((Arc::clone(&pass.queries), Arc::clone(table)));
+            }
+            (pass, tabled)
+        };
+        passes.run(pass, tabled, database, rank).await?;
         ranking.add(Vec::new(), u64::MAX);
     }
     unseeded.sort_unstable();

@@ -41,8 +41,15 @@ pub struct Passes<'a> {
     flow: Flow,
     /// The database and its table, if it is the smaller side.
     tabled: Option<(Arc<Subjects>, Arc<Table>)>,
-    /// Whether the queries to come outweigh the database, however small each batch of them is.
-    pub prefers_database: bool,
+    reuse: Reuse,
+}
+
+/// The side that a divided search comes back to, so that its table is worth more than its size says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Neither,
+    Database,
+    Queries,
 }
 
 /// About the memory of a database with its table, and of the database alone.
@@ -80,29 +87,28 @@ pub struct Pass<'p> {
 }
 
 /// The side that has the table.
-enum Tabled {
+pub enum Tabled {
     Queries(Arc<Table>),
     Database(Arc<Subjects>, Arc<Table>, Sites),
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>) -> Self {
+    pub fn new(engine: &'a Engine<'a>, settings: Arc<Settings>, reuse: Reuse) -> Self {
         // Large batches use the cache better, but many threads need many batches.
         let divisor = (2 * engine.threads() - 1).min(32);
         let [target, most] =
             [SEEDS_A_BATCH, MOST_POSITIONS].map(|usual| engine.scaled(usual / divisor));
         let flow = Flow::new("seeds", target as u64, 16..=most.clamp(64, MOST_POSITIONS));
-        Self { engine, settings, flow, tabled: None, prefers_database: false }
+        Self { engine, settings, flow, tabled: None, reuse }
     }
 
     pub async fn run(
         &mut self,
         pass: Pass<'_>,
-        sites: Sites,
+        tabled: Tabled,
         database: &mut Database,
         consume: impl AsyncFnMut(Extended) -> Result<()>,
     ) -> Result<()> {
-        let tabled = self.table(&pass, sites, database).await?;
         let (engine, this, pass) = (self.engine, &*self, &pass);
         let anchored =
             Blocks::new(async |outlet| this.anchor(pass, tabled, database, outlet).await);
@@ -117,7 +123,7 @@ impl<'a> Passes<'a> {
     }
 
     /// The side with fewer words gets the table, so a few queries never pay for indexing a genome.
-    async fn table(
+    pub async fn table(
         &mut self,
         pass: &Pass<'_>,
         sites: Sites,
@@ -126,15 +132,16 @@ impl<'a> Passes<'a> {
         let (engine, shape, totals) = (self.engine, sites.shape, database.totals);
         let ours = sites.count(0..sites.packed.positions()) as u64;
         let [cost, database_bytes] = table_bytes(totals, shape.stride);
-        let is_preferred = self.prefers_database && pass.is_largest && engine.may_cache(cost);
-        let is_smaller = cost <= ours * BYTES_PER_WORD;
+        let is_preferred =
+            self.reuse == Reuse::Database && pass.is_largest && engine.may_cache(cost);
+        let is_smaller = self.reuse != Reuse::Queries && cost <= ours * BYTES_PER_WORD;
         let hold = |table: u64| {
             pass.resident.tables.set(pass.queries.packed.memory() + table);
             let advice = "Split the longest query, use --mode fast";
             engine.check_resident(pass.resident.tables.get(), "the tables of seeds", advice)
         };
         // A few queries of another shape must not cost the others their table.
-        let is_kept = self.prefers_database && !is_smaller;
+        let is_kept = self.reuse == Reuse::Database && !is_smaller;
         self.tabled.take_if(|(_, table)| table.sites.shape != shape && !is_kept);
         if self.tabled.is_none() && (is_smaller || is_preferred) && database_bytes < 1 << 32 {
             hold(cost)?;
