@@ -4,16 +4,22 @@ import type { Progress } from "./generated.js";
 /** The budget of a run. A wasm memory holds at most 4 GiB, and the budget is not a hard limit. */
 const MEMORY_BYTES = 3 * 2 ** 30;
 
+/** As much of a `Blob` as a run needs. */
+export interface Sliceable {
+  readonly size: number;
+  slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> };
+}
+
 export class Host {
-  readonly memory = MEMORY_BYTES;
   cancelled = false;
   readonly #written = new Map<string, Blob[]>();
   #scratches = 0;
 
   constructor(
     readonly threads: number,
-    private readonly inputs: Map<string, Blob>,
+    private readonly inputs: Map<string, Sliceable>,
     private readonly onProgress: (progress: Progress) => void,
+    readonly memory = MEMORY_BYTES,
   ) {}
 
   size(name: string): number | undefined {

@@ -27,6 +27,11 @@ enum Task {
         #[arg(long, default_value_t = 4173)]
         port: u16,
     },
+    /// Build the edge handler, and serve its example on workerd at 127.0.0.1
+    Edge {
+        #[arg(long, default_value_t = 8787)]
+        port: u16,
+    },
     /// Rewrite the TypeScript types from the options structs
     Types,
 }
@@ -38,6 +43,7 @@ fn main() -> Result<()> {
         Task::Test { suites } => suites::run(&sh, &suites),
         Task::Web => web::build(&sh),
         Task::Serve { port } => web::serve(&sh, port),
+        Task::Edge { port } => web::edge(&sh, port),
         Task::Types => {
             Ok(cmd!(sh, "cargo test --features=seqlark-core/typescript --lib typescript")
                 .env("SEQLARK_WRITE_TYPES", "1")

@@ -19,8 +19,9 @@ pub fn build(sh: &Shell) -> Result<()> {
     for build in Build::ALL {
         toolchain.build(build, &sh.current_dir().join("web/generated/wasm"))?;
     }
-    cmd!(sh, "npx --no -- vite build --logLevel warn --config web/vite.package.config.ts").run()?;
-    cmd!(sh, "npx --no -- vite build --logLevel warn --config web/vite.config.ts").run()?;
+    for config in ["vite.package.config.ts", "vite.edge.config.ts", "vite.config.ts"] {
+        cmd!(sh, "npx --no -- vite build --logLevel warn --config web/{config}").run()?;
+    }
     Ok(cmd!(sh, "npx --no -- tsc --project web/tsconfig.types.json").run()?)
 }
 
@@ -28,4 +29,11 @@ pub fn serve(sh: &Shell, port: u16) -> Result<()> {
     build(sh)?;
     let port = port.to_string();
     Ok(cmd!(sh, "npx --no -- vite preview --config web/vite.config.ts --port {port}").run()?)
+}
+
+pub fn edge(sh: &Shell, port: u16) -> Result<()> {
+    build(sh)?;
+    let socket = format!("--socket-addr=http=127.0.0.1:{port}");
+    println!("Serving http://127.0.0.1:{port}/v1/");
+    Ok(cmd!(sh, "npx --no -- workerd serve examples/edge/config.capnp {socket}").run()?)
 }

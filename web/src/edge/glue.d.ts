@@ -1,0 +1,8 @@
+// `web/vite.edge.config.ts` makes this of the plain build's glue.
+declare module "virtual:glue" {
+  /** A new instance with glue of its own, whose tasks are run by `queueMicrotask`. */
+  export function instantiate(
+    module: WebAssembly.Module,
+    queueMicrotask: (task: () => void) => void,
+  ): { run(command: string, options: Record<string, unknown>, host: object): Promise<unknown> };
+}

@@ -1,0 +1,129 @@
+// Reads a request into a job. Files come only from the body and the presets, so nothing is fetched.
+import { Gunzip } from "fflate";
+import { SeqlarkError } from "../error.js";
+import type { Commands } from "../generated.js";
+import type { Sliceable } from "../host.js";
+import { MEDIA_TYPES } from "./commands.js";
+import { type Limits, tooLarge } from "./limits.js";
+
+export interface Job {
+  command: keyof Commands;
+  options: Record<string, unknown>;
+  inputs: Map<string, Sliceable>;
+  /** The name of the output that is the answer, and its type. */
+  wanted: string;
+  mediaType: string;
+}
+
+const OPERATORS_OPTIONS = ["threads", "backend", "maxMemory", "blockScale", "plot", "report"];
+/** Options that name a further output. */
+const OUTPUTS = ["sites", "removed", "unmatched", "vars"];
+/** Deflate grows at most about a thousandfold, so this bounds what one step unpacks. */
+const GZIP_STEP_BYTES = 1 << 13;
+
+const usage = (message: string) => new SeqlarkError({ code: "usage", message });
+
+export async function readJob(
+  request: Request,
+  command: keyof Commands,
+  presets: Map<string, Sliceable>,
+  limits: Limits,
+): Promise<Job> {
+  const form = await readForm(request, limits.bodyBytes);
+  const options = parseOptions(await new Response(form.get("options") ?? "{}").text());
+  const uploads = new Map<string, File>();
+  for (const field of new Set(form.keys())) {
+    if (field === "options") continue;
+    const names = form.getAll(field).map((file) => {
+      if (typeof file === "string")
+        throw usage(`${field} is not a file. Put options in "options".`);
+      let name = file.name || field;
+      while (uploads.has(name) || presets.has(name)) name = `${field}/${name}`;
+      uploads.set(name, file);
+      return name;
+    });
+    if (field !== "files") options[field] = names.length > 1 ? names : names[0];
+  }
+  await checkUnpackedSize(uploads, limits.unpackedBytes);
+  const part = new URL(request.url).searchParams.get("part");
+  const [wanted, mediaType] = chooseOutput(command, options, part);
+  return { command, options, inputs: new Map([...presets, ...uploads]), wanted, mediaType };
+}
+
+async function readForm(request: Request, mostBytes: number): Promise<FormData> {
+  const type = request.headers.get("content-type") ?? "";
+  if (!/^multipart\/form-data\b/i.test(type)) {
+    const message = "The body must be multipart/form-data.";
+    throw new SeqlarkError({ code: "unsupported-media-type", message });
+  }
+  const oversized = tooLarge("The body is", mostBytes);
+  if (Number(request.headers.get("content-length")) > mostBytes) throw oversized;
+  let bytes = 0;
+  const counted = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      bytes += chunk.length;
+      if (bytes > mostBytes) controller.error(oversized);
+      else controller.enqueue(chunk);
+    },
+  });
+  const body = new Response(request.body?.pipeThrough(counted), {
+    headers: { "content-type": type },
+  });
+  return body.formData().catch(() => {
+    throw bytes > mostBytes ? oversized : usage("The multipart body is cut short or malformed.");
+  });
+}
+
+function parseOptions(text: string): Record<string, unknown> {
+  let options: unknown;
+  try {
+    options = JSON.parse(text);
+  } catch (error) {
+    throw usage(`"options" is not JSON: ${(error as Error).message}.`);
+  }
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw usage(`"options" must be a JSON object.`);
+  }
+  const taken = OPERATORS_OPTIONS.find((name) => name in options);
+  if (taken) throw usage(`${taken} is this service's to set. For a figure or report, add ?part=.`);
+  return { ...options };
+}
+
+/** Gives the output's name and type, and has the options ask for it. */
+function chooseOutput(
+  command: keyof Commands,
+  options: Record<string, unknown>,
+  part: string | null,
+): [string, string] {
+  if (part === null) {
+    const name = `${options.output ?? "-"}`;
+    return [name, /\.b?gz$/.test(name) ? "application/gzip" : MEDIA_TYPES[command]];
+  }
+  const [option, name, type] =
+    part === "figure"
+      ? ["plot", "figure.svg", "image/svg+xml"]
+      : [part, `${part}.out`, part === "report" ? "application/json" : MEDIA_TYPES.search];
+  if (![...OUTPUTS, "figure", "report"].includes(part)) {
+    throw usage(`part must be figure, report, ${OUTPUTS.join(", ")}, or left out.`);
+  }
+  options[option] = name;
+  return [name, type];
+}
+
+/** Refuses a gzip bomb before any analysis reads it. */
+async function checkUnpackedSize(uploads: Map<string, File>, mostBytes: number): Promise<void> {
+  let bytes = 0;
+  for (const [name, file] of uploads) {
+    const gunzip = new Gunzip((chunk) => {
+      bytes += chunk.length;
+    });
+    try {
+      for (let at = 0; at < file.size && bytes <= mostBytes; at += GZIP_STEP_BYTES) {
+        gunzip.push(new Uint8Array(await file.slice(at, at + GZIP_STEP_BYTES).arrayBuffer()));
+      }
+    } catch {
+      // It is not gzip, or it is damaged here, where the analysis will stop too and say why.
+    }
+    if (bytes > mostBytes) throw tooLarge("Unpacked, the files are", mostBytes, name);
+  }
+}
