@@ -2,7 +2,13 @@
 import { defineConfig } from "vitest/config";
 
 const SUITES = {
-  node: ["differential.test.ts", "package.test.ts", "edge.test.ts", "methylation-example.test.ts"],
+  node: [
+    "differential.test.ts",
+    "package.test.ts",
+    "edge.test.ts",
+    "remote.test.ts",
+    "methylation-example.test.ts",
+  ],
   gpu: ["differential.test.ts"],
   browser: [
     "differential.test.ts",

@@ -23,10 +23,10 @@ export class Connection {
     this.session = wrap<Session>(this.#worker);
   }
 
-  static async open(assets: string, threads: number): Promise<Connection> {
+  static async open(assets: string, threads: number, memory?: number): Promise<Connection> {
     const connection = new Connection(assets);
     try {
-      await connection.watch(connection.session.load(assets, threads));
+      await connection.watch(connection.session.load(assets, threads, memory));
       return connection;
     } catch (thrown) {
       connection.close();

@@ -17,6 +17,8 @@ export interface OpenOptions {
   threads?: number;
   /** The folder that holds the package's `worker.js` and `wasm/`. By default, this module's. */
   assets?: string | URL;
+  /** The memory budget in bytes of a run that has no `maxMemory`. By default 3 GiB. */
+  memory?: number;
 }
 
 export interface RunControls {
@@ -28,14 +30,14 @@ const STANDARD_OUTPUT = "-";
 const FIGURE = "figure.svg";
 
 /** Loads seqlark, with threads and WebGPU where they exist. */
-export async function open({ threads, assets }: OpenOptions = {}): Promise<Seqlark> {
+export async function open({ threads, assets, memory }: OpenOptions = {}): Promise<Seqlark> {
   const canShare = typeof Worker !== "undefined" && globalThis.crossOriginIsolated;
   const count = canShare ? Math.max(1, threads ?? navigator.hardwareConcurrency) : 1;
   const here = import.meta.url;
   const folder = assets
     ? new URL(`${assets}`.replace(/\/?$/, "/"), globalThis.location?.href)
     : here;
-  const connect = () => Connection.open(`${folder}`, count);
+  const connect = () => Connection.open(`${folder}`, count, memory);
   return new Seqlark(count, connect, await connect());
 }
 

@@ -1,7 +1,8 @@
 // The core knows files only by name. This turns a run's file objects into names and blobs.
 import { CANCELLED, SeqlarkError, toFailure } from "./error.js";
+import { locate, type Remote } from "./remote.js";
 
-/** A file's content. A URL is fetched whole, before the run starts. */
+/** A file's content. A URL is read by range if its server allows that, and otherwise fetched whole. */
 export type Content = Blob | ArrayBuffer | ArrayBufferView | { url: string | URL };
 
 /** A file's content, or the name of one of the run's `files`. */
@@ -12,7 +13,7 @@ export type Files = Record<string, Content> | readonly File[];
 
 export interface NamedInputs {
   options: Record<string, unknown>;
-  blobs: Map<string, Blob>;
+  blobs: Map<string, Blob | Remote>;
 }
 
 export async function nameInputs(
@@ -34,7 +35,7 @@ export async function nameInputs(
     .filter(([, value]) => value !== undefined)
     .map(([option, value]) => [option, named(value, option)]);
   const load = async ([name, content]: [string, Content]) =>
-    [name, await toBlob(name, content, signal)] as const;
+    [name, await toReadable(name, content, signal)] as const;
   const blobs = await Promise.all([...contents].map(load));
   return { options: Object.fromEntries(options), blobs: new Map(blobs) };
 }
@@ -53,13 +54,15 @@ function ownName(content: Content): string | undefined {
   return "url" in content ? String(content.url).split(/[?#]/)[0]?.split("/").pop() : undefined;
 }
 
-async function toBlob(name: string, content: Content, signal?: AbortSignal): Promise<Blob> {
+async function toReadable(
+  name: string,
+  content: Content,
+  signal?: AbortSignal,
+): Promise<Blob | Remote> {
   if (content instanceof Blob) return content;
   if (!("url" in content)) return new Blob([content as BlobPart]);
   try {
-    const response = await fetch(content.url, { signal: signal ?? null });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return await response.blob();
+    return await locate(content.url, signal ?? null);
   } catch (error) {
     const message = `${name}: cannot fetch: ${toFailure(error).message}.`;
     throw new SeqlarkError(signal?.aborted ? CANCELLED : { code: "read", file: name, message });

@@ -1,8 +1,9 @@
 // One loaded wasm module. It lives in a worker in a browser, and on the calling thread in Node.
-import { type Failure, toFailure } from "./error.js";
+import { CANCELLED, type Failure, toFailure } from "./error.js";
 import type { Progress, Report } from "./generated.js";
 import { Host } from "./host.js";
 import type { NamedInputs } from "./input.js";
+import { RemoteFile } from "./remote.js";
 
 export interface Adapter {
   name: string;
@@ -24,10 +25,11 @@ export type Outcome = { report: Report; outputs: Record<string, Blob> } | { fail
 export class Session {
   #module: Module | undefined;
   #threads = 1;
-  #host: Host | undefined;
+  #memory: number | undefined;
+  #run: AbortController | undefined;
 
   /** Loads the threaded build if `threads` is over 1. */
-  async load(assets: string, threads: number): Promise<void> {
+  async load(assets: string, threads: number, memory: number | undefined): Promise<void> {
     const folder = new URL(threads > 1 ? "wasm/threads/" : "wasm/plain/", assets);
     const module: Module = await import(/* @vite-ignore */ new URL("seqlark.js", folder).href);
     const binary = new URL("seqlark_bg.wasm", folder);
@@ -38,6 +40,7 @@ export class Session {
     await module.initThreadPool?.(threads);
     this.#module = module;
     this.#threads = threads;
+    this.#memory = memory;
   }
 
   adapters(): Promise<Adapter[]> {
@@ -49,19 +52,26 @@ export class Session {
     { options, blobs }: NamedInputs,
     onProgress: (progress: Progress) => void,
   ): Promise<Outcome> {
-    const host = new Host(this.#threads, blobs, onProgress);
-    this.#host = host;
+    this.#run = new AbortController();
+    const { signal } = this.#run;
+    const inputs = [...blobs].map(
+      ([name, file]) => [name, file instanceof Blob ? file : new RemoteFile(file, signal)] as const,
+    );
+    const host = new Host(this.#threads, new Map(inputs), onProgress, this.#memory);
+    signal.onabort = () => {
+      host.cancelled = true;
+    };
     try {
       return { report: await this.#loaded().run(command, options, host), outputs: host.outputs() };
     } catch (thrown) {
-      return { failure: toFailure(thrown) };
+      return { failure: signal.aborted ? CANCELLED : toFailure(thrown) };
     } finally {
-      this.#host = undefined;
+      this.#run = undefined;
     }
   }
 
   cancel(): void {
-    if (this.#host) this.#host.cancelled = true;
+    this.#run?.abort();
   }
 
   #loaded(): Module {

@@ -22,6 +22,9 @@ pub fn build(sh: &Shell) -> Result<()> {
     for config in ["vite.package.config.ts", "vite.edge.config.ts", "vite.config.ts"] {
         cmd!(sh, "npx --no -- vite build --logLevel warn --config web/{config}").run()?;
     }
+    for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+        sh.copy_file(licence, "web/dist")?;
+    }
     Ok(cmd!(sh, "npx --no -- tsc --project web/tsconfig.types.json").run()?)
 }
 
