@@ -158,9 +158,12 @@ def main() -> None:
     table = bench.file("cluster.table", partial(write_table, 1, SITES, SAMPLES))
     skewed = bench.file("skewed.table", partial(write_skewed, table))
     design = bench.file(f"design-{SAMPLES}.txt", partial(write_design, SAMPLES, False))
-    even, uneven = (Job(bench, "methyl", "test", counts, "--design", design, *FACTOR) for counts in (table, skewed))
+    batches = bench.file("batches.txt", partial(write_design, SAMPLES, True))
+    even, uneven = (Job(bench, "methyl", "test", counts, "--design", batches, *FACTOR) for counts in (table, skewed))
     if "scaling" in args.parts:
-        ratio("two ranks to one process", [(even.alone(), even.ranks()[0]) for _ in range(ROUNDS)])
+        rounds = [(even.alone(), even.ranks()[0], even.halves()) for _ in range(ROUNDS)]
+        ratio("two ranks to one process", [(alone, ranks) for alone, ranks, _ in rounds])
+        ratio("what the machine allows, two halves to one process", [(alone, halves) for alone, _, halves in rounds])
     if "skew" in args.parts:
         uneven.alone()
         ratio("two ranks to two halves", [(uneven.halves(), uneven.ranks()[0]) for _ in range(ROUNDS)])

@@ -135,6 +135,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -179,6 +183,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -262,6 +270,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -366,6 +378,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -430,6 +446,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -515,6 +535,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -605,6 +629,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -704,6 +732,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -717,7 +749,8 @@ quiet: boolean, };
  */
 export type LdProxies = { 
 /**
- * The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt
+ * The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt; id: marks
+ * an ID that reads as a place
  */
 variants: Array<string>, 
 /**
@@ -801,6 +834,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -892,6 +929,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -970,6 +1011,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1047,6 +1092,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -1177,6 +1226,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1250,6 +1303,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1315,6 +1372,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1367,6 +1428,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -1424,6 +1489,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -1513,6 +1582,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1582,6 +1655,10 @@ maxMemory: string | number | null,
  */
 tmpDir: string | null, 
 /**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
  * Make the blocks of work this many times their usual size
  */
 blockScale: number, 
@@ -1634,6 +1711,10 @@ maxMemory: string | number | null,
  * The folder for scratch files; by default the system's
  */
 tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
 /**
  * Make the blocks of work this many times their usual size
  */
@@ -1747,6 +1828,10 @@ flows: Array<FlowReport>,
  */
 work: Work, 
 /**
+ * Each process of a run that was shared or kept a checkpoint.
+ */
+ranks: Array<RankReport>, 
+/**
  * Elapsed time.
  */
 seconds: number, };
@@ -1830,6 +1915,39 @@ ranks: Array<number>,
  * The analysis' blocks, by the thread that computed or finished them.
  */
 threads: Array<number>, };
+
+/**
+ * One process' part in a run.
+ */
+export type RankReport = { 
+/**
+ * The pieces of the job that it claimed.
+ */
+pieces: number, 
+/**
+ * The analysis' blocks in them.
+ */
+blocks: number, 
+/**
+ * Elapsed time within them.
+ */
+busySeconds: number, 
+/**
+ * Elapsed time from asking for a piece to having it.
+ */
+claimingSeconds: number, 
+/**
+ * Its worker threads.
+ */
+threads: number, 
+/**
+ * Its GPU.
+ */
+gpu: string | null, 
+/**
+ * The first thousand pieces: where each starts and ends, as shares of the job, and its seconds.
+ */
+costs: Array<[number, number, number]>, };
 
 export interface Commands {
   "search": Partial<Search> & Pick<Search, "query" | "database">;
