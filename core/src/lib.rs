@@ -33,8 +33,8 @@ mod search;
 pub use commands::{
     Align, Command, Dist, DistMethod, Ebwt, Index, LdBlocks, LdClump, LdCommand, LdDecay, LdInput,
     LdMatrix, LdPack, LdPairs, LdProxies, LdPrune, LdScores, LdWindow, MethylAdjust, MethylCommand,
-    MethylCutoffs, MethylDesign, MethylDmr, MethylRegions, MethylSamples, MethylTable, MethylTest,
-    RunOptions, Search, Tree, doctor,
+    MethylCutoffs, MethylDesign, MethylDmr, MethylLevels, MethylRegions, MethylSamples,
+    MethylTable, MethylTest, RunOptions, Search, Tree, doctor,
 };
 pub use ebwt::{Measure, Molecule, Per, Strands};
 pub use engine::{
@@ -51,5 +51,6 @@ pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
 pub use ld::{Column, EstimatorChoice, Layout, MatrixFormat, Window};
 pub use methyl::{Bins, MethylLayout};
 pub use search::{
-    AlignFormat, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Strand,
+    AlignFormat, Filter, HitRow, Matrix, Mode, OutputFormat, Program, QueryHits, ReducedAlphabet,
+    Strand,
 };

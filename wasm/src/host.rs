@@ -31,7 +31,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = dropScratch)]
     fn drop_scratch(this: &JsHost, name: &str);
     #[wasm_bindgen(method)]
-    fn progress(this: &JsHost, stage: &str, fraction: Option<f64>);
+    fn progress(this: &JsHost, stage: &str, fraction: Option<f64>, uses_gpu: bool);
     #[wasm_bindgen(method)]
     fn pause(this: &JsHost) -> Promise;
 }
@@ -48,7 +48,7 @@ impl Host for Bridge {
     }
 
     fn progress(&self, progress: Progress) {
-        self.0.progress(progress.stage, progress.fraction);
+        self.0.progress(progress.stage, progress.fraction, progress.uses_gpu);
     }
 
     fn is_cancelled(&self) -> bool {

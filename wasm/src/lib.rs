@@ -4,7 +4,7 @@
 mod host;
 
 use js_sys::Reflect;
-use seqlark_core::{Command, Error, doctor};
+use seqlark_core::{Command, Error, QueryHits, doctor};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
@@ -34,6 +34,12 @@ pub async fn run(command: String, options: JsValue, host: JsHost) -> Result<JsVa
     let options = serde_wasm_bindgen::Deserializer::from(options);
     let command = Command::named(&command, options).map_err(to_js_error)?;
     to_js(&command.run(&Bridge(host)).await.map_err(to_js_error)?)
+}
+
+/// One query's hit overview.
+#[wasm_bindgen(js_name = drawHits)]
+pub fn draw_hits(hits: JsValue) -> Result<String, JsValue> {
+    Ok(serde_wasm_bindgen::from_value::<QueryHits>(hits)?.draw())
 }
 
 /// Resolves to the GPU adapters.

@@ -19,8 +19,8 @@ pub use ld::{
     LdScores, LdWindow,
 };
 pub use methyl::{
-    MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylRegions,
-    MethylSamples, MethylTable, MethylTest,
+    MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylLevels,
+    MethylRegions, MethylSamples, MethylTable, MethylTest,
 };
 pub use run_options::RunOptions;
 pub use search::{Index, Search};
@@ -78,6 +78,7 @@ macro_rules! with_analysis {
             Command::Methyl(MethylCommand::Test($analysis)) => $body,
             Command::Methyl(MethylCommand::Adjust($analysis)) => $body,
             Command::Methyl(MethylCommand::Regions($analysis)) => $body,
+            Command::Methyl(MethylCommand::Levels($analysis)) => $body,
             Command::Dist($analysis) => $body,
             Command::Tree($analysis) => $body,
             Command::Ebwt($analysis) => $body,
@@ -123,6 +124,9 @@ impl Command {
             }
             MethylRegions::NAME => {
                 Deserialize::deserialize(options).map(MethylCommand::Regions).map(Self::Methyl)
+            }
+            MethylLevels::NAME => {
+                Deserialize::deserialize(options).map(MethylCommand::Levels).map(Self::Methyl)
             }
             Dist::NAME => Deserialize::deserialize(options).map(Self::Dist),
             Tree::NAME => Deserialize::deserialize(options).map(Self::Tree),

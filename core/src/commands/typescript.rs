@@ -6,13 +6,14 @@ use ts_rs::{Config, TS};
 
 use super::{
     Align, Analysis, Dist, Ebwt, Index, LdBlocks, LdClump, LdDecay, LdMatrix, LdPack, LdPairs,
-    LdProxies, LdPrune, LdScores, MethylAdjust, MethylDmr, MethylRegions, MethylTable, MethylTest,
-    Search, Tree,
+    LdProxies, LdPrune, LdScores, MethylAdjust, MethylDmr, MethylLevels, MethylRegions,
+    MethylTable, MethylTest, Search, Tree,
 };
 use crate::{
     AlignFormat, Backend, Column, CytosineContext, DistFormat, EstimatorChoice, Filter, FlowReport,
-    Layout, Matrix, MatrixFormat, Measure, MethylLayout, Mode, Molecule, Per, Program, Progress,
-    RankReport, Records, ReducedAlphabet, Report, SampleFormat, StageReport, Strand, Strands, Work,
+    HitRow, Layout, Matrix, MatrixFormat, Measure, MethylLayout, Mode, Molecule, Per, Program,
+    Progress, QueryHits, RankReport, Records, ReducedAlphabet, Report, SampleFormat, StageReport,
+    Strand, Strands, Work,
 };
 
 fn declaration<T: TS>() -> String {
@@ -47,6 +48,7 @@ fn declarations() -> String {
         command::<MethylTest>(r#""input" | "design""#),
         command::<MethylAdjust>(r#""input""#),
         command::<MethylRegions>(r#""input""#),
+        command::<MethylLevels>(r#""region""#),
         command::<Dist>(r#""input""#),
         command::<Tree>(r#""input""#),
         command::<Ebwt>(r#""input""#),
@@ -85,6 +87,7 @@ fn declarations() -> String {
         declaration::<MethylTest>(),
         declaration::<MethylAdjust>(),
         declaration::<MethylRegions>(),
+        declaration::<MethylLevels>(),
         declaration::<MethylLayout>(),
         declaration::<SampleFormat>(),
         declaration::<CytosineContext>(),
@@ -97,6 +100,8 @@ fn declarations() -> String {
         declaration::<Molecule>(),
         declaration::<DistFormat>(),
         declaration::<Backend>(),
+        declaration::<QueryHits>(),
+        declaration::<HitRow>(),
         declaration::<Progress>(),
         declaration::<Report>(),
         declaration::<Records>(),

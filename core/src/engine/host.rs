@@ -65,12 +65,15 @@ pub struct Machine {
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Progress {
     /// What the run is doing.
     pub stage: &'static str,
     /// The share of that stage that is done, where it can be known.
     pub fraction: Option<f64>,
+    /// Whether a GPU has done any of the work.
+    pub uses_gpu: bool,
 }
 
 /// Which processors compute.

@@ -118,7 +118,7 @@ impl<'h> Engine<'h> {
             gate,
             effort: RefCell::default(),
             piece_progress: Cell::new(None),
-            progress: Cell::new(Progress { stage: "starting", fraction: None }),
+            progress: Cell::new(Progress { stage: "starting", fraction: None, uses_gpu: false }),
             started,
             last_pause: Cell::new(started),
         })
@@ -180,7 +180,8 @@ impl<'h> Engine<'h> {
 
     pub fn set_progress(&self, stage: &'static str, fraction: Option<f64>) {
         let fraction = self.piece_progress.get().flatten().or(fraction);
-        self.progress.set(Progress { stage, fraction: fraction.map(|f| f.clamp(0.0, 1.0)) });
+        let fraction = fraction.map(|f| f.clamp(0.0, 1.0));
+        self.progress.set(Progress { stage, fraction, uses_gpu: false });
     }
 
     pub fn share_done(&self) -> Option<f64> {
@@ -190,7 +191,8 @@ impl<'h> Engine<'h> {
     /// Lets the host show progress, run its event loop and cancel. Call it between blocks.
     pub async fn checkpoint(&self) -> Result<()> {
         if self.last_pause.get().elapsed() >= PAUSE_EVERY {
-            self.host.progress(self.progress.get());
+            let uses_gpu = self.report().work.gpu > 0;
+            self.host.progress(Progress { uses_gpu, ..self.progress.get() });
             self.host.pause().await;
             self.last_pause.set(Instant::now());
         }

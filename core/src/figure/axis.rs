@@ -14,6 +14,7 @@ pub struct Axis {
     sites: u32,
     shift: u32,
     marks: Vec<(Arc<str>, u64)>,
+    last: Option<(Arc<str>, u64)>,
 }
 
 impl Axis {
@@ -26,10 +27,17 @@ impl Axis {
             self.marks.push((Arc::clone(contig), position));
         }
         self.sites += 1;
+        self.last = Some((Arc::clone(contig), position));
     }
 
     pub fn len(&self) -> u32 {
         self.sites
+    }
+
+    /// The first site of each bin of this many, which is a power of two, and then the last of all.
+    pub(super) fn places(&self, bin_side: u32) -> Vec<String> {
+        let firsts = self.marks.iter().step_by((bin_side >> self.shift).max(1) as usize);
+        firsts.chain(&self.last).map(|(contig, position)| format!("{contig}:{position}")).collect()
     }
 
     /// Up to `count` labels, each with its share of the way along the axis.

@@ -9,8 +9,10 @@ use svg::{
 
 use super::{
     canvas::{
-        COOL, INK, MARGIN, MUTED, WARM, WIDTH, filled, line, note, page, rounded, shortened, text,
+        COOL, INK, MARGIN, MUTED, WARM, WIDTH, filled, line, note, page, printable, rounded,
+        shortened, text,
     },
+    handles::stretch,
     tracks::ruler,
 };
 use crate::formats::number::{counted, grouped};
@@ -47,12 +49,18 @@ const MARKS: [(Mark, &str, &str); 4] = [
 /// For each bin, the marks of each kind that touch it.
 type Counts = Vec<[u64; 4]>;
 
+struct Row {
+    name: String,
+    is_minus: bool,
+    counts: Counts,
+}
+
 pub struct ChangeMap {
     length: u64,
     sequences: u64,
     totals: Counts,
     /// Of one sequence in every `step`.
-    rows: Vec<(String, Counts)>,
+    rows: Vec<Row>,
     step: u64,
 }
 
@@ -79,7 +87,7 @@ impl ChangeMap {
                 self.rows = self.rows.drain(..).step_by(2).collect();
                 self.step *= 2;
             }
-            self.rows.push((shortened(name, 20) + if is_minus { " (−)" } else { "" }, row));
+            self.rows.push(Row { name: name.to_owned(), is_minus, counts: row });
         }
         self.sequences += 1;
     }
@@ -94,14 +102,22 @@ impl ChangeMap {
                 BASE + 34.0,
             ));
         }
-        let densest =
-            self.rows.iter().flat_map(|row| &row.1).map(|of| of[Mark::Substitution as usize]).max();
+        let densest = self
+            .rows
+            .iter()
+            .flat_map(|row| &row.counts)
+            .map(|of| of[Mark::Substitution as usize])
+            .max();
         let mut y = BASE + 44.0;
-        for (name, row) in &self.rows {
-            group.append(text(name, MARGIN, y + 9.0, INK).set("font-size", 11));
-            group.append(self.draw_row(row, densest.unwrap_or(0), y));
+        for Row { name, is_minus, counts } in &self.rows {
+            let label = shortened(name, 20) + if *is_minus { " (−)" } else { "" };
+            let label = text(&label, MARGIN, y + 9.0, INK).set("font-size", 11);
+            let row = self.draw_row(counts, densest.unwrap_or(0), y).add(label);
+            group.append(row.set("data-name", printable(name)));
             y += ROW_HEIGHT;
         }
+        let area = [LEFT, BASE - PROFILE_HEIGHT, RIGHT, y];
+        group.append(stretch(area, reference, [1.0, self.length as f64]));
         page(&format!("Changes from {}", shortened(reference, 60)), subtitle, y + 24.0, group)
     }
 

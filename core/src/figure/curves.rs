@@ -31,7 +31,7 @@ impl Curves<'_> {
         let (right, bases) = (WIDTH - MARGIN - KEY_WIDTH, [0.0, self.window as f64]);
         let frame =
             Frame { top: 96.0, bottom: 516.0, right, bases, highest: (most / step).ceil() * step };
-        let mut group = frame.draw("Distance", "Mean r²");
+        let mut group = frame.draw("Distance", "", "Mean r²");
         for (number, (name, points)) in curves.iter().enumerate() {
             let mut points: Vec<_> = points.iter().map(|&point| frame.point(point)).collect();
             points.dedup_by_key(|[x, _]| *x as i64);

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use svg::{Node as _, node::element::Group};
 
-use super::canvas::{INK, MARGIN, WIDTH, distinct_labels, filled, line, note, page, rounded, text};
+use super::canvas::{
+    INK, MARGIN, WIDTH, distinct_labels, filled, line, note, page, printable, rounded, text,
+};
 use crate::formats::newick::Node;
 
 const TOP: f64 = 92.0;
@@ -37,7 +39,8 @@ impl Dendrogram<'_> {
             let ([from_x, from_y], [x, y]) = (at(node.parent), at(number));
             write!(outline, "M{from_x} {from_y}V{y}H{x}").expect("it goes to memory");
             if let Some(leaf) = node.leaf {
-                leaves.append(text(&labels[leaf], x + 6.0, y + 0.35 * font, INK));
+                let label = text(&labels[leaf], x + 6.0, y + 0.35 * font, INK);
+                leaves.append(label.set("data-name", printable(&self.names[leaf])));
             }
         }
         let branches = filled(outline, "none").set("stroke", INK).set("stroke-width", 1.25);

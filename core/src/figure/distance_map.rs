@@ -6,6 +6,7 @@ use svg::{Node, node::element::Group};
 
 use super::{
     canvas::{INK, MARGIN, WIDTH, distinct_labels, page, rounded, text},
+    handles::label_cells,
     shades::{legend, picture},
 };
 
@@ -97,8 +98,12 @@ impl DistanceMap<'_> {
                 &format!("; a cell is the mean of {} × {} pairs", rows.bin_side, columns.bin_side);
         }
         let bottom = TOP + height + columns.label_room(font) + 16.0;
+        let firsts = [0, 1].map(|side| {
+            Vec::from_iter(axes[side].bins().map(|bin| self.axes[side][bin.start].to_owned()))
+        });
+        let cells = picture(&shares, columns.bins().len()).set("transform", transform);
         let content = Group::new()
-            .add(picture(&shares, columns.bins().len()).set("transform", transform))
+            .add(label_cells(cells, [&firsts[0], &firsts[1]], rows.bin_side.max(columns.bin_side)))
             .add(names)
             .add(legend(
                 &caption,

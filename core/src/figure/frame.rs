@@ -2,7 +2,10 @@
 
 use svg::{Node, node::element::Group};
 
-use super::canvas::{MARGIN, line, note, rounded};
+use super::{
+    canvas::{MARGIN, line, note, rounded},
+    handles::stretch,
+};
 
 pub const LEFT: f64 = 84.0;
 
@@ -33,12 +36,14 @@ impl Frame {
         .map(rounded)
     }
 
-    pub fn draw(&self, along: &str, quantity: &str) -> Group {
+    /// `contig` is empty where the bases are distances.
+    pub fn draw(&self, along: &str, contig: &str, quantity: &str) -> Group {
         let ticks = |[from, to]: [f64; 2], step: f64| {
             ((from / step).ceil() as i64..=(to / step + 1e-9) as i64)
                 .map(move |tick| tick as f64 * step)
         };
         let mut group = Group::new().add(line([LEFT, self.bottom], [self.right, self.bottom]));
+        group.append(stretch([LEFT, self.top, self.right, self.bottom], contig, self.bases));
         let (step, power) = round_step(self.highest);
         for value in ticks([0.0, self.highest], step) {
             let ([_, y], decimals) = (self.point([0.0, value]), (-power).max(0) as usize);

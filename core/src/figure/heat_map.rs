@@ -10,6 +10,7 @@ use svg::{
 use super::{
     Axis, Grid,
     canvas::{COOL, MARGIN, MUTED, WIDTH, filled, line, page, rounded, text},
+    handles::label_cells,
     shades::{legend, picture},
 };
 use crate::formats::number::grouped;
@@ -40,12 +41,14 @@ struct Means {
     columns: usize,
     /// The value of the darkest colour.
     top: f64,
+    bin_side: u32,
 }
 
 impl Means {
-    fn picture(&self) -> Image {
+    fn picture(&self, axes: [&Axis; 2]) -> Image {
         let shares: Vec<_> = self.values.iter().map(|mean| Some((*mean)? / self.top)).collect();
-        picture(&shares, self.columns)
+        let [rows, columns] = axes.map(|axis| axis.places(self.bin_side));
+        label_cells(picture(&shares, self.columns), [&rows, &columns], self.bin_side as usize)
     }
 }
 
@@ -96,7 +99,7 @@ impl HeatMap<'_> {
         let high = sorted.get(sorted.len() * 99 / 100).filter(|_| side > 1).map_or(1.0, |&v| v);
         let tops = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
         let top = tops.into_iter().find(|&top| top >= high).unwrap_or(1.0);
-        Means { values, columns: columns.div_ceil(side) as usize, top }
+        Means { values, columns: columns.div_ceil(side) as usize, top, bin_side: side }
     }
 }
 
@@ -112,7 +115,8 @@ fn triangle(axis: &Axis, means: &Means, bin_side: f64, outlined: &[Range<u32>]) 
     let height = natural.max(160.0);
     let down = half_bin * height / natural;
     let matrix = format!("matrix({half_bin:.5} {down:.5} {half_bin:.5} {:.5} 0 0)", -down);
-    let mut frame = viewport(left, width, height).add(means.picture().set("transform", matrix));
+    let mut frame =
+        viewport(left, width, height).add(means.picture([axis; 2]).set("transform", matrix));
     let x = |site: u32| rounded(width * f64::from(site) / f64::from(axis.len()));
     let spans = outlined.iter().map(|sites| [x(sites.start), x(sites.end)]);
     let outline = |[from, to]: [f64; 2]| {
@@ -133,7 +137,8 @@ fn rectangle(rows: &Axis, columns: &Axis, means: &Means, bins: [f64; 2]) -> (Gro
     let (left, width) = (MARGIN + 140.0, WIDTH - 2.0 * MARGIN - 140.0);
     let height = (width * bins[1] / bins[0]).clamp(160.0, 640.0).round();
     let scale = format!("scale({:.5} {:.5})", width / bins[0], height / bins[1]);
-    let frame = viewport(left, width, height).add(means.picture().set("transform", scale));
+    let frame =
+        viewport(left, width, height).add(means.picture([rows, columns]).set("transform", scale));
     let mut group = top_axis(columns, left, width).add(frame);
     group.append(line([left - 4.0, TOP], [left - 4.0, TOP + height]));
     for (share, label) in rows.ticks(5) {

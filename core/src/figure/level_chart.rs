@@ -7,8 +7,12 @@ use svg::{
     node::element::{Group, Path, Rectangle},
 };
 
-use super::canvas::{
-    COOL, MARGIN, MUTED, RAMP, WARM, WIDTH, filled, hex, line, note, page, rounded, shortened, text,
+use super::{
+    canvas::{
+        COOL, MARGIN, MUTED, RAMP, WARM, WIDTH, filled, hex, line, note, page, printable, rounded,
+        shortened, text,
+    },
+    handles::stretch,
 };
 use crate::formats::number::{counted, grouped};
 
@@ -108,6 +112,10 @@ impl LevelChart {
             self.draw_sample(&mut group, sample, y);
             y += ROW_HEIGHT;
         }
+        let ([first, last], contig) =
+            (self.ends(), region.rsplit_once(':').map_or(region, |at| at.0));
+        let area = [self.x(first), TOP, self.x(last), y];
+        group.append(stretch(area, contig, [first as f64, last as f64]));
         group.append(note("Level", LEFT - 46.0, y + 21.0).set("text-anchor", "end"));
         for (shade, label) in ["0", "", "", "", "1"].into_iter().enumerate() {
             let x = LEFT + 24.0 * shade as f64;
@@ -182,14 +190,15 @@ impl LevelChart {
         if !points.is_empty() {
             group.append(stroke(format!("M{}h0", points.join("L")), *side));
         }
-        group.append(
-            text(&shortened(name, 18), MARGIN, y + 10.0, colour(*side)).set("font-size", 11),
-        );
+        let label = text(&shortened(name, 18), MARGIN, y + 10.0, colour(*side));
+        let mut row =
+            Group::new().set("data-name", printable(name)).add(label.set("font-size", 11));
         for (outline, shade) in
             shades.into_iter().zip(&RAMP[1..]).filter(|(outline, _)| !outline.is_empty())
         {
-            group.append(filled(outline, &hex(*shade)));
+            row.append(filled(outline, &hex(*shade)));
         }
+        group.append(row);
     }
 }
 

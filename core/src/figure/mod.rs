@@ -8,6 +8,7 @@ mod dendrogram;
 mod distance_map;
 mod frame;
 mod grid;
+mod handles;
 mod heat_map;
 mod level_chart;
 mod regional;

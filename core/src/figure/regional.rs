@@ -8,7 +8,9 @@ use svg::{
 };
 
 use super::{
-    canvas::{COOL, INK, MARGIN, MUTED, WIDTH, filled, hex, line, note, page, shortened, text},
+    canvas::{
+        COOL, INK, MARGIN, MUTED, WIDTH, filled, hex, line, note, page, printable, shortened, text,
+    },
     frame::{Frame, LEFT},
     shades::{colour, legend},
 };
@@ -75,17 +77,17 @@ impl Regional {
         let mut dots = Group::new().set("stroke", MUTED).set("stroke-width", 0.5);
         // A dot that would hide behind another is left out, which bounds the figure's size.
         let mut taken = HashSet::new();
-        let points = proxies.iter().map(|&(at, r2)| (frame.point([at as f64, r2]), r2));
+        let points = proxies.iter().map(|&(at, r2)| (frame.point([at as f64, r2]), at, r2));
         let shown: Vec<_> =
-            points.filter(|(point, _)| taken.insert(point.map(|at| at as i64 / 3))).collect();
-        for ([x, y], r2) in shown.into_iter().rev() {
-            dots.append(
-                Circle::new().set("cx", x).set("cy", y).set("r", 4).set("fill", hex(colour(r2))),
-            );
+            points.filter(|(point, ..)| taken.insert(point.map(|at| at as i64 / 3))).collect();
+        for ([x, y], at, r2) in shown.into_iter().rev() {
+            let dot = Circle::new().set("cx", x).set("cy", y).set("r", 4);
+            let dot = dot.set("data-name", printable(&format!("{contig}:{at}")));
+            dots.append(dot.set("data-note", format!("r² {r2:.3}")).set("fill", hex(colour(r2))));
         }
         let [x, y] = frame.point([*position as f64, 1.0]);
         frame
-            .draw(&format!("Position on {}", shortened(contig, 40)), "r²")
+            .draw(&format!("Position on {}", shortened(contig, 40)), contig, "r²")
             .add(text(&title, LEFT, top - 20.0, INK).set("font-weight", "bold"))
             .add(line([LEFT, threshold], [frame.right, threshold]).set("stroke-dasharray", "4 4"))
             .add(dots)

@@ -56,7 +56,6 @@ pub fn picture(shares: &[Option<f64>], columns: usize) -> Image {
         .set("width", columns)
         .set("height", rows)
         .set("image-rendering", "optimizeSpeed")
-        .set("style", "image-rendering:pixelated")
         .set("href", format!("data:image/png;base64,{}", STANDARD.encode(bytes)))
 }
 

@@ -7,8 +7,9 @@ use svg::{
     node::element::{Group, Rectangle},
 };
 
-use super::canvas::{
-    COOL, INK, MARGIN, WARM, WIDTH, filled, line, note, page, rounded, shortened, text,
+use super::{
+    canvas::{COOL, INK, MARGIN, WARM, WIDTH, filled, line, note, page, rounded, shortened, text},
+    handles::stretch,
 };
 use crate::formats::number::grouped;
 
@@ -169,6 +170,8 @@ impl Skyline {
                         .set("fill", "#f4f2ec"),
                 );
             }
+            let area = [left, MIDDLE - HALF_HEIGHT, right, MIDDLE + HALF_HEIGHT];
+            group.append(stretch(area, name, [first + 1, first + end - start].map(|at| at as f64)));
             let mut label = shortened(name, 16);
             if right - left > 240.0 {
                 label += &format!(":{}-{}", grouped(first + 1), grouped(first + end - start));

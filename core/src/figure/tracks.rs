@@ -70,7 +70,9 @@ impl Tracks<'_> {
             y += 12.0;
             for track in &panel.tracks {
                 y += TRACK_HEIGHT;
-                group.append(draw_track(track, panel.length, y));
+                group.append(
+                    draw_track(track, panel.length, y).set("data-of", printable(&panel.name)),
+                );
             }
             y += 8.0;
         }
@@ -119,7 +121,8 @@ pub(super) fn ruler([left, right]: [f64; 2], length: u32, y: f64) -> Group {
 }
 
 fn draw_track(track: &Track, length: u32, y: f64) -> Group {
-    let mut group = Group::new().add(Title::new(printable(&shortened(&track.name, 200))));
+    let mut group = Group::new().set("data-name", printable(&track.name));
+    group.append(Title::new(printable(&shortened(&track.name, 200))));
     group.append(text(&shortened(&track.name, 31), MARGIN, y, INK).set("font-size", 12));
     group.append(
         text(&track.note, WIDTH - MARGIN, y, MUTED).set("font-size", 12).set("text-anchor", "end"),

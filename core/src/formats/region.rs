@@ -40,6 +40,13 @@ impl Region {
         self.on(contig.as_bytes()).is_some_and(|positions| positions.contains(&position))
     }
 
+    pub(crate) fn overlaps(&self, contig: &[u8], positions: &RangeInclusive<u64>) -> bool {
+        let meets = |on: RangeInclusive<u64>| {
+            on.start() <= positions.end() && positions.start() <= on.end()
+        };
+        self.on(contig).is_some_and(meets)
+    }
+
     pub(crate) fn contig(&self) -> &str {
         &self.text[..self.contig_length]
     }

@@ -3,15 +3,16 @@
 use std::{cell::RefCell, sync::Arc};
 
 use super::{
-    BLOCK_BYTES, Bins, Cohort, Design, Figure, Findings, ON_THE_CPU, Question, Results, Roster,
-    Rule, Samples, TEXT_BYTES, adjust, divide_table, open_table, pass_on,
+    BLOCK_BYTES, Bins, Design, Figure, Findings, ON_THE_CPU, Question, Results, Rule, TEXT_BYTES,
+    adjust, divide_table, pass_on,
+    study::{Counts, Study, add_sites, level_chart, parse},
 };
 use crate::{
     engine::{Blocks, Dealer, Division, Engine, Outlet, Records},
     error::Result,
-    figure::{LevelChart, Skyline},
+    figure::Skyline,
     formats::{
-        lines::{LineFile, Text},
+        lines::LineFile,
         methylation::{Order, Table},
         number::grouped,
         region::Region,
@@ -20,10 +21,7 @@ use crate::{
 };
 
 pub struct Job<'a> {
-    pub sheet: &'a str,
-    /// If there is none, the counts are the cohort's.
-    pub table: Option<&'a str>,
-    pub cohort: Cohort<'a>,
+    pub study: Study<'a>,
     pub question: Question<'a>,
     pub bins: Bins,
     pub rule: Rule,
@@ -36,24 +34,10 @@ pub struct Outputs<'o> {
     pub plot: Option<&'o mut Output>,
 }
 
-enum Counts<'a> {
-    Table(Box<LineFile>),
-    Samples(Samples<'a>),
-}
-
-pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) -> Result<()> {
-    let (roster, lines) = (Roster::read(engine, job.sheet).await?, RefCell::default());
-    let (samples, counts) = match job.table {
-        Some(name) => open_table(engine, name)
-            .await
-            .map(|(file, samples)| (samples, Counts::Table(Box::new(file))))?,
-        None => (job.cohort.settle(engine, Some(&roster))?, Counts::Samples(job.cohort.samples)),
-    };
-    let design = Arc::new(Design::new(engine, &roster, samples, &job.question)?);
-    let mut chart = LevelChart::new(
-        design.samples.iter().cloned().zip(design.contrast.sides.iter().copied()).collect(),
-    );
-    let source = job.table.unwrap_or(job.sheet);
+pub async fn run(engine: &Engine<'_>, job: Job<'_>, outputs: Outputs<'_>) -> Result<()> {
+    let source = job.study.table.unwrap_or(job.study.sheet);
+    let (design, counts) = job.study.open(engine, &job.question).await?;
+    let (mut chart, lines) = (level_chart(&design), RefCell::default());
     let results = Blocks::new(async |outlet| {
         let mut tables = match counts {
             Counts::Table(file) if job.plot_region.is_none() => {
@@ -67,9 +51,9 @@ pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) ->
         };
         let charted = Blocks::new(async |outlet| {
             while let Some(table) = tables.next().await.transpose()? {
-                job.plot_region
-                    .into_iter()
-                    .for_each(|region| add_sites(&mut chart, &table, region, design.samples.len()));
+                if let Some(region) = job.plot_region {
+                    add_sites(&mut chart, &table, region, design.samples.len());
+                }
                 outlet.send(table).await;
             }
             Ok(())
@@ -96,17 +80,6 @@ pub async fn run(engine: &Engine<'_>, mut job: Job<'_>, outputs: Outputs<'_>) ->
     findings.finish(engine, design.contrast.labels.each_ref().map(String::as_str), outputs.plot)?;
     engine.report().summary += &format!("; {ON_THE_CPU}");
     Ok(())
-}
-
-fn parse<'e>(
-    engine: &'e Engine<'e>,
-    design: &Arc<Design>,
-    name: String,
-    texts: Blocks<'e, Text>,
-) -> Blocks<'e, Table> {
-    let design = Arc::clone(design);
-    let parse = move |text: Text| Table::parse(&text, &name, &design.samples);
-    engine.stage("read", BLOCK_BYTES, texts, parse).into_blocks()
 }
 
 /// Each process reads only its own ranges of the table.
@@ -175,15 +148,6 @@ async fn pass_on_received(mut division: Division<'_>, outlet: Outlet<Results>) -
         outlet.send(results).await;
     }
     Ok(())
-}
-
-fn add_sites(chart: &mut LevelChart, table: &Table, region: &Region, samples: usize) {
-    for (contig, rows) in table.sites.runs() {
-        let Some(shown) = region.on(contig) else { continue };
-        for row in rows.filter(|&row| shown.contains(&(table.sites.positions[row] + 1))) {
-            chart.add(table.sites.positions[row] + 1, &table.counts[row * samples..][..samples]);
-        }
-    }
 }
 
 /// The report's records are the sites, so the lines of the samples' files are told here.

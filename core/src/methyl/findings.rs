@@ -85,10 +85,7 @@ impl<'o> Findings<'o> {
             }
             Some(Figure::Region(shown, chart)) => {
                 let positions = region.first + 1..=region.last + 1;
-                let overlaps = |on: std::ops::RangeInclusive<u64>| {
-                    on.start() <= positions.end() && positions.start() <= on.end()
-                };
-                if shown.on(&region.contig).is_some_and(overlaps) {
+                if shown.overlaps(&region.contig, &positions) {
                     chart.mark(positions);
                 }
             }

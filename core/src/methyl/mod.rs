@@ -11,10 +11,12 @@ pub mod dmr;
 mod factor;
 mod findings;
 mod fit;
+pub mod levels;
 mod merge;
 mod regions;
 mod results;
 mod roster;
+mod study;
 mod test;
 
 use std::{cell::RefCell, sync::Arc};
@@ -28,6 +30,7 @@ pub use regions::Rule;
 pub use results::MethylLayout;
 use results::{Columns, Results};
 use roster::Roster;
+pub use study::Study;
 
 use crate::{
     engine::{Blocks, Division, Engine},

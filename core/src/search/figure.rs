@@ -1,4 +1,6 @@
-//! The hit overview of the first queries that have hits.
+//! The hit overview of the first queries that have hits, or of any one.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,25 +36,12 @@ impl Overview {
         let name = |title: &[u8]| String::from_utf8_lossy(id(title)).into_owned();
         let with_hits = hits.iter().enumerate().filter(|(_, hits)| !hits.is_empty());
         for (query, hits) in with_hits.take(MOST_QUERIES - self.panels.len()) {
-            let tracks = hits.iter().take(MOST_SUBJECTS).map(|hit| {
-                let bars = hit.alignments.iter().take(MOST_ALIGNMENTS).map(|alignment| Bar {
-                    range: alignment.query.covered(),
-                    class: CLASSES.partition_point(|class| class.0 <= alignment.bits) - 1,
-                });
-                let note = numbers::evalue(hit.alignments[0].evalue);
-                Track { name: name(&hit.title), note, bars: bars.collect() }
+            let tracks = hits.iter().map(|hit| {
+                let bars = hit.alignments.iter().map(|of| (of.query.covered(), of.bits));
+                track(name(&hit.title), numbers::evalue(hit.alignments[0].evalue), bars)
             });
-            let shown = if hits.len() > MOST_SUBJECTS {
-                format!(", the best {MOST_SUBJECTS} shown")
-            } else {
-                String::new()
-            };
-            self.panels.push(Panel {
-                name: name(queries.titles.get(query)),
-                caption: counted(hits.len() as u64, "hit") + &shown,
-                length: queries.sequences.get(query).len() as u32,
-                tracks: tracks.collect(),
-            });
+            let length = queries.sequences.get(query).len() as u32;
+            self.panels.push(panel(name(queries.titles.get(query)), length, hits.len(), tracks));
         }
     }
 
@@ -66,14 +55,80 @@ impl Overview {
         let is_cut = tally.queries_with_hits > MOST_QUERIES as u64;
         let shown =
             if is_cut { format!("; the first {MOST_QUERIES} are shown") } else { String::new() };
-        Tracks {
-            title: &format!("Hits of {}", program.name()),
-            subtitle: &format!("Hits for {with_hits} of {all}{shown}"),
-            note_heading: "E-value",
-            quantity: "bit score",
-            classes: CLASSES.map(|class| class.1),
-            panels: &self.panels,
-        }
-        .draw()
+        draw(program, &format!("Hits for {with_hits} of {all}{shown}"), &self.panels)
     }
+}
+
+/// One query's rows of a search's table, from which its hit overview can be drawn.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct QueryHits {
+    /// The search's program.
+    pub program: Program,
+    /// `qseqid`
+    pub query: String,
+    /// `qlen`
+    pub length: u32,
+    /// In the table's order.
+    pub rows: Vec<HitRow>,
+}
+
+/// A row of a search's table.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct HitRow {
+    /// `sseqid`
+    pub subject: String,
+    /// `evalue`, as it is printed.
+    pub evalue: String,
+    /// `bitscore`
+    pub bits: f64,
+    /// `qstart`
+    pub start: u32,
+    /// `qend`
+    pub end: u32,
+}
+
+impl QueryHits {
+    /// The figure, as SVG.
+    pub fn draw(&self) -> String {
+        let hits = Vec::from_iter(self.rows.chunk_by(|a, b| a.subject == b.subject));
+        let covered =
+            |row: &HitRow| row.start.min(row.end).saturating_sub(1)..row.start.max(row.end);
+        let tracks = hits.iter().map(|rows| {
+            let bars = rows.iter().map(|row| (covered(row), row.bits));
+            track(rows[0].subject.clone(), rows[0].evalue.clone(), bars)
+        });
+        let panel = panel(self.query.clone(), self.length.max(1), hits.len(), tracks);
+        draw(self.program, "Hits for one query", &[panel])
+    }
+}
+
+/// `bars` are each alignment's part of the query, and its bit score.
+fn track(name: String, evalue: String, bars: impl Iterator<Item = (Range<u32>, f64)>) -> Track {
+    let class = |bits| CLASSES[1..].partition_point(|class| class.0 <= bits);
+    let bars = bars.take(MOST_ALIGNMENTS).map(|(range, bits)| Bar { range, class: class(bits) });
+    Track { name, note: evalue, bars: bars.collect() }
+}
+
+fn panel(name: String, length: u32, hits: usize, tracks: impl Iterator<Item = Track>) -> Panel {
+    let mut caption = counted(hits as u64, "hit");
+    if hits > MOST_SUBJECTS {
+        caption += &format!(", the best {MOST_SUBJECTS} shown");
+    }
+    Panel { name, caption, length, tracks: tracks.take(MOST_SUBJECTS).collect() }
+}
+
+fn draw(program: Program, subtitle: &str, panels: &[Panel]) -> String {
+    Tracks {
+        title: &format!("Hits of {}", program.name()),
+        subtitle,
+        note_heading: "E-value",
+        quantity: "bit score",
+        classes: CLASSES.map(|class| class.1),
+        panels,
+    }
+    .draw()
 }

@@ -23,6 +23,7 @@ pub use align::AlignFormat;
 pub use choices::{Filter, Mode, Program, Strand};
 use database::{Opened, Totals};
 use figure::Overview;
+pub use figure::{HitRow, QueryHits};
 pub use index::write as write_index;
 use nucleotide::Seeding;
 pub use output::OutputFormat;

@@ -151,3 +151,18 @@ fn nothing_testable_gives_valid_and_empty_results() {
         }
     }
 }
+
+#[test]
+fn levels_are_each_samples_share_in_the_region() {
+    let table = table(&["4 1 4 2 0 0 4 4 5 1 8 1"; 5]);
+    let files = [("table", &table[..]), ("design", THREE_AGAINST_THREE)];
+    let options = json!({ "input": "table", "design": "design", "region": "c:11-21" });
+    let levels = crate::run("levels", &files, options).unwrap();
+    assert_eq!(
+        levels.text,
+        "#chrom\tstart\tstrand\tcontext\ts0\ts1\ts2\ts3\ts4\ts5\n\
+         c\t10\t+\tCpG\t0.25\t0.5\tNA\t1\t0.2\t0.125\n\
+         c\t20\t+\tCpG\t0.25\t0.5\tNA\t1\t0.2\t0.125\n"
+    );
+    assert_eq!(levels.report.records.skipped["outside the region"], 3);
+}

@@ -81,28 +81,16 @@ impl Analysis for MethylDmr {
 
     fn check(&self) -> Result<()> {
         check_inputs(self.input.iter().chain(&self.test.design))?;
-        let (_, counts) = self.sheet_and_counts();
-        let conflicts = [
-            (self.test.design.is_none() && self.input.len() > 1, "several inputs need a --design"),
-            (self.plot_region.is_some() && self.run.plot.is_none(), "--plot-region needs --plot"),
-            (
-                counts.len() == 1 && self.samples != MethylSamples::default(),
-                "the options for samples' files do not apply to a proportion table",
-            ),
-        ];
-        if let Some((_, conflict)) = conflicts.into_iter().find(|&(holds, _)| holds) {
-            return Err(Error::usage(conflict));
+        if self.plot_region.is_some() && self.run.plot.is_none() {
+            return Err(Error::usage("--plot-region needs --plot"));
         }
-        self.samples.check(counts)?;
+        self.test.check_study(&self.input, &self.samples)?;
         self.cutoffs.check(self.format)
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
-        let (sheet, counts) = self.sheet_and_counts();
         let job = dmr::Job {
-            sheet,
-            table: (counts.len() == 1).then(|| &counts[0][..]),
-            cohort: self.samples.cohort(counts),
+            study: self.test.study(&self.input, &self.samples),
             question: self.test.question(),
             bins: self.bins,
             rule: self.cutoffs.rule(self.format),
@@ -115,14 +103,5 @@ impl Analysis for MethylDmr {
             dmr::Outputs { regions: main, sites: sites.as_mut(), plot: plot.as_mut() },
         )
         .await
-    }
-}
-
-impl MethylDmr {
-    fn sheet_and_counts(&self) -> (&str, &[String]) {
-        match &self.test.design {
-            Some(sheet) => (sheet, &self.input),
-            None => (self.input.first().map_or("", String::as_str), &[]),
-        }
     }
 }

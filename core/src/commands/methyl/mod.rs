@@ -1,9 +1,11 @@
 //! The `methyl` commands.
 
 mod dmr;
+mod levels;
 mod shared;
 
 pub use dmr::MethylDmr;
+pub use levels::MethylLevels;
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
 pub use shared::{MethylCutoffs, MethylDesign, MethylSamples};
@@ -30,6 +32,8 @@ pub enum MethylCommand {
     Adjust(MethylAdjust),
     /// Join significant sites into regions
     Regions(MethylRegions),
+    /// Each sample's levels in one region, as a table and a figure
+    Levels(MethylLevels),
 }
 
 /// The options of `methyl table`.

@@ -6,7 +6,7 @@ use crate::{
     commands::check_range,
     error::{Error, Result},
     formats::methylation::{Context, SampleFormat},
-    methyl::{Cohort, Filters, MethylLayout, Question, Rule, Samples},
+    methyl::{Cohort, Filters, MethylLayout, Question, Rule, Samples, Study},
 };
 
 /// How the samples' files are read.
@@ -107,6 +107,36 @@ pub struct MethylDesign {
 }
 
 impl MethylDesign {
+    /// Without a design, the one input is the sheet.
+    fn sheet_and_counts<'a>(&'a self, input: &'a [String]) -> (&'a str, &'a [String]) {
+        match &self.design {
+            Some(sheet) => (sheet, input),
+            None => (input.first().map_or("", String::as_str), &[]),
+        }
+    }
+
+    pub(super) fn check_study(&self, input: &[String], samples: &MethylSamples) -> Result<()> {
+        let (_, counts) = self.sheet_and_counts(input);
+        if self.design.is_none() && input.len() > 1 {
+            return Err(Error::usage("several inputs need a --design"));
+        }
+        if counts.len() == 1 && *samples != MethylSamples::default() {
+            let cause = "the options for samples' files do not apply to a proportion table";
+            return Err(Error::usage(cause));
+        }
+        samples.check(counts)
+    }
+
+    pub(super) fn study<'a>(
+        &'a self,
+        input: &'a [String],
+        samples: &'a MethylSamples,
+    ) -> Study<'a> {
+        let (sheet, counts) = self.sheet_and_counts(input);
+        let table = (counts.len() == 1).then(|| &counts[0][..]);
+        Study { sheet, table, cohort: samples.cohort(counts) }
+    }
+
     pub(super) fn question(&self) -> Question<'_> {
         Question {
             factor: self.factor.as_deref(),
