@@ -7,14 +7,14 @@ const SUITES = {
     "package.test.ts",
     "edge.test.ts",
     "remote.test.ts",
+    "table.test.ts",
     "methylation-example.test.ts",
   ],
   gpu: ["differential.test.ts"],
   browser: [
     "differential.test.ts",
-    "page.test.ts",
-    "methylation-page.test.ts",
-    "trees-page.test.ts",
+    "page/*.test.ts",
+    "tarball.test.ts",
   ],
   cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts"],
   peers: [

@@ -175,6 +175,7 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["methyl regions, in RADMeth's format", "methyl regions", { input: radAdjusted, ...radmeth }],
   ["methyl dmr of a sheet, with its sites", "methyl dmr", { input: sheet, files: covFiles, sites: "sites.tsv" }],
   ["methyl dmr of pooled strands, with a region's figure", "methyl dmr", { ...pooling, design: sheet, plotRegion: "simB:1-60000" }],
+  ["methyl levels", "methyl levels", { input: sheet, files: covFiles, region: "simB:1-60000" }],
   ["methyl dmr of a table, in RADMeth's format", "methyl dmr", { ...twoGroups, referenceLevel: "treated", sites: "sites.txt", ...radmeth }],
   ["the transform of duplicates and powers", "ebwt", { input: words }],
   ["its inverse", "ebwt", { input: transformed, invert: true }],

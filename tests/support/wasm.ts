@@ -47,6 +47,6 @@ export async function runInChromium(command: string, options: Options): Promise<
   const page = await openPage();
   const job = JSON.stringify({ command, options: withContents(options), threads: options.threads });
   return page
-    .evaluate<Outputs>(`(${runPackage})({ ...${job}, load: import("/index.js") })`)
+    .evaluate<Outputs>(`(${runPackage})({ ...${job}, load: import("/package/index.js") })`)
     .finally(() => page.close());
 }

@@ -1,30 +1,70 @@
-import { AlignPanel } from "./align-panel.js";
-import { HitTable } from "./hit-table.js";
-import { LdPanel } from "./ld-panel.js";
-import { MethylPanel } from "./methyl-panel.js";
-import { RegionTable } from "./region-table.js";
-import { ResultTable } from "./result-table.js";
-import { SearchPanel } from "./search-panel.js";
-import { TreePanel } from "./tree-panel.js";
+// The page: the views, and the ways between them.
+import "seqlark/elements";
+import type { AnalysisElement } from "seqlark/elements";
+import { EXAMPLES } from "./examples.js";
+import { keepOffline } from "./offline.js";
+import { StartElement } from "./start.js";
+import { offerThemes } from "./theme.js";
 
-customElements.define("seqlark-table", ResultTable);
-customElements.define("seqlark-hits", HitTable);
-customElements.define("seqlark-regions", RegionTable);
-customElements.define("seqlark-search", SearchPanel);
-customElements.define("seqlark-align", AlignPanel);
-customElements.define("seqlark-ld", LdPanel);
-customElements.define("seqlark-methyl", MethylPanel);
-customElements.define("seqlark-tree", TreePanel);
+customElements.define("seqlark-start", StartElement);
 
-/** Shows the analysis that the address names, or the first. The others keep their results. */
-function showAnalysis(): void {
-  const links = [...document.querySelectorAll<HTMLAnchorElement>("nav a")];
-  const current = links.find((link) => link.hash === location.hash) ?? links[0];
-  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
-  for (const section of document.querySelectorAll<HTMLElement>("[data-analysis]")) {
-    section.hidden = `#${section.dataset.analysis}` !== current?.hash;
+const sections = [...document.querySelectorAll<HTMLElement>("[data-view]")];
+const start = document.querySelector("seqlark-start") as StartElement;
+const analysisOf = (view: string) =>
+  document.querySelector(`[data-view="${view}"] > :last-child`) as AnalysisElement;
+
+let current = "";
+
+/** Shows the view that the address names, or the first. The others keep their results. */
+function showView(): void {
+  const shown = sections.find(({ dataset }) => `#${dataset.view}` === location.hash) ?? sections[0];
+  const [heading, last] = [shown?.querySelector("h1"), current];
+  current = shown?.dataset.view ?? "";
+  for (const section of sections) section.hidden = section !== shown;
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
+    link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
   }
+  document.title = `${heading?.textContent} · seqlark`;
+  if (!last || last === current) return;
+  heading?.focus();
+  scrollTo(0, 0);
 }
 
-window.addEventListener("hashchange", showAnalysis);
-showAnalysis();
+function go(view: string, job?: string): AnalysisElement {
+  location.hash = view;
+  showView();
+  if (job) analysisOf(view).setAttribute("job", job);
+  return analysisOf(view);
+}
+
+/** A browser leaves the page for a file that is dropped anywhere else. */
+function onDrag(event: DragEvent): void {
+  if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  start.toggleAttribute("dragged-over", event.type === "dragover");
+  if (event.type !== "drop") return;
+  (current === "start" ? start : analysisOf(current)).add([...event.dataTransfer.files]);
+}
+
+for (const [view, examples] of Object.entries(EXAMPLES)) {
+  analysisOf(view).examples = examples;
+  const [first] = examples;
+  document
+    .querySelector(`[data-example="${view}"]`)
+    ?.addEventListener("click", () => first && go(view).runExample(first));
+}
+
+start.onChoose = ({ view, job }, files) => go(view, job).add(files, { replace: true });
+
+addEventListener("seqlark-send", async ({ detail: { to, file } }) => {
+  const analysis = to === "ld" ? go("ld", "pairs") : go("trees", "tree");
+  // What was typed for another file would not fit this one.
+  for (const name of ["region", "region2", "outgroup"]) analysis.setAttribute(name, "");
+  if (await analysis.add([file], { replace: true })) analysis.run();
+});
+
+for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag);
+addEventListener("hashchange", showView);
+showView();
+offerThemes(document.querySelector("#theme") as HTMLSelectElement);
+keepOffline(document.querySelector("#offline") as HTMLElement);

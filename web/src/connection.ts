@@ -1,51 +1,74 @@
-// Starts a session: in a worker where there are workers, and otherwise on this thread.
-import { type Remote, wrap } from "comlink";
-import { SeqlarkError, toFailure } from "./error.js";
-import { Session } from "./session.js";
+// A worker with the wasm module loaded, and one run at a time on it.
+import { transfer } from "comlink";
+import type { Assets } from "./assets.js";
+import { CANCELLED, SeqlarkError, toFailure } from "./error.js";
+import type { Progress } from "./generated.js";
+import type { NamedInputs } from "./input.js";
+import { IS_NODE, Thread } from "./thread.js";
+import type { Caller, Finished, Job, Outcome } from "./worker/session.js";
+
+/** A run that has not stopped this long after it was cancelled is ended with its worker. */
+const PATIENCE_MS = 400;
 
 export class Connection {
-  readonly session: Session | Remote<Session>;
-  /** True once the worker has crashed or been closed. */
-  ended = false;
-  readonly #worker: Worker | undefined;
-  readonly #waiting = new Set<(error: SeqlarkError) => void>();
+  readonly thread: Thread;
+  #inputs: NamedInputs["blobs"] | undefined;
+  #onProgress: ((progress: Progress) => void) | undefined;
 
-  private constructor(assets: string) {
-    if (typeof Worker === "undefined") {
-      this.session = new Session();
-      return;
-    }
-    this.#worker = new Worker(new URL("worker.js", assets), { type: "module" });
-    this.#worker.onerror = (event) => {
-      event.preventDefault();
-      this.close(`seqlark stopped: ${event.message ?? "its worker could not be loaded"}.`);
-    };
-    this.session = wrap<Session>(this.#worker);
+  private constructor(
+    assets: Assets,
+    readonly threads: number,
+  ) {
+    this.thread = new Thread(assets.worker, {
+      progress: (progress) => this.#onProgress?.(progress),
+      read: async (name, start, end) => {
+        const bytes = await (this.#inputs?.get(name) as Blob).slice(start, end).arrayBuffer();
+        return transfer(bytes, [bytes]);
+      },
+    } satisfies Omit<Caller, "crashed">);
   }
 
-  static async open(assets: string, threads: number, memory?: number): Promise<Connection> {
-    const connection = new Connection(assets);
+  /** Has one thread if the others cannot be started. */
+  static async open(assets: Assets, threads: number, memory?: number): Promise<Connection> {
+    const connection = new Connection(assets, threads);
+    const wasm = threads > 1 ? assets.threadsWasm : assets.plainWasm;
     try {
-      await connection.watch(connection.session.load(assets, threads, memory));
+      await connection.thread.call(({ load }) => load(wasm, threads, memory));
       return connection;
     } catch (thrown) {
-      connection.close();
+      connection.thread.close();
+      if (threads > 1) return Connection.open(assets, 1, memory);
       throw new SeqlarkError(toFailure(thrown));
     }
   }
 
-  /** Awaits a call to the session. A crashed worker never answers, so that rejects it. */
-  watch<T>(call: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      this.#waiting.add(reject);
-      call.then(resolve, reject).finally(() => this.#waiting.delete(reject));
-    });
-  }
-
-  close(message = "seqlark was closed."): void {
-    this.ended = true;
-    this.#worker?.terminate();
-    for (const reject of this.#waiting) reject(new SeqlarkError({ code: "internal", message }));
-    this.#waiting.clear();
+  async run(
+    job: Omit<Job, "files" | "options">,
+    { options, blobs }: NamedInputs,
+    signal: AbortSignal,
+    onProgress?: (progress: Progress) => void,
+  ): Promise<Finished> {
+    if (signal.aborted) throw new SeqlarkError(CANCELLED);
+    [this.#inputs, this.#onProgress] = [blobs, onProgress];
+    // Node cannot send a blob that stands for a file, so there the worker asks for its slices.
+    const files: Job["files"] = [...blobs].map(([name, file]) => [
+      name,
+      IS_NODE && file instanceof Blob ? { size: file.size } : file,
+    ]);
+    let deadline: ReturnType<typeof setTimeout> | undefined;
+    const cancel = () => {
+      this.thread.call(({ cancel }) => cancel()).catch(() => undefined);
+      deadline = setTimeout(() => this.thread.close(CANCELLED), PATIENCE_MS);
+    };
+    signal.addEventListener("abort", cancel);
+    try {
+      const outcome = await this.thread.call<Outcome>(({ run }) => run({ ...job, options, files }));
+      if ("failure" in outcome) throw new SeqlarkError(outcome.failure);
+      return outcome;
+    } finally {
+      clearTimeout(deadline);
+      signal.removeEventListener("abort", cancel);
+      [this.#inputs, this.#onProgress] = [undefined, undefined];
+    }
   }
 }

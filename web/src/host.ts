@@ -1,26 +1,32 @@
 // What the wasm module calls during a run. `wasm/src/host.rs` is the other side.
 import type { Progress } from "./generated.js";
+import { type OpenFile, Pile, type Sliceable } from "./pile.js";
 
-/** The budget of a run. A wasm memory holds at most 4 GiB, and the budget is not a hard limit. */
-const MEMORY_BYTES = 3 * 2 ** 30;
-
-/** As much of a `Blob` as a run needs. */
-export interface Sliceable {
-  readonly size: number;
-  slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> };
+export interface Resources {
+  threads: number;
+  /** The budget of a run, in bytes. */
+  memory: number;
+  disk?: Partial<Record<"outputs" | "scratch", OpenFile>>;
 }
+
+/** No file has a NUL in its name. */
+const SCRATCH = "\0";
 
 export class Host {
   cancelled = false;
-  readonly #written = new Map<string, Blob[]>();
+  readonly threads: number;
+  readonly memory: number;
+  readonly #disk: Resources["disk"];
+  readonly #piles = new Map<string, Pile>();
   #scratches = 0;
 
   constructor(
-    readonly threads: number,
+    { threads, memory, disk }: Resources,
     private readonly inputs: Map<string, Sliceable>,
     private readonly onProgress: (progress: Progress) => void,
-    readonly memory = MEMORY_BYTES,
-  ) {}
+  ) {
+    [this.threads, this.memory, this.#disk] = [threads, memory, disk];
+  }
 
   size(name: string): number | undefined {
     return this.inputs.get(name)?.size;
@@ -33,45 +39,51 @@ export class Host {
       .arrayBuffer();
   }
 
-  /** Each piece becomes a blob at once, which a browser may keep on disk. */
   write(name: string, bytes: Uint8Array<ArrayBuffer>): void {
-    const pieces = this.#written.get(name) ?? [];
-    pieces.push(new Blob([bytes]));
-    this.#written.set(name, pieces);
+    const pile = this.#piles.get(name) ?? new Pile(this.#disk?.outputs);
+    this.#piles.set(name, pile);
+    pile.write(bytes);
   }
 
-  /** Scratch space is an output that turns into an input. No file has a NUL in its name. */
+  /** Scratch space is an output that turns into an input. */
   startScratch(): string {
-    return `\0${this.#scratches++}`;
+    const name = `${SCRATCH}${this.#scratches++}`;
+    this.#piles.set(name, new Pile(this.#disk?.scratch));
+    return name;
   }
 
   finishScratch(name: string): void {
-    this.inputs.set(name, new Blob(this.#written.get(name)));
-    this.#written.delete(name);
+    this.inputs.set(name, this.#piles.get(name) ?? new Blob());
   }
 
   dropScratch(name: string): void {
+    this.#piles.get(name)?.drop();
+    this.#piles.delete(name);
     this.inputs.delete(name);
-    this.#written.delete(name);
   }
 
-  progress(stage: string, fraction: number | undefined): void {
-    this.onProgress({ stage, fraction: fraction ?? null });
+  progress(stage: string, fraction: number | undefined, usesGpu: boolean): void {
+    this.onProgress({ stage, fraction: fraction ?? null, usesGpu });
   }
 
   /** Browsers slow timers in background tabs, and in chains, but not messages. */
-  pause(): Promise<void> {
+  async pause(): Promise<void> {
+    await Promise.allSettled([...this.#piles.values()].map(({ moved }) => moved));
     const { port1, port2 } = new MessageChannel();
-    return new Promise((resolve) => {
-      port1.onmessage = () => {
-        port1.close();
-        resolve();
-      };
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
       port2.postMessage(null);
     });
+    port1.close();
   }
 
-  outputs(): Record<string, Blob> {
-    return Object.fromEntries([...this.#written].map(([name, pieces]) => [name, new Blob(pieces)]));
+  async keepOutputs(): Promise<Record<string, Blob>> {
+    const outputs = [...this.#piles].filter(([name]) => !name.startsWith(SCRATCH));
+    const keep = async ([name, pile]: [string, Pile]) => [name, await pile.keep()];
+    return Object.fromEntries(await Promise.all(outputs.map(keep)));
+  }
+
+  async dropAll(): Promise<void> {
+    await Promise.all([...this.#piles.values()].map((pile) => pile.drop()));
   }
 }

@@ -1,23 +1,23 @@
 // The `seqlark` package.
-import { proxy } from "comlink";
+import { type AssetOptions, locateAssets } from "./assets.js";
 import { Connection } from "./connection.js";
 import { CANCELLED, SeqlarkError } from "./error.js";
-import { type Commands, type Progress, WITH_FIGURES } from "./generated.js";
+import { type Commands, type Progress, type QueryHits, WITH_FIGURES } from "./generated.js";
 import { type Files, nameInputs } from "./input.js";
 import { Result } from "./result.js";
-import type { Adapter, Outcome } from "./session.js";
+import { clearShelf, newShelf } from "./shelf.js";
+import { IS_NODE } from "./thread.js";
+import type { Adapter } from "./worker/session.js";
 
 export type * from "./generated.js";
 export type { Content, Files, Input } from "./input.js";
 export type { Adapter, Result, Seqlark };
 export { SeqlarkError };
 
-export interface OpenOptions {
+export interface OpenOptions extends AssetOptions {
   /** The most threads to start. By default, the machine's; 1 unless cross-origin isolated. */
   threads?: number;
-  /** The folder that holds the package's `worker.js` and `wasm/`. By default, this module's. */
-  assets?: string | URL;
-  /** The memory budget in bytes of a run that has no `maxMemory`. By default 3 GiB. */
+  /** The memory budget in bytes of a run that has no `maxMemory`. At most, and by default, 3 GiB. */
   memory?: number;
 }
 
@@ -30,15 +30,18 @@ const STANDARD_OUTPUT = "-";
 const FIGURE = "figure.svg";
 
 /** Loads seqlark, with threads and WebGPU where they exist. */
-export async function open({ threads, assets, memory }: OpenOptions = {}): Promise<Seqlark> {
-  const canShare = typeof Worker !== "undefined" && globalThis.crossOriginIsolated;
+export async function open({ threads, memory, ...places }: OpenOptions = {}): Promise<Seqlark> {
+  const canShare = !IS_NODE && globalThis.crossOriginIsolated;
   const count = canShare ? Math.max(1, threads ?? navigator.hardwareConcurrency) : 1;
-  const here = import.meta.url;
-  const folder = assets
-    ? new URL(`${assets}`.replace(/\/?$/, "/"), globalThis.location?.href)
-    : here;
-  const connect = () => Connection.open(`${folder}`, count, memory);
-  return new Seqlark(count, connect, await connect());
+  const assets = locateAssets(places);
+  const connect = () => Connection.open(assets, count, memory ?? halfOfTheDevice());
+  return new Seqlark(connect, await connect());
+}
+
+/** Chromium tells how much memory there is. A tab that takes most of it is killed. */
+function halfOfTheDevice(): number | undefined {
+  const { deviceMemory } = Object(globalThis.navigator) as { deviceMemory?: number };
+  return deviceMemory && deviceMemory * 2 ** 29;
 }
 
 class Seqlark {
@@ -47,17 +50,27 @@ class Seqlark {
   readonly #closing = new AbortController();
 
   constructor(
-    /** The threads that a run can use. */
-    readonly threads: number,
     private readonly reconnect: () => Promise<Connection>,
     connection: Connection,
   ) {
     this.#connection = connection;
   }
 
+  /** The threads that a run can use. */
+  get threads(): number {
+    return this.#connection.threads;
+  }
+
   /** The GPU adapters that a run can use. */
   adapters(): Promise<Adapter[]> {
-    return this.#inTurn((connection) => connection.watch(connection.session.adapters()));
+    return this.#inTurn(({ thread }) => thread.call(({ adapters }) => adapters()));
+  }
+
+  /** The hit overview of any one query, as SVG text, from its rows of a search's table. */
+  drawHits(hits: QueryHits): Promise<string> {
+    const draw = ({ thread }: Connection) => thread.call(({ drawHits }) => drawHits(hits));
+    // It need not wait for a run to end.
+    return this.#connection.thread.ended ? this.#inTurn(draw) : draw(this.#connection);
   }
 
   /** Runs a command. Options are its long flags in camelCase. Runs take turns. */
@@ -70,38 +83,43 @@ class Seqlark {
     return this.#inTurn(async (connection) => {
       const plot = options.plot ?? (WITH_FIGURES.includes(command) ? FIGURE : undefined);
       const withPlot = { ...options, plot };
-      const inputs = await nameInputs(withPlot, stop);
-      if (stop.aborted) throw new SeqlarkError(CANCELLED);
-      const cancel = () => connection.session.cancel();
-      stop.addEventListener("abort", cancel);
-      const report = proxy((progress: Progress) => void onProgress?.(progress));
-      const outcome = await connection
-        .watch<Outcome>(connection.session.run(command, inputs, report))
-        .finally(() => stop.removeEventListener("abort", cancel));
-      if ("failure" in outcome) throw new SeqlarkError(outcome.failure);
-      const { [options.output ?? STANDARD_OUTPUT]: main, ...others } = outcome.outputs;
-      const figure = plot === undefined ? undefined : others[plot];
-      if (plot === FIGURE && !options.plot) delete others[FIGURE];
-      return new Result(outcome.report, main ?? new Blob(), figure, others);
-    });
+      const [inputs, shelf] = [await nameInputs(withPlot, stop), await newShelf()];
+      const finished = await connection
+        .run({ command, shelf }, inputs, stop, onProgress)
+        .catch((error) => {
+          // The files of a worker that was ended stay open a little longer.
+          if (shelf) setTimeout(clearShelf, connection.thread.ended ? 3000 : 0, shelf);
+          throw error;
+        });
+      const { [options.output ?? STANDARD_OUTPUT]: blob = new Blob(), ...outputs } = finished.outputs;
+      const figure = plot === undefined ? undefined : outputs[plot];
+      if (plot === FIGURE && !options.plot) delete outputs[FIGURE];
+      return new Result({ ...finished, blob, plot: figure, outputs, shelf });
+    }, signal);
   }
 
-  /** Cancels any runs, and frees the workers and their memory. */
+  /** Cancels any runs, and frees the workers and their memory. Results stay readable. */
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#queue;
-    this.#connection.close();
+    this.#connection.thread.close();
   }
 
-  #inTurn<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
-    const turn = this.#queue.then(async () => {
-      if (this.#closing.signal.aborted) {
-        throw new SeqlarkError({ code: "cancelled", message: "seqlark is closed." });
-      }
-      if (this.#connection.ended) this.#connection = await this.reconnect();
-      return work(this.#connection);
+  /** Work that is cancelled while it waits is rejected at once. */
+  #inTurn<T>(work: (connection: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = () => reject(new SeqlarkError(CANCELLED));
+      if (signal?.aborted) return giveUp();
+      signal?.addEventListener("abort", giveUp);
+      const turn = async () => {
+        if (this.#closing.signal.aborted) {
+          throw new SeqlarkError({ code: "cancelled", message: "seqlark is closed." });
+        }
+        if (this.#connection.thread.ended) this.#connection = await this.reconnect();
+        signal?.removeEventListener("abort", giveUp);
+        return work(this.#connection);
+      };
+      this.#queue = this.#queue.then(turn).then(resolve, reject);
     });
-    this.#queue = turn.catch(() => undefined);
-    return turn;
   }
 }

@@ -1,5 +1,5 @@
 // Files on a server, which are read by range requests where it allows them.
-import type { Sliceable } from "./host.js";
+import type { Sliceable } from "./pile.js";
 
 /** A file that can be read by range, as plain data that can be sent to a worker. */
 export interface Remote {

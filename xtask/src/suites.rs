@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::{
-    system::{self, CHROMIUM, GPU_ADAPTER, MPI, NODE, Need, PEERS, PYTHON},
+    system::{self, CHROMIUM, FIREFOX, GPU_ADAPTER, MPI, NODE, Need, PEERS, PYTHON},
     wasm::{Build, Toolchain},
     web,
 };
@@ -32,7 +32,7 @@ pub enum Suite {
     Cluster,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,
-    /// The page in Chromium, and its rows of the differential test
+    /// The page and the packed package in Chromium and Firefox, and their rows of the differential test
     Browser,
 }
 
@@ -50,7 +50,7 @@ impl Suite {
             Self::PythonLint => &[PYTHON],
             Self::Gpu => &[NODE, GPU_ADAPTER],
             Self::Peers => &[NODE, PEERS],
-            Self::Browser => &[NODE, CHROMIUM],
+            Self::Browser => &[NODE, CHROMIUM, FIREFOX],
         }
     }
 }

@@ -17,6 +17,11 @@ pub const CHROMIUM: Need = Need {
     is_present: || std::env::var_os("CHROMIUM").is_some() || on_path(&["chromium"]),
 };
 
+pub const FIREFOX: Need = Need {
+    packages: &["firefox-esr"],
+    is_present: || std::env::var_os("FIREFOX").is_some() || on_path(&["firefox-esr"]),
+};
+
 pub const PEERS: Need = Need {
     packages: &[
         "plink1.9",

@@ -25,7 +25,7 @@ pub enum Build {
 impl Build {
     pub const ALL: [Self; 2] = [Self::Plain, Self::Threads];
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         if self == Self::Plain { "plain" } else { "threads" }
     }
 

@@ -19,9 +19,16 @@ pub fn build(sh: &Shell) -> Result<()> {
     for build in Build::ALL {
         toolchain.build(build, &sh.current_dir().join("web/generated/wasm"))?;
     }
-    for config in ["vite.package.config.ts", "vite.edge.config.ts", "vite.config.ts"] {
-        cmd!(sh, "npx --no -- vite build --logLevel warn --config web/{config}").run()?;
+    let vite = |config: &str| cmd!(sh, "npx --no -- vite build --logLevel warn -c web/{config}");
+    vite("vite.package.config.ts").run()?;
+    vite("vite.package.config.ts").args(["--mode", "worker"]).run()?;
+    vite("vite.edge.config.ts").run()?;
+    for build in Build::ALL {
+        let module = format!("wasm/{}/seqlark_bg.wasm", build.name());
+        sh.write_file(format!("web/dist/{module}"), sh.read_binary_file(format!("web/generated/{module}"))?)?;
     }
+    // The page is built from the package, as any other page would be.
+    vite("vite.config.ts").run()?;
     for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
         sh.copy_file(licence, "web/dist")?;
     }

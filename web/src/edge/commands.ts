@@ -22,6 +22,7 @@ export const MEDIA_TYPES: Record<keyof Commands, string> = {
   "methyl test": TEXT,
   "methyl adjust": TEXT,
   "methyl regions": TEXT,
+  "methyl levels": TEXT,
   dist: TEXT,
   tree: TEXT,
   ebwt: TEXT,

@@ -1,6 +1,6 @@
 // `seqlark/edge`: a `fetch` handler that needs no Worker and no DOM.
 import { SeqlarkError, toFailure } from "../error.js";
-import type { Sliceable } from "../host.js";
+import type { Sliceable } from "../pile.js";
 import { commandAt } from "./commands.js";
 import { readJob } from "./job.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";

@@ -2,7 +2,7 @@
 import { Gunzip } from "fflate";
 import { SeqlarkError } from "../error.js";
 import type { Commands } from "../generated.js";
-import type { Sliceable } from "../host.js";
+import type { Sliceable } from "../pile.js";
 import { MEDIA_TYPES } from "./commands.js";
 import { type Limits, tooLarge } from "./limits.js";
 

@@ -31,7 +31,7 @@ class StreamingHost extends Host {
     private readonly limits: Limits,
     private readonly onStart: () => void,
   ) {
-    super(1, job.inputs, () => this.#watchClock(), limits.memoryBytes);
+    super({ threads: 1, memory: limits.memoryBytes }, job.inputs, () => this.#watchClock());
     this.#deadline = Date.now() + 1000 * limits.seconds;
     this.stream = new ReadableStream<Uint8Array>(
       {

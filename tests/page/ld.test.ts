@@ -1,0 +1,131 @@
+// The page's linkage disequilibrium, in Chromium.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { runCli } from "../support/cli.js";
+import { EXAMPLE, ROOT, rewrittenExample, scratch, tableOf } from "../support/files.js";
+import { alert, button, cellsOfRow, checkEachLook, choose, chooseJob, click, commandLine, copyToScratch, drop, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, MARKUP_ID, page, pointAt, run, screenshot, table, text, toggleMoreOptions, visitView } from "../support/page.js";
+
+beforeEach(() => visitView("ld"));
+
+const cells = () => figure("Heat map").locator("image");
+const placesOfMap = async (): Promise<string[]> => JSON.parse(await cells().getAttribute("data-rows"));
+
+test("a chosen file gives the command line's pairs, and the map zooms down to one of them", async () => {
+  await checkEachLook("ld-empty");
+  await choose("input", EXAMPLE, `${EXAMPLE}.tbi`);
+  await run();
+  copyToScratch(EXAMPLE, `${EXAMPLE}.tbi`);
+  const rows = tableOf((await expectDownloadsOfShownCommand("ld.tsv", "ld.svg"))[0]);
+  expect(await cellsOfRow("Pairs", 1)).toEqual(rows[1]);
+  await checkEachLook("ld-result");
+
+  expect(await pointAt(cells(), 130.5, 128.5)).toMatch(/^16 × 16 pairs, from 20:1,2/);
+  await click();
+  await expectDownloadsOfShownCommand("zoomed.svg");
+  const pairs = tableOf(readFileSync(scratch("zoomed.tsv"), "utf8"));
+  const places = await placesOfMap();
+  const cellOf = (pair: string[]) => [pair[4], pair[1]].map((position) => places.indexOf(`20:${position}`) + 0.5) as [number, number];
+  const pair = pairs.slice(1).find((pair) => cellOf(pair)[0] - cellOf(pair)[1] > 20);
+  expect(await pointAt(cells(), ...cellOf(pair))).toContain(`${pair[2]} and ${pair[5]}: r² = ${pair[6]}`);
+
+  await click();
+  const [proxies] = await expectDownloadsOfShownCommand("proxies.tsv", "proxies.svg");
+  expect(tableOf(proxies).map((row) => row[4])).toContain(pair[5]);
+  await button("Draw the decay curve").click();
+  await expectDownloadsOfShownCommand("decay.tsv", "decay.svg");
+  await checkEachLook("ld-explored");
+
+  await button("Right").click();
+  await expect.poll(async () => (await placesOfMap())[0] > places[0], { timeout: 20_000 }).toBe(true);
+  await button("Show all").click();
+  await expect.poll(() => cells().getAttribute("data-bin")).toBe("16");
+});
+
+test("a cell far from the diagonal zooms to a rectangle", async () => {
+  await button("Try the example").click();
+  await pointAt(cells(), 200.5, 130.5);
+  await click();
+  copyToScratch(EXAMPLE);
+  await expectDownloadsOfShownCommand("zoomed.svg");
+  expect(await commandLine("zoomed")).toMatch(/--region 20:12\S+ --region2 20:13/);
+  await screenshot("ld-rectangle");
+});
+
+test("the table sorts and filters", async () => {
+  await field("Region").fill("20:1000000-1100000");
+  await button("Try the example").click();
+  const [, ...rows] = tableOf(runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1000000-1100000" }).text);
+  expect(rows.length).toBeGreaterThan(5000);
+  const expectRows = async (expected: string[][]) => {
+    await table("Pairs").getByText(`of ${expected.length.toLocaleString("en")}`).waitFor();
+    await expect.poll(() => cellsOfRow("Pairs", 1)).toEqual(expected[0]);
+    await page.getByRole("group", { name: "Pairs", exact: true }).press("End");
+    expect(await cellsOfRow("Pairs", expected.length)).toEqual(expected.at(-1));
+  };
+  await button("PHASED_R2").click();
+  await expectRows(rows.toSorted((a, b) => a[6] - b[6]));
+  await button("PHASED_R2").click();
+  await expectRows(rows.toSorted((a, b) => b[6] - a[6]));
+  await button("ID_B").click();
+  const byName = rows.toSorted((a, b) => Buffer.compare(Buffer.from(a[5]), Buffer.from(b[5])));
+  await expectRows(byName);
+  await field("Filter").fill("RS60");
+  await expectRows(byName.filter((row) => row.join().includes("rs60")));
+  await field("Column to filter").selectOption("in PHASED_R2");
+  await field("Filter").fill(">= 0.9");
+  await expectRows(byName.filter((row) => row[6] >= 0.9));
+  await field("Filter").fill("0.3..0.4");
+  await expectRows(byName.filter((row) => row[6] >= 0.3 && row[6] <= 0.4));
+  await field("Filter").fill("=2");
+  await text("No row fits the filter").waitFor();
+});
+
+test.each([
+  ["Proxies", "proxies.tsv", "proxies.svg"],
+  ["Prune", "kept.txt"],
+  ["Clump", "clumps.tsv"],
+  ["Decay", "decay.tsv", "decay.svg"],
+  ["Blocks", "blocks.tsv", "blocks.svg"],
+  ["Scores", "scores.tsv"],
+  ["Matrix", "matrix.txt", "matrix.txt.vars"],
+  ["Pack", "genotypes.pack"],
+])("the example of %s gives the shown command's files", async (job, ...names) => {
+  copyToScratch(EXAMPLE, join(ROOT, "examples/trait.tsv.gz"));
+  await chooseJob(job);
+  await button("Try the example").click();
+  const [output] = await expectDownloadsOfShownCommand(...names);
+  expect(output.split("\n").length).toBeGreaterThan(3);
+  await screenshot(`ld-${job.toLowerCase()}`);
+});
+
+test("folded options and files reach the command", async () => {
+  copyToScratch(EXAMPLE);
+  await chooseJob("Prune");
+  await choose("input", EXAMPLE);
+  await toggleMoreOptions();
+  const samples = rewrittenExample(0, String).trim().split("\t").slice(-50).join("\n");
+  await drop("samples", "few.txt", samples);
+  await field("List the removed variants").check();
+  await field("Lowest minor allele frequency").fill("0.1");
+  await text("(3 set)").waitFor();
+  await run();
+  scratch("few.txt", samples);
+  await expectDownloadsOfShownCommand("kept.txt", "removed.tsv");
+  expect(await commandLine()).toContain("--samples few.txt --removed removed.tsv --min-maf 0.1");
+});
+
+test("a bad file's message names the line, and users' names stay text", async () => {
+  await drop("input", "<i>bad</i>.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n1\t2\n");
+  await run();
+  await alert("<i>bad</i>.vcf, line 2: ");
+  const named = rewrittenExample(60, String).replace(/^20\t(\d+)\t\S+/gm, `<i>20\t$1\t${MARKUP_ID}`);
+  await drop("input", "<i>named</i>.vcf", named);
+  await run();
+  const [contig, , id] = await cellsOfRow("Pairs", 1);
+  expect([contig, id]).toEqual(["<i>20", MARKUP_ID]);
+  expect(await pointAt(cells(), 3.5, 1.5)).toMatch(/^<i>20:/);
+  await table("Pairs").getByRole("button", { name: MARKUP_ID }).first().click();
+  await figure("Each proxy's r²").getByText(MARKUP_ID).waitFor();
+  await expectNoMarkup();
+});

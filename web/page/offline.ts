@@ -1,0 +1,23 @@
+// Has the service worker keep the page, and supply the isolation that threads need.
+
+export async function keepOffline(status: HTMLElement): Promise<void> {
+  let isUntouched = true;
+  for (const type of ["pointerdown", "keydown", "drop", "input"]) {
+    const touch = () => {
+      isUntouched = false;
+    };
+    addEventListener(type, touch, { capture: true, once: true });
+  }
+  try {
+    const { serviceWorker } = navigator;
+    // Only a page that was loaded through it is isolated, but a reload must lose nothing.
+    serviceWorker.addEventListener("controllerchange", () => {
+      if (!crossOriginIsolated && isUntouched) location.reload();
+    });
+    await serviceWorker.register("service-worker.js");
+    await serviceWorker.ready;
+    status.textContent = `It is ready to work offline${crossOriginIsolated ? "" : ", and can use more threads after a reload"}.`;
+  } catch {
+    status.textContent = "This browser will not keep it for offline use.";
+  }
+}

@@ -1,0 +1,95 @@
+// The form that puts samples in groups, and so takes the place of a sample sheet.
+import { html } from "lit";
+import { live } from "lit/directives/live.js";
+import { headOf } from "../form/kinds.js";
+import type { Source } from "../form/slots.js";
+import { lacking } from "../run/task.js";
+import { save } from "../save.js";
+
+const SHEET = "samples.csv";
+
+interface Sample {
+  name: string;
+  /** A proportion table's samples have none. */
+  file: Source | undefined;
+  group: string;
+}
+
+async function samplesOfTable(table: File): Promise<Omit<Sample, "group">[]> {
+  const [header = [], row = []] = (await headOf(table, "utf-8")).trimStart().split("\n", 2).map((line) => line.trim().replaceAll('"', "").split(/\s+/));
+  const count = (row.length - 1) / 2;
+  const names = header.length >= 2 * count && count > 1 ? header.slice(-2 * count).filter((_, at) => at % 2 === 0).map((name) => name.replace(/_R$/, "")) : header.slice(-count);
+  return names.map((name) => ({ name, file: undefined }));
+}
+
+/** Files are named without their endings, unless those are all that tells them apart. */
+function samplesOfFiles(files: Source[]): Omit<Sample, "group">[] {
+  const stems = files.map(({ name }) => name.replace(/(.)\..*/, "$1"));
+  const areDistinct = new Set(stems).size === stems.length;
+  return files.map((file, at) => ({ name: (areDistinct && stems[at]) || file.name, file }));
+}
+
+/** Names such as control1 and treated_2 tell their groups, if they make just two. */
+function withGroups(samples: Omit<Sample, "group">[]): Sample[] {
+  const guesses = samples.map(({ name }) => name.replace(/[-_ ]?(rep)?[-_ ]?\d+$/i, ""));
+  const areTwo = new Set(guesses).size === 2 && samples.length > 2;
+  return samples.map((sample, at) => ({ ...sample, group: areTwo ? (guesses[at] ?? "") : "" }));
+}
+
+export class Groups {
+  samples: Sample[] = [];
+  #counts: Source[] | undefined;
+  #listed = Promise.resolve();
+
+  constructor(private readonly onChange: () => void) {}
+
+  /** Starts again if these are other files than before. */
+  follow(counts: Source[]): Promise<void> {
+    if (counts !== this.#counts && counts.length + this.samples.length > 0) {
+      [this.#counts, this.#listed] = [counts, this.#list(counts)];
+    }
+    return this.#listed;
+  }
+
+  async #list(counts: Source[]): Promise<void> {
+    const [first] = counts;
+    const isTable = counts.length === 1 && first instanceof File;
+    this.samples = withGroups(isTable ? await samplesOfTable(first).catch(() => []) : samplesOfFiles(counts));
+    this.onChange();
+  }
+
+  #names(): string[] {
+    return [...new Set(this.samples.map(({ group }) => group.trim()))].filter(Boolean);
+  }
+
+  /** Throws an error for the user to read if the groups are not complete. */
+  sheet(): File {
+    const unplaced = this.samples.find(({ group }) => !group.trim());
+    if (unplaced) throw lacking(`Give “${unplaced.name}” a group, or choose a sample sheet.`);
+    if (this.#names().length < 2) throw lacking("Put the samples in two groups, or choose a sample sheet.");
+    const quoted = (cell: string) => `"${cell.trim().replaceAll('"', '""')}"`;
+    const rows = this.samples.map(({ name, group, file }) => [name, group, ...(file ? [file.name] : [])].map(quoted).join());
+    return new File([`sample,group${this.samples[0]?.file ? ",file" : ""}\n${rows.join("\n")}\n`], SHEET);
+  }
+
+  render(): unknown {
+    const names = this.#names();
+    const isComplete = names.length > 1 && this.samples.every(({ group }) => group.trim());
+    const field = (sample: Sample) => {
+      const type = ({ target }: { target: HTMLInputElement }) => {
+        sample.group = target.value;
+        this.onChange();
+      };
+      return html`<label>${sample.name} <input list="groups" placeholder="group" autocomplete="off" .value=${live(sample.group)} @input=${type} /></label>`;
+    };
+    return html`
+      <fieldset class="stack tight">
+        <legend><strong>Groups</strong></legend>
+        <p class="muted">Name each sample's group. The first sample's is the baseline. For covariates, choose a sample sheet instead.</p>
+        <div class="groups small">${this.samples.map(field)}</div>
+        <datalist id="groups">${(names.length > 1 ? names : [...new Set([...names, "control", "treated"])]).map((name) => html`<option value=${name}></option>`)}</datalist>
+        <div class="row small"><button type="button" ?disabled=${!isComplete} @click=${() => save(this.sheet(), SHEET)}>Download ${SHEET}</button></div>
+      </fieldset>
+    `;
+  }
+}

@@ -1,0 +1,129 @@
+// <seqlark-methyl>
+import { html, nothing } from "lit";
+import type { MethylDmr } from "../../generated.js";
+import { Analysis, type Job } from "../analysis.js";
+import { asTheyAre, type Field } from "../form/fields.js";
+import type { Slot } from "../form/slots.js";
+import type { Step } from "../run/task.js";
+import { renderPreview } from "../views/preview.js";
+import { renderFigure, renderTable } from "../views/view.js";
+import { Groups } from "./groups.js";
+
+const CALLERS = "Bismark, MethylDackel, modkit, dnmtools or methylKit, plain or gzip";
+
+// biome-ignore format: one slot a line
+const SLOTS = {
+  counts: { name: "input", title: "Counts", hint: `A file for each sample (${CALLERS}), or one proportion table.`, kinds: ["counts", "proportions"], isMany: true },
+  samples: { name: "input", title: "Counts", hint: `A file for each sample (${CALLERS}).`, kinds: ["counts"], isMany: true },
+  table: { name: "input", title: "Proportion table", hint: "From step 1, or from dnmtools.", kinds: ["proportions"] },
+  tested: { name: "input", title: "Tested sites", hint: "From step 2, or from dnmtools radmeth.", kinds: ["tested", "counts"] },
+  adjusted: { name: "input", title: "Adjusted sites", hint: "From step 3, or from dnmtools radadjust.", kinds: ["adjusted", "counts"] },
+  sheet: { name: "design", title: "Sample sheet", hint: "CSV or TSV with the columns sample, group and any covariates. Without one, you name the groups here.", kinds: ["sheet"], isOptional: true },
+  names: { name: "design", title: "Sample sheet", hint: "It names the samples, which are otherwise named after their files.", kinds: ["sheet"], isOptional: true },
+  genome: { name: "genome", title: "Genome", hint: "FASTA, for the strands and contexts that the samples' files leave out.", kinds: ["dna", "aligned"], isOptional: true, isFolded: true },
+} satisfies Record<string, Slot>;
+
+// biome-ignore format: one field a line
+const FIELDS: Field<MethylDmr>[] = [
+  { name: "fdr", label: "Highest FDR", help: "The share of significant sites that may be false.", usual: "0.01", step: "any", max: 1 },
+  { name: "minCoverage", label: "Lowest coverage", help: "A sample with fewer reads at a site has none there.", usual: "1", step: "1" },
+  { name: "factor", label: "Factor to test", help: "The sheet's column, if it has several.", usual: "The only one" },
+  { name: "referenceLevel", label: "Baseline", help: "The group that the other is compared with.", usual: "The first" },
+  { name: "ignoreColumns", label: "Columns to ignore", usual: "None", isList: true },
+  { name: "bins", label: "Bins of gaps", usual: "1:200:1" },
+  { name: "maxGap", label: "Longest gap in a region", usual: "1000", step: "1" },
+  { name: "format", label: "Columns and rules", usual: "seqlark's", choices: [["radmeth", "RADMeth's"]] },
+  { name: "sites", label: "Keep every site's result", ticked: "sites.tsv" },
+  { name: "inputFormat", label: "Samples' format", usual: "Tell from the content", choices: asTheyAre("bismark-cov bedgraph bismark-report bedmethyl dnmtools methylkit") },
+  { name: "context", label: "Context", usual: "All", choices: asTheyAre("CpG CHG CHH") },
+  { name: "poolStrands", label: "Pool a CpG's strands", ticked: true },
+];
+
+const fields = (...names: (keyof MethylDmr)[]) => FIELDS.filter(({ name }) => names.includes(name));
+const READING = { "Reading the samples": fields("inputFormat", "context", "poolStrands") };
+const METHOD = "Method and output";
+
+const renderRegions = (step: Step) => html`<seqlark-regions-view .step=${step}></seqlark-regions-view>`;
+/** RADMeth's columns have no headings. */
+const renderSites = (step: Step) => (step.options.format === "radmeth" ? renderPreview(step) : renderTable(step, "Sites"));
+
+const JOBS: [Job, ...Job[]] = [
+  {
+    command: "methyl dmr",
+    title: "Find regions",
+    about: "From each sample's counts to the regions where two groups differ. The numbered steps do the same one at a time.",
+    slots: [SLOTS.counts, SLOTS.sheet, SLOTS.genome],
+    inView: fields("fdr", "minCoverage", "factor", "referenceLevel"),
+    folded: { [METHOD]: fields("ignoreColumns", "bins", "maxGap", "format", "sites"), ...READING },
+    outputs: () => ({ output: "regions.bed", plot: "methylation.svg" }),
+    view: renderRegions,
+  },
+  {
+    command: "methyl table",
+    title: "1. Merge",
+    about: "Merges the samples' files into a proportion table.",
+    slots: [SLOTS.samples, SLOTS.names, SLOTS.genome],
+    inView: fields("minCoverage"),
+    folded: READING,
+    outputs: () => ({ output: "table.txt" }),
+    view: renderPreview,
+  },
+  {
+    command: "methyl test",
+    title: "2. Test",
+    about: "Tests each site by beta-binomial regression.",
+    slots: [SLOTS.table, SLOTS.sheet],
+    inView: fields("factor", "referenceLevel"),
+    folded: { [METHOD]: fields("ignoreColumns", "format") },
+    outputs: () => ({ output: "tested.tsv" }),
+    view: renderSites,
+  },
+  {
+    command: "methyl adjust",
+    title: "3. Adjust",
+    about: "Combines neighbouring sites' p-values, and gives each its false discovery rate.",
+    slots: [SLOTS.tested],
+    inView: [],
+    folded: { [METHOD]: fields("bins", "format") },
+    outputs: () => ({ output: "adjusted.tsv", plot: "methylation.svg" }),
+    view: (step) => [renderFigure(step, "The evidence for a difference in methylation, along the genome"), renderSites(step)],
+  },
+  {
+    command: "methyl regions",
+    title: "4. Join",
+    about: "Joins significant sites into regions.",
+    slots: [SLOTS.adjusted],
+    inView: fields("fdr"),
+    folded: { [METHOD]: fields("maxGap", "format") },
+    outputs: () => ({ output: "regions.bed", plot: "methylation.svg" }),
+    view: renderRegions,
+  },
+];
+
+export class MethylElement extends Analysis {
+  protected static override jobs = JOBS;
+
+  readonly #groups = new Groups(() => this.requestUpdate());
+
+  get #needsGroups(): boolean {
+    return this.job.slots.includes(SLOTS.sheet) && this.slots.get(SLOTS.sheet).length === 0;
+  }
+
+  protected override filesAdded(): Promise<void> {
+    return this.#groups.follow(this.slots.get(SLOTS.counts));
+  }
+
+  /** Presets and removals change the files too. */
+  protected override willUpdate(): void {
+    this.filesAdded();
+  }
+
+  protected override collect(): Record<string, unknown> {
+    const { input, ...options } = super.collect();
+    return { input, ...(this.#needsGroups && { design: this.#groups.sheet() }), ...options };
+  }
+
+  protected override renderExtras(): unknown {
+    return this.#needsGroups && this.#groups.samples.length > 1 ? this.#groups.render() : nothing;
+  }
+}

@@ -1,0 +1,74 @@
+// <seqlark-search>
+import { html } from "lit";
+import type { Search } from "../../generated.js";
+import { Analysis, type Job } from "../analysis.js";
+import { asTheyAre, type Field } from "../form/fields.js";
+import type { Slot } from "../form/slots.js";
+import { OUTFMT } from "../views/hit.js";
+import { renderPreview } from "../views/preview.js";
+import { renderFigure } from "../views/view.js";
+
+// biome-ignore format: one field a line
+const IN_VIEW: Field<Search>[] = [
+  { name: "mode", label: "Mode", help: "Sensitive finds about what BLAST finds.", usual: "Sensitive", choices: [["fast", "Fast: may miss weak hits"], ["exact", "Exact: aligns every pair"]] },
+  { name: "evalue", label: "Highest E-value", help: "How many hits this good chance alone would give. Lower is stricter.", usual: "0.001", step: "any" },
+  { name: "outfmt", label: "Format", help: "Only the table can be explored here.", usual: "Table", choices: [["sam", "SAM: DNA against DNA"], ["paf", "PAF: DNA against DNA"]] },
+];
+
+// biome-ignore format: one field a line
+const FOLDED: Record<string, Field<Search>[]> = {
+  "Every search": [
+    { name: "program", label: "Program", usual: "Choose for me", choices: asTheyAre("blastn blastp blastx tblastn") },
+    { name: "maxTargetSeqs", label: "Most subjects (0 for all)", usual: "500", step: "1" },
+    { name: "percIdentity", label: "Lowest identity, %", usual: "0", step: "any", max: 100 },
+    { name: "qcovHspPerc", label: "Lowest query coverage, %", usual: "0", step: "any", max: 100 },
+    { name: "gapOpen", label: "Cost to open a gap", usual: "automatic", step: "1" },
+    { name: "gapExtend", label: "Cost to extend a gap", usual: "automatic", step: "1" },
+    { name: "strand", label: "Strands of DNA", usual: "Both", choices: [["plus", "Plus"], ["minus", "Minus"]] },
+  ],
+  "DNA against DNA": [
+    { name: "reward", label: "Score of a match", usual: "2", step: "1", min: 1 },
+    { name: "penalty", label: "Score of a mismatch", usual: "-3", step: "1", min: -9, max: -1 },
+    { name: "dust", label: "Seed in low complexity", usual: "No", choices: [[false, "Yes"]] },
+    { name: "seedWeight", label: "Bases in a seed", usual: "automatic", step: "1", min: 7, max: 16 },
+  ],
+  "Proteins and translated DNA": [
+    { name: "matrix", label: "Matrix", usual: "BLOSUM62", choices: asTheyAre("BLOSUM45 BLOSUM50 BLOSUM80 BLOSUM90 PAM30 PAM70 PAM250") },
+    { name: "compBasedStats", label: "Adjust for composition", usual: "Yes", choices: [[0, "No"]] },
+    { name: "seg", label: "Mask low complexity", ticked: true },
+    { name: "queryGencode", label: "Queries' genetic code", usual: "1", step: "1", max: 33 },
+    { name: "dbGencode", label: "Database's genetic code", usual: "1", step: "1", max: 33 },
+  ],
+};
+
+// biome-ignore format: one slot a line
+const [QUERY, DATABASE]: [Slot, Slot] = [
+  { name: "query", title: "Queries", hint: "Paste a DNA or protein sequence", kinds: ["dna", "aligned", "protein"], prefers: "smaller", pasteBox: "Query sequence" },
+  { name: "database", title: "Database", hint: "FASTA of DNA or proteins, plain or gzip, or an index. The program is chosen to fit.", kinds: ["dna", "aligned", "protein", "index"] },
+];
+
+export class SearchElement extends Analysis {
+  protected static override jobs: [Job] = [
+    {
+      command: "search",
+      title: "Search",
+      about: "",
+      slots: [QUERY, DATABASE],
+      inView: IN_VIEW,
+      folded: FOLDED,
+      outputs: ({ outfmt = OUTFMT }) => ({
+        outfmt,
+        output: `hits.${outfmt === "sam" || outfmt === "paf" ? outfmt : "tsv"}`,
+        plot: "hits.svg",
+      }),
+      view: (step) =>
+        step.options.outfmt === OUTFMT
+          ? html`<seqlark-hits-view .step=${step}></seqlark-hits-view>`
+          : [renderFigure(step, "Where the best hits lie along each query"), renderPreview(step)],
+    },
+  ];
+
+  protected override renderExtras(): unknown {
+    return this.slots.renderSwap(QUERY, DATABASE);
+  }
+}

@@ -1,0 +1,78 @@
+// Tells what a file is from its start, to put it in the right place. The analysis checks it in full.
+import { Gunzip } from "fflate";
+
+export const KINDS = {
+  dna: "DNA sequences",
+  aligned: "aligned DNA sequences",
+  protein: "protein sequences",
+  index: "a search index",
+  genotypes: "genotypes",
+  companion: "a companion of a genotype file",
+  statistics: "summary statistics",
+  counts: "a sample's methylation counts",
+  proportions: "a table of methylation counts",
+  tested: "tested sites",
+  adjusted: "adjusted sites",
+  sheet: "a sample sheet",
+  matrix: "a distance matrix",
+  unknown: "of an unknown kind",
+};
+
+export type Kind = keyof typeof KINDS;
+
+const HEAD_BYTES = 1 << 17;
+const COMPANION = /\.(tbi|csi|bim|fam)$/i;
+
+/** The start of a file's text, with one character for each byte. */
+export async function headOf(file: Blob, encoding = "latin1"): Promise<string> {
+  const bytes = new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
+  const decoder = new TextDecoder(encoding);
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decoder.decode(bytes);
+  let text = "";
+  const gunzip = new Gunzip((part) => {
+    text += decoder.decode(part, { stream: true });
+  });
+  for (let at = 0; at < bytes.length && text.length < HEAD_BYTES; at += 1024) {
+    gunzip.push(bytes.subarray(at, at + 1024));
+  }
+  return text;
+}
+
+export async function identify(file: File): Promise<Kind> {
+  if (COMPANION.test(file.name)) return "companion";
+  return kindOf(await headOf(file).catch(() => ""));
+}
+
+function kindOf(head: string): Kind {
+  const text = head.replace(/^ï»¿/, "").trimStart();
+  if (text.startsWith("SEQLARK", 1)) return text.startsWith("INDX", 8) ? "index" : "genotypes";
+  if (/^(##fileformat=VCF|#CHROM\tPOS\tID\tREF\tALT\tQUAL|BCF)/.test(text) || text.startsWith("l\x1b\x01")) return "genotypes";
+  if (text.startsWith(">")) return kindOfSequences(text.split(/^>.*/m).slice(1));
+  if (text.startsWith("@")) return /^@.*\n.*\n\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
+  const [first = [], second = []] = text.split(/\r?\n/, 2).map((line) => line.trim().split(/\s*[\t,;]\s*|\s+/));
+  return kindOfTable(first, second);
+}
+
+function kindOfSequences(records: string[]): Kind {
+  const sequences = records.map((record) => record.replace(/\s/g, ""));
+  const letters = sequences.join("");
+  if (letters.replace(/[ACGTUN-]/gi, "").length > letters.length / 10) return "protein";
+  // The last may be cut short.
+  const lengths = sequences.slice(0, Math.max(2, sequences.length - 1)).map(({ length }) => length);
+  const areEven = lengths.length > 1 && new Set(lengths).size === 1;
+  return areEven || letters.includes("-") ? "aligned" : "dna";
+}
+
+function kindOfTable(first: string[], second: string[]): Kind {
+  const has = (pattern: RegExp) => first.some((cell) => pattern.test(cell.replace(/[\W_]/g, "")));
+  const isNumber = (cell = "") => cell !== "" && !Number.isNaN(Number(cell));
+  if (/:\d+:[+-]:/.test(second[0] ?? "")) return "proportions";
+  if (has(/^combinedp$/)) return "adjusted";
+  if (has(/^dispersion$/)) return "tested";
+  if (has(/^(p|pval(ue)?|pboltlmm|log10p|neglog10pvalue|a1|effectallele)$/i) && has(/^(snp|rsid|id|variantid|markername|chr|chrom|chromosome)$/i)) return "statistics";
+  if (has(/^freqC$/) || first[0] === "track") return "counts";
+  if (first.length >= 6 && isNumber(first[1])) return "counts";
+  const isSquare = second.length > 2 && second[1] === "0" && first.includes(second[0] ?? "");
+  if (isSquare || (first.length === 1 && isNumber(first[0]))) return "matrix";
+  return first.length >= 2 && second.length >= 2 ? "sheet" : "unknown";
+}

@@ -1,0 +1,39 @@
+// `seqlark/elements`: importing it defines an element for each analysis.
+import { AlignElement } from "./analyses/align.js";
+import { LdElement } from "./analyses/ld.js";
+import { MethylElement } from "./analyses/methyl.js";
+import { SearchElement } from "./analyses/search.js";
+import { TreeElement } from "./analyses/tree.js";
+import { FigureElement } from "./figure/figure.js";
+import { ChangesView } from "./views/changes.js";
+import { HitsView } from "./views/hits.js";
+import { LdView } from "./views/ld.js";
+import { LdMap } from "./views/ld-map.js";
+import { RegionsView } from "./views/regions.js";
+import { TableElement } from "./views/table.js";
+import { TreesView } from "./views/trees.js";
+
+export type { Details, Selection } from "./events.js";
+export { identify, KINDS, type Kind } from "./form/kinds.js";
+export type { AnalysisElement, Example } from "./public.js";
+export { configure } from "./run/engine.js";
+
+const ELEMENTS = {
+  figure: FigureElement,
+  table: TableElement,
+  "hits-view": HitsView,
+  "changes-view": ChangesView,
+  "ld-map": LdMap,
+  "ld-view": LdView,
+  "regions-view": RegionsView,
+  "trees-view": TreesView,
+  search: SearchElement,
+  align: AlignElement,
+  ld: LdElement,
+  methyl: MethylElement,
+  tree: TreeElement,
+};
+
+for (const [name, element] of Object.entries(ELEMENTS)) {
+  if (!customElements.get(`seqlark-${name}`)) customElements.define(`seqlark-${name}`, element);
+}

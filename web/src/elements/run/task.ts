@@ -1,0 +1,165 @@
+// One or more runs that an element starts, shows and can cancel.
+import { html, nothing, type ReactiveController, type ReactiveElement } from "lit";
+import { SeqlarkError, toFailure } from "../../error.js";
+import type { Commands, Progress } from "../../generated.js";
+import type { Result } from "../../result.js";
+import { announce } from "../events.js";
+import { sentence } from "../words.js";
+import { commandLine } from "./command-line.js";
+import { describeBackend, engine } from "./engine.js";
+import { Pace } from "./pace.js";
+
+/** A command's options, with `output`, and with `plot` if its figure is wanted. */
+export type Options = Record<string, unknown> & { output: string; plot?: string | undefined };
+
+/** A run that succeeded. */
+export interface Step {
+  command: keyof Commands;
+  options: Options;
+  result: Result;
+  svg: string | undefined;
+}
+
+export type Runner = (command: keyof Commands, options: Options) => Promise<Step>;
+
+type State<Value> =
+  | { kind: "idle" | "cancelled" }
+  | { kind: "running"; pace: Pace; backend: string }
+  | { kind: "failed"; error: SeqlarkError; commandLine: string | undefined }
+  | { kind: "done"; value: Value };
+
+/** These mean that the job is too large for a tab. */
+const OUT_OF_ROOM = ["memory", "write"];
+
+export class Task<Value> implements ReactiveController {
+  #state: State<Value> = { kind: "idle" };
+  #run: AbortController | undefined;
+  #results: Result[] = [];
+
+  constructor(private readonly host: ReactiveElement) {
+    host.addController(this);
+  }
+
+  get value(): Value | undefined {
+    return this.#state.kind === "done" ? this.#state.value : undefined;
+  }
+
+  get isRunning(): boolean {
+    return this.#state.kind === "running";
+  }
+
+  /** An element that is only moved keeps its result. */
+  hostDisconnected(): void {
+    setTimeout(() => this.host.isConnected || this.reset());
+  }
+
+  /** Ends any run, and frees the last one's results. */
+  reset(): void {
+    this.cancel();
+    this.#run = undefined;
+    for (const result of this.#results.splice(0)) result.dispose();
+    this.#enter({ kind: "idle" });
+  }
+
+  cancel(): void {
+    this.#run?.abort();
+  }
+
+  /** Leaves the results so far to whoever has them. */
+  release(): void {
+    this.#results = [];
+  }
+
+  /** Takes the place of any earlier run. Gives nothing if it fails or is cancelled. */
+  async start(work: (run: Runner) => Promise<Value>): Promise<Value | undefined> {
+    this.reset();
+    const [run, pace] = [new AbortController(), new Pace()];
+    this.#run = run;
+    const enter = (state: State<Value>) => this.#run === run && this.#enter(state);
+    let line: string | undefined;
+    const runner: Runner = async (command, options) => {
+      line = commandLine(command, options);
+      const ready = await engine();
+      const show = (usesGpu: boolean) =>
+        this.isRunning && enter({ kind: "running", pace, backend: describeBackend(ready, command, usesGpu) });
+      const onProgress = (progress: Progress) => {
+        pace.add(progress);
+        if (show(progress.usesGpu) !== false) announce(this.host, "seqlark-progress", progress);
+      };
+      pace.add({ stage: "waiting", fraction: null, usesGpu: false });
+      show(false);
+      const result = await ready.lark.run(command, options as never, { signal: run.signal, onProgress });
+      if (this.#run === run) this.#results.push(result);
+      else result.dispose();
+      return { command, options, result, svg: await result.figure() };
+    };
+    enter({ kind: "running", pace, backend: "" });
+    // It answers at once, whatever the work is waiting for.
+    const cancelled = new Promise<undefined>((resolve) => run.signal.addEventListener("abort", () => resolve(undefined)));
+    try {
+      const value = await Promise.race([cancelled, work(runner)]);
+      enter(run.signal.aborted ? { kind: "cancelled" } : { kind: "done", value: value as Value });
+      return run.signal.aborted ? undefined : value;
+    } catch (thrown) {
+      const error = new SeqlarkError(toFailure(thrown));
+      if (run.signal.aborted) enter({ kind: "cancelled" });
+      else this.fail(error, OUT_OF_ROOM.includes(error.code) ? line : undefined);
+      return undefined;
+    }
+  }
+
+  fail(error: SeqlarkError, commandLine?: string): void {
+    this.reset();
+    this.#enter({ kind: "failed", error, commandLine });
+    announce(this.host, "seqlark-error", error);
+  }
+
+  #enter(state: State<Value>): void {
+    this.#state = state;
+    this.host.requestUpdate();
+  }
+
+  render(renderValue: (value: Value) => unknown): unknown {
+    const state = this.#state;
+    switch (state.kind) {
+      case "idle":
+        return nothing;
+      case "cancelled":
+        return html`<p class="card" role="status">Cancelled. Change the files or the options, and run again.</p>`;
+      case "failed":
+        return renderFailure(state.error, state.commandLine);
+      case "done":
+        return renderValue(state.value);
+      case "running":
+        return html`
+          <div class="card stack tight">
+            <div class="row">
+              <strong id="stage" role="status">${state.pace.stage}</strong>
+              <span class="muted">${state.pace.outlook}</span>
+            </div>
+            <div class="row">
+              <progress aria-labelledby="stage" value=${state.pace.fraction ?? nothing}></progress>
+              <button type="button" @click=${() => this.cancel()}>Cancel</button>
+            </div>
+            <p class="muted">${state.backend}</p>
+          </div>
+        `;
+    }
+  }
+}
+
+function renderFailure({ message, file }: SeqlarkError, commandLine: string | undefined): unknown {
+  const cause = file ? message : sentence(message);
+  if (!commandLine) return html`<p class="alert" role="alert">${cause}</p>`;
+  return html`
+    <div class="alert stack tight" role="alert">
+      <strong>This job is too large for a browser tab.</strong>
+      <p>${cause}</p>
+      <p>Make it smaller, or run it with seqlark's command line, which can use all of a computer's memory and disk:</p>
+      <pre class="command">${commandLine}</pre>
+    </div>
+  `;
+}
+
+/** A refusal that the user can mend in the form. */
+export const lacking = (message: string): SeqlarkError => new SeqlarkError({ code: "usage", message });

@@ -1,0 +1,51 @@
+// An alignment's map of changes, and the way on to LD or a tree.
+import { html, nothing } from "lit";
+import { announce } from "../events.js";
+import type { Target } from "../figure/pointer.js";
+import { Task } from "../run/task.js";
+import { renderPreview } from "./preview.js";
+import { picked, renderFigure, View } from "./view.js";
+
+export class ChangesView extends View {
+  readonly #sending = new Task<void>(this);
+  #chosen: string | undefined;
+  #preview: unknown;
+
+  /** LD takes the VCF, which has the reference's contigs, and a tree takes the FASTA. */
+  #send(to: "ld" | "tree"): void {
+    const format = to === "ld" ? "vcf" : "fasta";
+    this.#sending.start(async (run) => {
+      const output = `aligned.${format}`;
+      const { result } = await run("align", { ...picked(this.step.options, "queries reference"), format, output });
+      this.#sending.release();
+      announce(this, "seqlark-send", { to, file: new File([result.blob], output) });
+    });
+  }
+
+  readonly #pick = ({ name, place }: Target): void => {
+    this.#chosen = name;
+    this.requestUpdate();
+    if (name) announce(this, "seqlark-select", { kind: "sequences", names: [name] });
+    if (place) announce(this, "seqlark-select", { kind: "place", contig: place.contig, start: place.position, end: place.position });
+  };
+
+  override render(): unknown {
+    const { host } = this.getRootNode() as ShadowRoot;
+    const marked = ({ name }: Target) => name === this.#chosen;
+    const onward = html`
+      <div class="row">
+        <span>Go on with this alignment:</span>
+        <button type="button" @click=${() => this.#send("ld")}>Find its linkage disequilibrium</button>
+        <button type="button" @click=${() => this.#send("tree")}>Build its tree</button>
+      </div>
+      ${this.#sending.render(() => nothing)}
+    `;
+    this.#preview ??= renderPreview(this.step);
+    return html`
+      <div class="stack">
+        ${renderFigure(this.step, "Where each query differs from the reference", { marked, pick: this.#pick })}
+        ${host?.hasAttribute("can-send") ? onward : nothing} ${this.#preview}
+      </div>
+    `;
+  }
+}

@@ -1,0 +1,112 @@
+// A search's hits: the overview of one query, the table, and the chosen hit's alignment.
+import { css, html, nothing } from "lit";
+import type { Program } from "../../generated.js";
+import type { Row } from "../../worker/table/lines.js";
+import type { Group } from "../../worker/table/table.js";
+import { announce } from "../events.js";
+import type { Target } from "../figure/pointer.js";
+import { engine } from "../run/engine.js";
+import { base } from "../styles.js";
+import { grouped } from "../words.js";
+import { alignmentText, parseHit } from "./hit.js";
+import type { TableElement } from "./table.js";
+import { renderFigure, renderTable, View } from "./view.js";
+
+// biome-ignore format: in the order in which they are shown
+const COLUMNS = { Query: 0, Subject: 1, "E-value": 10, "Bit score": 11, "Identity, %": 2, Length: 3, "Query start": 6, "Query end": 7, "Subject start": 8, "Subject end": 9, Title: 14 };
+const LAYOUT = { columns: COLUMNS, picker: 1 };
+/** A longer alignment would freeze the page while it is laid out. */
+const MOST_COLUMNS = 300_000;
+
+export class HitsView extends View {
+  static override styles = [base, css`pre { max-height: 30rem; }`];
+
+  #query: (Group & { svg: string }) | undefined;
+  #chosen: Row | undefined;
+  #showsFirstQueries = false;
+
+  protected override firstUpdated(): void {
+    if (this.step.result.blob.size > 0) this.#showQueryAt(0);
+  }
+
+  /** Shows the query of a row, and its best hit unless one is given. */
+  async #showQueryAt(offset: number, chosen?: Row): Promise<void> {
+    const table = this.renderRoot.querySelector("seqlark-table") as TableElement;
+    const group = await table.group(offset);
+    const hits = group.rows.map(({ cells }) => parseHit(cells));
+    const svg = await (await engine()).lark.drawHits({
+      program: this.step.result.report.results.program as Program,
+      query: hits[0]?.query.id ?? "",
+      length: hits[0]?.queryLength ?? 0,
+      rows: hits.map(({ subject, evalue, bits, query: { start, end } }) => ({ subject: subject.id, evalue, bits: Number(bits), start, end })),
+    });
+    [this.#query, this.#chosen] = [{ ...group, svg }, chosen ?? group.rows[0]];
+    this.requestUpdate();
+  }
+
+  readonly #choose = async (row: Row): Promise<void> => {
+    const { query, subject } = parseHit(row.cells);
+    announce(this, "seqlark-select", { kind: "hit", query: query.id, subject: subject.id, start: subject.start, end: subject.end });
+    if (this.#query?.rows.some(({ offset }) => offset === row.offset)) this.#chosen = row;
+    else await this.#showQueryAt(row.offset, row);
+    this.requestUpdate();
+  };
+
+  readonly #pickTrack = async ({ name, of }: Target): Promise<void> => {
+    const row = this.#query?.rows.find(({ cells }) => cells[0] === of && cells[1] === name);
+    if (!row) return;
+    await this.#choose(row);
+    await this.updateComplete;
+    this.renderRoot.querySelector("pre")?.scrollIntoView({ block: "nearest" });
+  };
+
+  override render(): unknown {
+    if (this.step.result.blob.size === 0) {
+      return html`<p>Nothing was found. Try a higher E-value, or the exact mode.</p>`;
+    }
+    return html`
+      <div class="stack">
+        ${this.#renderOverview()}
+        ${renderTable(this.step, "Hits", { layout: LAYOUT, pick: this.#choose, chosen: this.#chosen?.offset })}
+        ${this.#chosen ? this.#renderAlignment(this.#chosen) : nothing}
+      </div>
+    `;
+  }
+
+  #renderOverview(): unknown {
+    if (!this.#query) return nothing;
+    const { before, after, svg } = this.#query;
+    const [query, subject] = this.#chosen?.cells ?? [];
+    const marked = ({ name, of }: Target) => of === query && name === subject;
+    const turn = (text: string, offset: number | undefined) =>
+      html`<button type="button" ?disabled=${offset === undefined || this.#showsFirstQueries} @click=${() => this.#showQueryAt(offset ?? 0)}>${text}</button>`;
+    const toggle = () => {
+      this.#showsFirstQueries = !this.#showsFirstQueries;
+      this.requestUpdate();
+    };
+    const label = "Where the best hits lie along the query";
+    if (before === undefined && after === undefined) return renderFigure(this.step, label, { marked, pick: this.#pickTrack });
+    const tools = html`<span class="row small">
+      ${turn("Previous query", before)} ${turn("Next query", after)}
+      <button type="button" @click=${toggle}>${this.#showsFirstQueries ? "One query" : "Several queries"}</button>
+    </span>`;
+    if (this.#showsFirstQueries) return renderFigure(this.step, label, { tools });
+    return renderFigure({ svg, options: { output: "", plot: "query-hits.svg" } }, label, { marked, tools, pick: this.#pickTrack });
+  }
+
+  #renderAlignment({ cells }: Row): unknown {
+    const hit = parseHit(cells);
+    const isDna = this.step.result.report.results.program === "blastn";
+    const text = Number(hit.length) > MOST_COLUMNS
+      ? `Its ${grouped(Number(hit.length))} columns are too many to show here. The table's download has both sequences.`
+      : alignmentText(hit, isDna);
+    return html`
+      <div class="stack tight">
+        <h3>Alignment of ${hit.query.id} with ${hit.subject.id}</h3>
+        <p>${hit.title}</p>
+        <p class="muted">E-value ${hit.evalue}, ${hit.bits} bits, ${hit.identity}% identical. Choose a hit in the overview or the table to see another.</p>
+        <pre tabindex="0" role="group" aria-label="Alignment">${text}</pre>
+      </div>
+    `;
+  }
+}

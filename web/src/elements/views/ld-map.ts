@@ -1,0 +1,98 @@
+// The heat map of LD. Each step of its zoom is a run on a smaller region, down to single pairs.
+import { html, nothing } from "lit";
+import { announce } from "../events.js";
+import { type Cells, cellsOf, type Target } from "../figure/pointer.js";
+import { commandLine } from "../run/command-line.js";
+import { type Step, Task } from "../run/task.js";
+import { parsePlace, placeText } from "../words.js";
+import { moved, pairKey, pairsOf, regionsOf, type Viewport, zoomedIn } from "./ld-viewport.js";
+import { picked, renderFigure, View } from "./view.js";
+
+/** The options that choose a panel's variants and samples. */
+export const PANEL = "input files samples minMaf maxMissing passOnly";
+
+interface Shown {
+  step: Step;
+  viewport: Viewport | undefined;
+  cells: Cells | undefined;
+  /** Where a cell is one pair. */
+  pairs: Map<string, string[][]> | undefined;
+}
+
+async function prepare(step: Step, viewport?: Viewport): Promise<Shown> {
+  const cells = cellsOf(new DOMParser().parseFromString(step.svg ?? "", "image/svg+xml").documentElement);
+  const hasPairs = cells?.bin === 1 && step.command === "ld pairs" && step.options.format !== "plink1";
+  return { step, viewport, cells, pairs: hasPairs ? pairsOf(await step.result.text()) : undefined };
+}
+
+export class LdMap extends View {
+  static override properties = { ...View.properties, lead: { attribute: false } };
+
+  /** Takes a variant that the user has chosen. */
+  declare lead: ((name: string) => void) | undefined;
+
+  readonly #zooming = new Task<void>(this);
+  #whole: Shown | undefined;
+  #shown: Shown | undefined;
+
+  protected override async firstUpdated(): Promise<void> {
+    this.#whole = await prepare(this.step);
+    this.#show(this.#whole);
+  }
+
+  #show(shown: Shown | undefined): void {
+    this.#shown = shown;
+    this.requestUpdate();
+  }
+
+  #goTo(viewport: Viewport): void {
+    const { options, result } = this.step;
+    const { estimator } = result.report.results;
+    const pairing = picked(options, `${PANEL} minR2 ${viewport[1] ? "" : "window geneticMap"}`);
+    this.#zooming.start(async (run) => {
+      const outputs = { output: "zoomed.tsv", plot: "zoomed.svg" };
+      const step = await run("ld pairs", { ...pairing, estimator, ...regionsOf(viewport), ...outputs });
+      this.#show(await prepare(step, viewport));
+      announce(this, "seqlark-select", { kind: "place", ...viewport[0] });
+    });
+  }
+
+  readonly #tip = ({ cell }: Target): string => {
+    if (!cell) return "";
+    const { rows, columns, row, column, bin } = cell;
+    const [a, b] = [parsePlace(rows[row] ?? ""), parsePlace(columns[column] ?? "")];
+    const { pairs, step } = this.#shown ?? {};
+    const places = `${placeText(a)} and ${placeText(b)}`;
+    if (!pairs) return `${bin > 1 ? `${bin} × ${bin} pairs, from ` : ""}${places}\nClick to zoom in`;
+    const listed = pairs.get(pairKey(a, b))?.map((cells) => `${cells[2]} and ${cells[5]}: r² = ${cells[6]}`);
+    const unlisted = `Not listed: r² is under ${step?.options.minR2 ?? 0.2}, or they are outside the window`;
+    return [places, ...(listed ?? [unlisted]), "Click for the first one's proxies"].join("\n");
+  };
+
+  readonly #pick = ({ cell }: Target): void => {
+    if (cell && this.#shown?.pairs) this.lead?.(cell.rows[cell.row] ?? "");
+    else if (cell) this.#goTo(zoomedIn(cell, Math.min(16, 2 * cell.bin), cell));
+  };
+
+  override render(): unknown {
+    if (!this.#shown) return nothing;
+    const { step, viewport, cells } = this.#shown;
+    const tool = (text: string, next: Viewport | undefined) =>
+      html`<button type="button" ?disabled=${!next} @click=${() => next && this.#goTo(next)}>${text}</button>`;
+    const showWhole = () => {
+      this.#zooming.reset();
+      this.#show(this.#whole);
+    };
+    const tools = html`<span class="row small">
+      ${tool("Zoom in", cells && zoomedIn(cells, 3))} ${tool("Zoom out", viewport && moved(viewport, 0, 1))}
+      ${tool("Left", viewport && moved(viewport, -0.5, 0))} ${tool("Right", viewport && moved(viewport, 0.5, 0))}
+      <button type="button" ?disabled=${!viewport} @click=${showWhole}>Show all</button>
+    </span>`;
+    return html`
+      <div class="stack tight">
+        ${renderFigure(step, "Heat map of r² between the variants", { tip: this.#tip, pick: this.#pick, tools })}
+        ${this.#zooming.render(() => html`<pre class="command">${commandLine(step.command, step.options)}</pre>`)}
+      </div>
+    `;
+  }
+}

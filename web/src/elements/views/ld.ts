@@ -1,0 +1,94 @@
+// Pairs in LD: the heat map and the table, and on request a variant's proxies and the decay curve.
+import { html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import { live } from "lit/directives/live.js";
+import type { Row } from "../../worker/table/lines.js";
+import { announce } from "../events.js";
+import type { Target } from "../figure/pointer.js";
+import { renderSources, renderWarnings } from "../run/outcome.js";
+import { lacking, type Step, Task } from "../run/task.js";
+import { PANEL } from "./ld-map.js";
+import { renderPreview } from "./preview.js";
+import { picked, renderFigure, renderTable, View } from "./view.js";
+
+export function renderProxies(step: Step, lead?: (name: string) => void): unknown {
+  const pick = lead && (({ name }: Target) => name && lead(name));
+  return [
+    renderFigure(step, "Each proxy's r² with the lead variant, along the genome", { pick }),
+    renderTable(step, "Proxies", { layout: { picker: 4 }, pick: lead && (({ cells }) => lead(nameOf(cells, 2))) }),
+  ];
+}
+
+export const renderDecay = (step: Step): unknown => [
+  renderFigure(step, "The mean r² at each distance"),
+  renderTable(step, "Mean r² by distance"),
+];
+
+/** Of the contig, position and ID that start at this column. */
+function nameOf(cells: string[], first: number): string {
+  const [contig, position, id = "."] = cells.slice(first);
+  return /^rs\d+$/.test(id) ? id : `${contig}:${position}`;
+}
+
+export class LdView extends View {
+  readonly #proxies = new Task<Step>(this);
+  readonly #decay = new Task<Step>(this);
+  #lead = "";
+  #preview: unknown;
+
+  /** The pairs' own panel and estimator. The other jobs need a window that ends. */
+  #options(names: string): Record<string, unknown> {
+    const { window, ...others } = picked(this.step.options, `${PANEL} ${names}`);
+    return { ...others, window: window === "all" ? undefined : window, estimator: this.step.result.report.results.estimator };
+  }
+
+  readonly #findProxies = async (name: string): Promise<void> => {
+    this.#lead = name;
+    announce(this, "seqlark-select", { kind: "variant", name });
+    await this.#proxies.start(async (run) => {
+      if (!name) throw lacking("Name a variant, by its ID or as chrom:position.");
+      const options = this.#options("minR2 window geneticMap");
+      return run("ld proxies", { ...options, variants: [name], output: "proxies.tsv", plot: "proxies.svg" });
+    });
+    await this.updateComplete;
+    this.renderRoot.querySelector("#proxies")?.scrollIntoView({ block: "nearest" });
+  };
+
+  #drawDecay(): void {
+    const options = this.#options(/b[p ]?$/i.test(String(this.step.options.window)) ? "region window" : "region");
+    this.#decay.start((run) => run("ld decay", { ...options, output: "decay.tsv", plot: "decay.svg" }));
+  }
+
+  override render(): unknown {
+    const submit = (event: Event) => {
+      event.preventDefault();
+      this.#findProxies(this.#lead.trim());
+    };
+    const type = ({ target }: { target: HTMLInputElement }) => {
+      this.#lead = target.value;
+    };
+    const pick = ({ cells }: Row) => this.#findProxies(nameOf(cells, 0));
+    const framed = (step: Step, view: unknown) => keyed(step, [renderWarnings([step]), view, renderSources(step)]);
+    if (this.step.options.format === "plink1") this.#preview ??= renderPreview(this.step);
+    return html`
+      <div class="stack">
+        <seqlark-ld-map .step=${this.step} .lead=${this.#findProxies}></seqlark-ld-map>
+        ${this.#preview ?? renderTable(this.step, "Pairs", { layout: { picker: 2 }, pick })}
+        <div id="proxies" class="stack tight">
+          <h3>A lead variant and its proxies</h3>
+          <form class="row small" @submit=${submit}>
+            <input aria-label="Lead variant" placeholder="ID, or chrom:position" spellcheck="false" .value=${live(this.#lead)} @input=${type} />
+            <button>Find its proxies</button>
+            <span class="muted">Or choose a row of the table.</span>
+          </form>
+          ${this.#proxies.render((step) => framed(step, renderProxies(step, this.#findProxies)))}
+        </div>
+        <div class="stack tight">
+          <h3>Decay with distance</h3>
+          ${this.#decay.value ? nothing : html`<div class="row small"><button type="button" @click=${this.#drawDecay}>Draw the decay curve</button></div>`}
+          ${this.#decay.render((step) => framed(step, renderDecay(step)))}
+        </div>
+      </div>
+    `;
+  }
+}

@@ -1,0 +1,25 @@
+// The start of an output whose lines are too long for a table: one may hold a whole genome.
+import { html, nothing } from "lit";
+import { until } from "lit/directives/until.js";
+import type { Step } from "../run/task.js";
+
+const MOST_BYTES = 1 << 20;
+const MOST_LINES = 20;
+const MOST_COLUMNS = 200;
+
+async function preview(output: Blob): Promise<unknown> {
+  const lines = (await output.slice(0, MOST_BYTES).text()).split("\n", MOST_LINES).filter(Boolean);
+  if (lines.length === 0) return nothing;
+  const cut = (line: string) =>
+    line.length > MOST_COLUMNS ? `${line.slice(0, MOST_COLUMNS)}…` : line;
+  return html`
+    <div class="stack tight">
+      <h3>How the file starts</h3>
+      <pre tabindex="0" role="group" aria-label="Start of the file">${lines.map(cut).join("\n")}</pre>
+    </div>
+  `;
+}
+
+export function renderPreview({ result }: Step): unknown {
+  return until(preview(result.blob));
+}

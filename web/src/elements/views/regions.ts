@@ -1,0 +1,106 @@
+// Differentially methylated regions: the genome, the table, and each sample's levels in the chosen one.
+import { html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import { type Row, rowsFrom } from "../../worker/table/lines.js";
+import { announce } from "../events.js";
+import type { Target } from "../figure/pointer.js";
+import type { Source } from "../form/slots.js";
+import { renderSources } from "../run/outcome.js";
+import { type Runner, type Step, Task } from "../run/task.js";
+import { grouped } from "../words.js";
+import { excerpt } from "./excerpt.js";
+import type { Layout } from "./table.js";
+import { picked, renderFigure, renderTable, View } from "./view.js";
+
+const PLACE = { Contig: 0, "Start (from 0)": 1, End: 2 };
+const LAYOUTS: Record<string, Layout> = {
+  seqlark: { columns: { ...PLACE, "Difference in level": 3, "Significant sites": 4 }, hasHeader: true, picker: 1 },
+  radmeth: { columns: { ...PLACE, "Difference in level": 5, "Significant sites": 4 }, picker: 1 },
+};
+const READING = "input design names inputFormat minCoverage context poolStrands genome";
+const QUESTION = "design factor referenceLevel ignoreColumns";
+/** The bases that a region's figure shows on each side, where the region is no longer. */
+const LEAST_MARGIN = 500;
+/** How near a click must come to a region. */
+const REACH_PIXELS = 8;
+
+export class RegionsView extends View {
+  readonly #levels = new Task<{ step: Step; shownOptions: object }>(this);
+  #chosen: Row | undefined;
+  #merged: Step | undefined;
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    setTimeout(() => this.isConnected || this.#merged?.result.dispose());
+  }
+
+  /** The samples are merged once, and then each region needs only its own part of the table. */
+  async #countsAround(run: Runner, ...region: [string, number, number]): Promise<Source> {
+    const inputs = this.step.options.input as Source[];
+    const [only] = inputs;
+    if (only && inputs.length === 1) {
+      const isPlain = only instanceof File && !(await only.slice(0, 1).text()).startsWith("\x1f");
+      return isPlain ? new File([await excerpt(only, ...region)], only.name) : only;
+    }
+    this.#merged ??= await run("methyl table", { ...picked(this.step.options, READING), output: "table.txt" });
+    this.#levels.release();
+    return new File([await excerpt(this.#merged.result.blob, ...region)], "table.txt");
+  }
+
+  readonly #choose = async (row: Row): Promise<void> => {
+    this.#chosen = row;
+    this.requestUpdate();
+    const [contig = "", start, end] = [row.cells[0], Number(row.cells[1]) + 1, Number(row.cells[2])];
+    announce(this, "seqlark-select", { kind: "place", contig, start, end });
+    const { command, options, result } = this.step;
+    if (command !== "methyl dmr") return;
+    const margin = Math.max(LEAST_MARGIN, end - start);
+    const [from, to] = [Math.max(1, start - margin), end + margin];
+    const shade = new File([result.blob], options.output);
+    const own = { region: `${contig}:${from}-${to}`, shade, output: "levels.tsv", plot: "levels.svg" };
+    await this.#levels.start(async (run) => {
+      const input = await this.#countsAround(run, contig, from, to);
+      const step = await run("methyl levels", { input, ...picked(options, QUESTION), ...own });
+      return { step, shownOptions: { ...picked(options, `${READING} ${QUESTION}`), ...own } };
+    });
+    await this.updateComplete;
+    this.renderRoot.querySelector("#levels")?.scrollIntoView({ block: "nearest" });
+  };
+
+  readonly #chooseNearest = async ({ place }: Target): Promise<void> => {
+    if (!place) return;
+    let [nearest, least] = [undefined as Row | undefined, REACH_PIXELS * place.perPixel];
+    for await (const row of rowsFrom(this.step.result.blob, 0)) {
+      const [contig, start, end] = row.cells;
+      const distance = Math.max(Number(start) - place.position, place.position - Number(end), 0);
+      if (contig === place.contig && distance <= least) [nearest, least] = [row, distance];
+    }
+    if (nearest) await this.#choose(nearest);
+  };
+
+  override render(): unknown {
+    const { command, options, result } = this.step;
+    const layout = LAYOUTS[String(options.format ?? "seqlark")];
+    const [contig, start, end] = this.#chosen?.cells ?? [];
+    const title = this.#chosen ? `in ${contig}:${grouped(Number(start) + 1)}–${grouped(Number(end))}` : "in a region";
+    const levels = html`
+      <div id="levels" class="stack tight">
+        <h3>Each sample's levels ${title}</h3>
+        ${this.#chosen ? nothing : html`<p class="muted">Choose a region in the table, or click its peak in the figure.</p>`}
+        ${this.#levels.render(({ step, shownOptions }) =>
+          keyed(step, [renderFigure(step, `Each sample's level of methylation ${title}`), renderSources(step, shownOptions)]),
+        )}
+      </div>
+    `;
+    const found = [
+      renderTable(this.step, "Regions", { layout, pick: this.#choose, chosen: this.#chosen?.offset }),
+      command === "methyl dmr" ? levels : nothing,
+    ];
+    return html`
+      <div class="stack">
+        ${renderFigure(this.step, "The evidence for a difference in methylation, along the genome", { pick: this.#chooseNearest })}
+        ${result.report.results.regions === 0 ? html`<p>No region was found. Try a higher FDR.</p>` : found}
+      </div>
+    `;
+  }
+}

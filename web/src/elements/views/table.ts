@@ -1,0 +1,252 @@
+// Scrolls, sorts and filters a table of any size. A worker reads it, and only the rows in view are here.
+import { css, html, LitElement, nothing, type PropertyValues } from "lit";
+import { live } from "lit/directives/live.js";
+import { toFailure } from "../../error.js";
+import { Thread } from "../../thread.js";
+import type { Row } from "../../worker/table/lines.js";
+import type { Arrangement, Group } from "../../worker/table/table.js";
+import { workerUrl } from "../run/engine.js";
+import { base } from "../styles.js";
+import { grouped } from "../words.js";
+
+const ROW_PIXELS = 30;
+const ROWS_IN_VIEW = 12;
+/** Browsers refuse much taller elements. Past this, a pixel of scrolling passes more of the table. */
+const MOST_PIXELS = 4_000_000;
+const MOST_COLUMNS = 60;
+const LONGEST_CELL = 48;
+
+export interface Layout {
+  /** Each column to show, by its heading. By default the first line names them all. */
+  columns?: Record<string, number> | undefined;
+  hasHeader?: boolean;
+  /** The column whose cell is a button that picks its row. */
+  picker?: number;
+}
+
+export class TableElement extends LitElement {
+  static override properties = Object.fromEntries(
+    ["table", "layout", "label", "pick", "chosen"].map((name) => [name, { attribute: false }]),
+  );
+  static override styles = [
+    base,
+    css`
+      .scroll { border: 1px solid var(--rule); border-radius: var(--radius); overflow: auto; overflow-anchor: none; box-sizing: content-box; }
+      table { position: sticky; top: 0; min-width: 100%; border-spacing: 0; font-size: 0.85rem; font-variant-numeric: tabular-nums; }
+      th, td { height: ${ROW_PIXELS}px; padding: 0 0.7rem; border-bottom: 1px solid var(--rule); line-height: 1.2; text-align: start; white-space: pre; }
+      th { background: var(--tint); }
+      th button { width: 100%; min-height: 24px; padding: 0; border: 0; background: none; font-weight: 600; text-align: start; white-space: pre; }
+      td .link { min-height: 24px; font-weight: 400; white-space: pre; }
+      tr.chosen { background: var(--chosen); }
+      tr.pickable { cursor: pointer; }
+      tr.pickable:hover:not(.chosen) { background: var(--tint); }
+      #row { width: 7.5rem; }
+      #filter { flex: 0 1 17rem; min-width: 0; }
+    `,
+  ];
+
+  /** Tab-separated text. It and its layout are read once. */
+  declare table: Blob;
+  declare layout: Layout | undefined;
+  declare label: string;
+  declare pick: ((row: Row) => void) | undefined;
+  /** The offset of the row to highlight. */
+  declare chosen: number | undefined;
+
+  #thread: Thread | undefined;
+  #columns: [heading: string, column: number][] = [];
+  #widths: number[] = [];
+  #all = 0;
+  #count = 0;
+  #first = 0;
+  #shown = { first: 0, rows: [] as Row[] };
+  #isReading = false;
+  #arrangement: Arrangement = {};
+  #status = "Counting the rows…";
+  /** Where this element last put the scroll bar, so that it does not follow itself. */
+  #ownScroll = 0;
+  #typing: ReturnType<typeof setTimeout> | undefined;
+  #opened: Promise<void> | undefined;
+
+  override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has("table")) this.#opened = this.#tell(() => this.#open());
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    setTimeout(() => this.isConnected || this.#thread?.close());
+  }
+
+  /** The rows around this one that have its first cell. */
+  async group(offset: number): Promise<Group> {
+    await this.updateComplete;
+    await this.#opened;
+    return this.#call(({ group }) => group(offset));
+  }
+
+  #call: Thread["call"] = (request) => {
+    this.#thread ??= new Thread(workerUrl());
+    return this.#thread.call(request);
+  };
+
+  async #tell(work: () => Promise<void>): Promise<void> {
+    await work().catch((thrown) => {
+      this.#status = toFailure(thrown).message;
+    });
+    this.requestUpdate();
+  }
+
+  async #open(): Promise<void> {
+    const { columns, hasHeader = !columns } = this.layout ?? {};
+    const { headings, count } = await this.#call(({ openTable }) => openTable(this.table, hasHeader));
+    this.#columns = columns ? Object.entries(columns) : headings.map((name, column) => [name.replace(/^#/, ""), column]);
+    [this.#all, this.#count, this.#status] = [count, count, ""];
+    await this.#read();
+  }
+
+  #arrange(change: Arrangement): void {
+    const arrangement = { ...this.#arrangement, ...change };
+    [this.#arrangement, this.#status] = [arrangement, "filter" in change ? "Filtering…" : "Sorting…"];
+    this.requestUpdate();
+    this.#tell(async () => {
+      const count = await this.#call(({ arrange }) => arrange(arrangement));
+      if (count === undefined) return;
+      this.#count = count;
+      this.#goTo(0);
+      await this.#read();
+      this.#status = "";
+    });
+  }
+
+  async #read(): Promise<void> {
+    const first = this.#first;
+    const rows = await this.#call(({ rows }) => rows(first, ROWS_IN_VIEW));
+    if (first === this.#first || this.#isReading) this.#shown = { first, rows };
+    this.requestUpdate();
+  }
+
+  /** One read at a time, so that fast scrolling does not pile them up. */
+  async #catchUp(): Promise<void> {
+    if (this.#isReading) return;
+    this.#isReading = true;
+    await this.#tell(async () => {
+      while (this.#shown.first !== this.#first) await this.#read();
+    });
+    this.#isReading = false;
+  }
+
+  get #lastFirst(): number {
+    return Math.max(0, this.#count - ROWS_IN_VIEW);
+  }
+
+  get #scroller(): HTMLElement | null {
+    return this.renderRoot.querySelector(".scroll");
+  }
+
+  #goTo(row: number): void {
+    this.#first = Math.max(0, Math.min(Math.round(row) || 0, this.#lastFirst));
+    const scroller = this.#scroller;
+    if (scroller) {
+      scroller.scrollTop = ((scroller.scrollHeight - scroller.clientHeight) * this.#first) / (this.#lastFirst || 1);
+      this.#ownScroll = scroller.scrollTop;
+    }
+    this.#catchUp();
+  }
+
+  #onScroll({ target: { scrollTop, scrollHeight, clientHeight } }: { target: HTMLElement }): void {
+    if (scrollTop === this.#ownScroll) return;
+    const room = scrollHeight - clientHeight;
+    this.#ownScroll = scrollTop;
+    this.#first = Math.round(this.#lastFirst * (room - scrollTop < 1 ? 1 : Math.max(0, scrollTop) / room));
+    this.#catchUp();
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: ROWS_IN_VIEW, PageUp: -ROWS_IN_VIEW, End: this.#count, Home: -this.#count };
+    if (!(event.key in steps)) return;
+    event.preventDefault();
+    this.#goTo(this.#first + (steps[event.key] ?? 0));
+  }
+
+  /** Where the scroll bar is coarser than the rows, the wheel would skip some. */
+  readonly #onWheel = {
+    passive: false,
+    handleEvent: (event: WheelEvent) => {
+      const { deltaX, deltaY } = event;
+      if (this.#count * ROW_PIXELS <= MOST_PIXELS || Math.abs(deltaY) <= Math.abs(deltaX) || event.ctrlKey) return;
+      event.preventDefault();
+      this.#goTo(this.#first + Math.sign(deltaY) * Math.ceil(Math.abs(deltaY) / ROW_PIXELS));
+    },
+  };
+
+  #filter(): void {
+    const value = (id: string) => this.renderRoot.querySelector<HTMLInputElement>(id)?.value ?? "";
+    const [text, column] = [value("#filter").trim(), value("#column")];
+    clearTimeout(this.#typing);
+    const filter = text ? { text, column: column ? Number(column) : undefined } : undefined;
+    if (filter || this.#arrangement.filter) this.#typing = setTimeout(() => this.#arrange({ filter }), 250);
+  }
+
+  /** Up, then down, then in the file's order. */
+  #sortBy(column: number): void {
+    const { sort } = this.#arrangement;
+    const isAgain = sort?.column === column;
+    this.#arrange({ sort: isAgain && sort.isDescending ? undefined : { column, isDescending: isAgain } });
+  }
+
+  override render(): unknown {
+    if (this.#all === 0) return html`<p class="muted" role="status">${this.#status || "The table has no rows."}</p>`;
+    const columns = this.#columns.slice(0, MOST_COLUMNS);
+    const { first, rows } = this.#shown;
+    const kept = this.#count < this.#all ? `, filtered from ${grouped(this.#all)}` : "";
+    const range = this.#count > 0 ? `Rows ${grouped(first + 1)} to ${grouped(first + rows.length)} of ${grouped(this.#count)}${kept}` : "No row fits the filter";
+    const body = rows.map((row, place) => this.#renderRow(row, first + place, columns));
+    const inView = (Math.min(this.#count, ROWS_IN_VIEW) + 1) * ROW_PIXELS;
+    const height = inView + Math.min(this.#lastFirst * ROW_PIXELS, MOST_PIXELS);
+    const goTo = ({ target }: { target: HTMLInputElement }) => this.#goTo(target.valueAsNumber - 1);
+    return html`
+      <div class="stack tight">
+        <div class="row small" @input=${this.#filter}>
+          <input id="filter" type="search" aria-label="Filter" placeholder="Filter: text, >0.8, 10..20 or =name" />
+          <select id="column" aria-label="Column to filter">
+            <option value="">in any column</option>
+            ${columns.map(([heading, column]) => html`<option value=${column}>in ${heading}</option>`)}
+          </select>
+          <span class="muted push" role="status">${this.#status || range}</span>
+          ${this.#count > ROWS_IN_VIEW ? html`<input id="row" type="number" min="1" aria-label="Go to row" placeholder="Go to row" @input=${(event: Event) => event.stopPropagation()} @change=${goTo} />` : nothing}
+        </div>
+        <div class="scroll" tabindex="0" role="group" aria-label=${this.label} .style=${`max-height: ${inView + (this.#lastFirst > 0 ? 0 : 20)}px`}
+          @scroll=${this.#onScroll} @keydown=${this.#onKey} @wheel=${this.#onWheel}>
+          <div .style=${`height: ${height}px`}>
+            <table aria-rowcount=${this.#count + 1}>
+              <thead><tr aria-rowindex="1">${columns.map((column, place) => this.#renderHeading(column, place))}</tr></thead>
+              <tbody>${body}</tbody>
+            </table>
+          </div>
+        </div>
+        ${this.#columns.length > MOST_COLUMNS ? html`<p class="muted">The first ${MOST_COLUMNS} of ${grouped(this.#columns.length)} columns are shown. The download has all.</p>` : nothing}
+      </div>
+    `;
+  }
+
+  #renderHeading([heading, column]: [string, number], place: number): unknown {
+    const { sort } = this.#arrangement;
+    const [order, arrow] = sort?.column !== column ? [nothing, ""] : sort.isDescending ? ["descending", " ↓"] : ["ascending", " ↑"];
+    // Columns only widen, so that they hold still while the rows pass.
+    const width = `min-width: calc(${this.#widths[place] ?? 0}ch + 1.4rem)`;
+    return html`<th scope="col" aria-sort=${order} .style=${width}><button type="button" @click=${() => this.#sortBy(column)}>${heading || "name"}<span aria-hidden="true">${arrow}</span></button></th>`;
+  }
+
+  #renderRow(row: Row, place: number, columns: [string, number][]): unknown {
+    const isChosen = row.offset === this.chosen;
+    const cells = columns.map(([, column], shown) => {
+      const whole = row.cells[column] ?? "";
+      const text = whole.length > LONGEST_CELL ? `${whole.slice(0, LONGEST_CELL)}…` : whole;
+      this.#widths[shown] = Math.max(this.#widths[shown] ?? 0, Math.min(text.length, 16));
+      const isPicker = this.pick && column === (this.layout?.picker ?? 0);
+      const content = isPicker ? html`<button type="button" class="link" aria-pressed=${live(isChosen)}>${text}</button>` : text;
+      return html`<td title=${text === whole ? nothing : whole.slice(0, 1000)}>${content}</td>`;
+    });
+    return html`<tr aria-rowindex=${place + 2} class="${this.pick ? "pickable" : ""} ${isChosen ? "chosen" : ""}" @click=${() => this.pick?.(row)}>${cells}</tr>`;
+  }
+}

@@ -1,0 +1,31 @@
+// Numbers and places as people read them.
+
+export const grouped = (number: number): string => number.toLocaleString("en");
+
+export const counted = (number: number, noun: string): string =>
+  `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const kebabCase = (name: string): string =>
+  name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+export function byteSize(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  const amount = bytes / 1000 ** power;
+  return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${["bytes", "kB", "MB", "GB"][power]}`;
+}
+
+export interface Place {
+  contig: string;
+  position: number;
+}
+
+/** Of `contig:position`. A contig's name may itself hold colons. */
+export function parsePlace(text: string): Place {
+  const colon = text.lastIndexOf(":");
+  return { contig: text.slice(0, colon), position: Number(text.slice(colon + 1)) };
+}
+
+export const placeText = ({ contig, position }: Place): string =>
+  contig ? `${contig}:${grouped(position)}` : `${grouped(position)} bases apart`;

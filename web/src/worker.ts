@@ -1,4 +1,0 @@
-import { expose } from "comlink";
-import { Session } from "./session.js";
-
-expose(new Session());

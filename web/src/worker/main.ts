@@ -1,0 +1,32 @@
+// The package's one worker script. A worker is a session, a thread of its pool, or a table's reader.
+import { type Endpoint, expose, wrap } from "comlink";
+import nodeEndpoint from "comlink/dist/esm/node-adapter";
+import { joinPool } from "./module.js";
+import { type Caller, Session } from "./session.js";
+import { Table } from "./table/table.js";
+
+const parent = globalThis.process?.getBuiltinModule?.("node:worker_threads").parentPort;
+const isNode = parent && typeof Worker === "undefined";
+const endpoint = isNode ? nodeEndpoint(parent) : (globalThis as Endpoint);
+const caller = wrap<Caller>(endpoint);
+
+if (isNode) globalThis.reportError = ({ message }: Error) => void caller.crashed(message);
+if (isNode) process.on("uncaughtException", reportError);
+
+const [session, table] = [new Session(caller), new Table()];
+const services = {
+  load: session.load.bind(session),
+  adapters: session.adapters.bind(session),
+  run: session.run.bind(session),
+  cancel: session.cancel.bind(session),
+  drawHits: session.drawHits.bind(session),
+  joinPool,
+  openTable: table.open.bind(table),
+  arrange: table.arrange.bind(table),
+  rows: table.rows.bind(table),
+  group: table.group.bind(table),
+};
+
+export type Services = typeof services;
+
+expose(services, endpoint);

@@ -1,0 +1,57 @@
+// Loads one of the two wasm builds.
+import * as plain from "glue:plain";
+import * as threaded from "glue:threads";
+
+const PAGE_BYTES = 1 << 16;
+const MOST_BYTES = 4 * 2 ** 30;
+const LEAST_BYTES = 128 << 20;
+/** Room for the module's data and its stack. */
+const FIRST_BYTES = 8 << 20;
+
+export interface Module {
+  glue: Pick<typeof plain, "adapters" | "drawHits" | "run">;
+  memory: WebAssembly.Memory;
+  /** How large that can grow. */
+  mostBytes: number;
+}
+
+/** A shared memory reserves its maximum, and phones refuse a large one. */
+function sharedMemory(mostBytes: number): Omit<Module, "glue"> {
+  try {
+    const [initial, maximum] = [FIRST_BYTES / PAGE_BYTES, mostBytes / PAGE_BYTES];
+    return { memory: new WebAssembly.Memory({ initial, maximum, shared: true }), mostBytes };
+  } catch (error) {
+    if (mostBytes <= LEAST_BYTES) throw error;
+    return sharedMemory(mostBytes / 2);
+  }
+}
+
+async function fetchModule(url: string): Promise<Response | Uint8Array> {
+  if (url.startsWith("file:")) {
+    return process.getBuiltinModule("node:fs").readFileSync(new URL(url));
+  }
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok) throw new Error(`seqlark's module could not be loaded from ${url}.`);
+  return response;
+}
+
+export async function loadModule(url: string, threads: number): Promise<Module> {
+  if (threads === 1) {
+    const { memory } = await plain.default({ module_or_path: await fetchModule(url) });
+    return { glue: plain, memory, mostBytes: MOST_BYTES };
+  }
+  const { memory, mostBytes } = sharedMemory(MOST_BYTES);
+  await threaded.default({ module_or_path: await fetchModule(url), memory });
+  await threaded.initThreadPool(threads);
+  return { glue: threaded, memory, mostBytes };
+}
+
+/** Makes this worker a thread of the pool, once the call has been answered. */
+export async function joinPool(
+  module: WebAssembly.Module,
+  memory: WebAssembly.Memory,
+  receiver: number,
+): Promise<void> {
+  await threaded.default({ module_or_path: module, memory });
+  setTimeout(() => threaded.wbg_rayon_start_worker(receiver));
+}

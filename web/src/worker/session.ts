@@ -1,0 +1,105 @@
+// One loaded wasm module, and its runs.
+import type { Remote as Proxied } from "comlink";
+import { CANCELLED, type Failure, toFailure } from "../error.js";
+import type { Progress, QueryHits, Report } from "../generated.js";
+import { Host } from "../host.js";
+import type { Sliceable } from "../pile.js";
+import { type Remote, RemoteFile } from "../remote.js";
+import { diskOf } from "./disk.js";
+import { loadModule, type Module } from "./module.js";
+
+export interface Adapter {
+  name: string;
+  api: string;
+  /** False for an adapter that runs on the CPU. */
+  hardware: boolean;
+}
+
+/** What the thread that started the worker does for it. */
+export interface Caller {
+  progress(progress: Progress): void;
+  read(name: string, start: number, end: number): Promise<ArrayBuffer>;
+  crashed(message: string): void;
+}
+
+export interface Job {
+  command: string;
+  options: Record<string, unknown>;
+  /** Of a file that has only a size, the caller reads the slices. */
+  files: [name: string, file: Blob | Remote | { size: number }][];
+  shelf: string | undefined;
+}
+
+export interface Finished {
+  report: Report;
+  outputs: Record<string, Blob>;
+  memoryBytes: number;
+}
+
+export type Outcome = Finished | { failure: Failure };
+
+/** The budget is not a hard limit, so it leaves some of the module's memory free. */
+const BUDGET_SHARE = 3 / 4;
+
+export class Session {
+  #module: Module | undefined;
+  #resources = { threads: 1, memory: 0 };
+  #run: AbortController | undefined;
+
+  constructor(private readonly caller: Proxied<Caller>) {}
+
+  async load(wasm: string, threads: number, memory = Number.POSITIVE_INFINITY): Promise<void> {
+    this.#module = await loadModule(wasm, threads);
+    this.#resources = { threads, memory: Math.min(memory, BUDGET_SHARE * this.#module.mostBytes) };
+  }
+
+  adapters(): Promise<Adapter[]> {
+    return this.#loaded().glue.adapters() as Promise<Adapter[]>;
+  }
+
+  drawHits(hits: QueryHits): string {
+    return this.#loaded().glue.drawHits(hits);
+  }
+
+  async run({ command, options, files, shelf }: Job): Promise<Outcome> {
+    this.#run = new AbortController();
+    const { signal } = this.#run;
+    const inputs = files.map((named) => [named[0], this.#sliceable(named, signal)] as const);
+    const resources = { ...this.#resources, disk: diskOf(shelf) };
+    const host = new Host(resources, new Map(inputs), (progress) => this.caller.progress(progress));
+    signal.onabort = () => {
+      host.cancelled = true;
+    };
+    try {
+      const { glue, memory } = this.#loaded();
+      const report = (await glue.run(command, options, host)) as Report;
+      const outputs = await host.keepOutputs().catch((error) => {
+        throw { code: "write", message: `cannot keep the result: ${toFailure(error).message}.` };
+      });
+      return { report, outputs, memoryBytes: memory.buffer.byteLength };
+    } catch (thrown) {
+      await host.dropAll();
+      return { failure: signal.aborted ? CANCELLED : toFailure(thrown) };
+    } finally {
+      this.#run = undefined;
+    }
+  }
+
+  cancel(): void {
+    this.#run?.abort();
+  }
+
+  #sliceable([name, file]: Job["files"][number], signal: AbortSignal): Sliceable {
+    if (file instanceof Blob) return file;
+    if ("url" in file) return new RemoteFile(file, signal);
+    return {
+      size: file.size,
+      slice: (start, end) => ({ arrayBuffer: () => this.caller.read(name, start, end) }),
+    };
+  }
+
+  #loaded(): Module {
+    if (!this.#module) throw new Error("the wasm module is not loaded");
+    return this.#module;
+  }
+}

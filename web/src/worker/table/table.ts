@@ -1,0 +1,103 @@
+// A tab-separated result of any size, which stays in its blob. Only the rows' offsets are held.
+import { parseFilter } from "./filter.js";
+import { cellOf, type Row, rowAt, rowsFrom, scan } from "./lines.js";
+import { List, Sorter } from "./sort.js";
+
+/** In the file's own order, one row's offset is kept in this many. */
+const STRIDE = 64;
+/** Sorting takes about 40 bytes for each. */
+const MOST_ARRANGED = 25_000_000;
+const MOST_IN_GROUP = 100_000;
+
+export interface Arrangement {
+  /** Without a column, any cell may fit. */
+  filter?: { text: string; column: number | undefined };
+  sort?: { column: number; isDescending: boolean };
+}
+
+/** Neighbouring rows that have one first cell, with the offsets of the rows around them. */
+export interface Group {
+  rows: Row[];
+  before: number | undefined;
+  after: number | undefined;
+}
+
+export class Table {
+  #blob = new Blob();
+  #marks: Float64Array = new Float64Array();
+  #count = 0;
+  /** The offset of every row that is shown, if they are filtered or sorted. */
+  #order: Float64Array | undefined;
+  #arrangements = 0;
+
+  async open(blob: Blob, hasHeader: boolean): Promise<{ headings: string[]; count: number }> {
+    const header = hasHeader ? await rowAt(blob, 0) : { cells: [], end: 0 };
+    const marks = new List(Float64Array);
+    await scan(blob, header.end, (_text, _start, _end, offset) => {
+      if (this.#count++ % STRIDE === 0) marks.push(offset);
+    });
+    [this.#blob, this.#marks] = [blob, marks.values];
+    return { headings: header.cells, count: this.#count };
+  }
+
+  /** Gives the number of rows that are then shown, or nothing if a later call took over. */
+  async arrange({ filter, sort }: Arrangement): Promise<number | undefined> {
+    const turn = ++this.#arrangements;
+    if (!filter && !sort) {
+      this.#order = undefined;
+      return this.#count;
+    }
+    const [offsets, sorter] = [new List(Float64Array), new Sorter(sort?.isDescending ? -1 : 1)];
+    const fits = parseFilter(filter?.text ?? "");
+    const passes = (text: string, start: number, end: number) =>
+      filter?.column === undefined
+        ? text.slice(start, end).split("\t").some(fits)
+        : fits(cellOf(text, start, end, filter.column));
+    const visit = (text: string, start: number, end: number, offset: number) => {
+      if (filter && !passes(text, start, end)) return;
+      if (offsets.length === MOST_ARRANGED) {
+        throw new Error(`Only ${MOST_ARRANGED / 1e6} million rows can be sorted or filtered. Narrow the filter.`);
+      }
+      offsets.push(offset);
+      if (sort) sorter.add(cellOf(text, start, end, sort.column));
+    };
+    const isWanted = () => turn === this.#arrangements;
+    await scan(this.#blob, this.#marks[0] ?? this.#blob.size, visit, isWanted);
+    if (!isWanted()) return undefined;
+    const { values } = offsets;
+    const rows = sort && sorter.finish();
+    this.#order = rows ? values.map((_, place) => values[rows[place] as number] as number) : values;
+    return values.length;
+  }
+
+  /** By their places among those that are shown. */
+  async rows(first: number, count: number): Promise<Row[]> {
+    const offsets = this.#order?.subarray(first, first + count);
+    if (offsets) return Promise.all([...offsets].map((offset) => rowAt(this.#blob, offset)));
+    const rows: Row[] = [];
+    const start = this.#marks[Math.floor(first / STRIDE)] ?? this.#blob.size;
+    for await (const row of rowsFrom(this.#blob, start)) {
+      if (rows.push(row) >= (first % STRIDE) + count) break;
+    }
+    return rows.slice(first % STRIDE);
+  }
+
+  /** The group of the row at this offset, in the file's own order. */
+  async group(offset: number): Promise<Group> {
+    const nameAt = async (offset = 0) => (await rowAt(this.#blob, offset)).cells[0];
+    const name = await nameAt(offset);
+    let mark = this.#marks.findLastIndex((start) => start <= offset);
+    while (mark > 0 && (await nameAt(this.#marks[mark])) === name) mark--;
+    const group: Group = { rows: [], before: undefined, after: undefined };
+    for await (const row of rowsFrom(this.#blob, this.#marks[mark] ?? 0)) {
+      if (row.cells[0] === name) {
+        if (group.rows.length < MOST_IN_GROUP) group.rows.push(row);
+      } else if (row.offset > offset) {
+        return { ...group, after: row.offset };
+      } else {
+        [group.rows, group.before] = [[], row.offset];
+      }
+    }
+    return group;
+  }
+}
