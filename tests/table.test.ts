@@ -7,34 +7,48 @@ import { seededRandom } from "./support/files.js";
 const random = seededRandom(3);
 const pick = (choices: string[]) => choices[Math.floor(random() * choices.length)];
 const number = () => ((random() - 0.5) * 10 ** Math.floor(40 * random() - 20)).toPrecision(2);
-const word = () => pick(["", "NA", "shared_start_", "ï"]) + pick(["", "a", "abcdef", "abcdefg", "B"]);
-const rows = Array.from({ length: 12_000 }, (_, row) => [`q${Math.floor(row ** 0.5)}`, pick([number(), number(), "0", "-0", word()]), `${row}`]);
+const word = () =>
+  pick(["", "NA", "shared_start_", "ï"]) + pick(["", "a", "abcdef", "abcdefg", "B"]);
+const rows = Array.from({ length: 12_000 }, (_, row) => [
+  `q${Math.floor(row ** 0.5)}`,
+  pick([number(), number(), "0", "-0", word()]),
+  `${row}`,
+]);
 
 async function opened(content = rows) {
   const table = new Table();
   const text = `name\tvalue\trow\n${content.map((row) => row.join("\t")).join("\n")}`;
-  expect(await table.open(new Blob([text]), true)).toEqual({ headings: ["name", "value", "row"], count: content.length });
+  expect(await table.open(new Blob([text]), true)).toEqual({
+    headings: ["name", "value", "row"],
+    count: content.length,
+  });
   return table;
 }
 
 const cellsOf = (found) => found.map(({ cells }) => cells);
 
-test.each([1, -1])("numbers are sorted by value and then text by its bytes, with ties in order (%d)", async (sign) => {
-  const isNumber = (cell: string) => cell !== "" && !Number.isNaN(Number(cell));
-  const expected = rows.toSorted(([, a], [, b]) => {
-    if (isNumber(a) !== isNumber(b)) return isNumber(a) ? -1 : 1;
-    return sign * (isNumber(a) ? a - b : Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  });
-  const table = await opened();
-  expect(await table.arrange({ sort: { column: 1, isDescending: sign < 0 } })).toBe(rows.length);
-  expect(cellsOf(await table.rows(0, rows.length))).toEqual(expected);
-});
+test.each([1, -1])(
+  "numbers are sorted by value and then text by its bytes, with ties in order (%d)",
+  async (sign) => {
+    const isNumber = (cell: string) => cell !== "" && !Number.isNaN(Number(cell));
+    const expected = rows.toSorted(([, a], [, b]) => {
+      if (isNumber(a) !== isNumber(b)) return isNumber(a) ? -1 : 1;
+      return sign * (isNumber(a) ? a - b : Buffer.compare(Buffer.from(a), Buffer.from(b)));
+    });
+    const table = await opened();
+    expect(await table.arrange({ sort: { column: 1, isDescending: sign < 0 } })).toBe(rows.length);
+    expect(cellsOf(await table.rows(0, rows.length))).toEqual(expected);
+  },
+);
 
 test("rows are read from any place, and a filter may hold any letters", async () => {
   const table = await opened();
-  for (const first of [0, 63, 64, 11_995]) expect(cellsOf(await table.rows(first, 12))).toEqual(rows.slice(first, first + 12));
+  for (const first of [0, 63, 64, 11_995])
+    expect(cellsOf(await table.rows(first, 12))).toEqual(rows.slice(first, first + 12));
   await table.arrange({ filter: { text: "ïA", column: undefined } });
-  expect(cellsOf(await table.rows(0, rows.length))).toEqual(rows.filter(([, value]) => value.startsWith("ïa")));
+  expect(cellsOf(await table.rows(0, rows.length))).toEqual(
+    rows.filter(([, value]) => value.startsWith("ïa")),
+  );
 });
 
 test("a group is all the neighbours of one name", async () => {
@@ -44,16 +58,28 @@ test("a group is all the neighbours of one name", async () => {
     const { rows: found, before, after } = await table.group(all[place].offset);
     const isMate = ([name]) => name === rows[place][0];
     expect(cellsOf(found)).toEqual(rows.filter(isMate));
-    expect([before, after]).toEqual([all[rows.findIndex(isMate) - 1]?.offset, all[rows.findLastIndex(isMate) + 1]?.offset]);
+    expect([before, after]).toEqual([
+      all[rows.findIndex(isMate) - 1]?.offset,
+      all[rows.findLastIndex(isMate) + 1]?.offset,
+    ]);
   }
 });
 
 test("an excerpt of a proportion table is small, and has all of its region", async () => {
-  const lines = [["b", 200_000], ["tiny:1", 3], ["a", 200_000]].flatMap(([contig, sites]) =>
+  const lines = [
+    ["b", 200_000],
+    ["tiny:1", 3],
+    ["a", 200_000],
+  ].flatMap(([contig, sites]) =>
     Array.from({ length: sites }, (_, site) => `${contig}:${10 * site}:+:CpG\t20\t10\t20\t10\n`),
   );
   const table = new Blob(["s1\ts2\n", lines.join("")]);
-  for (const [contig, start, end] of [["b", 1, 50], ["b", 300_000, 900_000], ["tiny:1", 1, 99], ["a", 1_999_000, 3_000_000]]) {
+  for (const [contig, start, end] of [
+    ["b", 1, 50],
+    ["b", 300_000, 900_000],
+    ["tiny:1", 1, 99],
+    ["a", 1_999_000, 3_000_000],
+  ]) {
     const isInside = (line: string) => {
       const [, name, position] = line.match(/^(.+):(\d+):\+/) ?? [];
       return name === contig && Number(position) + 1 >= start && Number(position) + 1 <= end;

@@ -7,18 +7,34 @@ import { build } from "vite";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { indexOf, packOf, runCli } from "./support/cli.js";
 import { EXAMPLE, MAMMALS, PROTEINS, ROOT, scratch } from "./support/files.js";
-import { button, checkEachLook, download, field, page, table, text, visit } from "./support/page.js";
+import {
+  button,
+  checkEachLook,
+  download,
+  field,
+  page,
+  table,
+  text,
+  visit,
+} from "./support/page.js";
 import { fastaFile, queries } from "./support/sequences.js";
 import { ISOLATION, serve } from "./support/server.js";
 
 const PORTAL = scratch("");
 const DIST = scratch("node_modules/seqlark/dist");
-const exec = (program: string, words: string[], cwd = PORTAL) => execFileSync(program, words, { cwd, encoding: "utf8", timeout: 100_000 });
+const exec = (program: string, words: string[], cwd = PORTAL) =>
+  execFileSync(program, words, { cwd, encoding: "utf8", timeout: 100_000 });
 const tree = () => runCli("tree", { input: { path: MAMMALS } }).text;
 
 beforeAll(() => {
   // The suite has just built what the script before packing would.
-  const [{ filename }] = JSON.parse(exec("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", PORTAL], join(ROOT, "web")));
+  const [{ filename }] = JSON.parse(
+    exec(
+      "npm",
+      ["pack", "--json", "--ignore-scripts", "--pack-destination", PORTAL],
+      join(ROOT, "web"),
+    ),
+  );
   cpSync(join(ROOT, "examples/portal"), PORTAL, { recursive: true });
   cpSync(MAMMALS, scratch("mammals"));
   scratch("package.json", '{ "type": "module" }');
@@ -41,11 +57,17 @@ test("in Node it reads a file in slices, off the main thread, and lets the proce
     const result = await lark.run("tree", { input: await openAsBlob("mammals") });
     const { utilization } = performance.eventLoopUtilization(before);
     console.log(JSON.stringify([await result.text(), typeof createHandler, utilization < 0.9]));`;
-  expect(JSON.parse(exec("node", [scratch("main.js", script)]))).toEqual([tree(), "function", true]);
+  expect(JSON.parse(exec("node", [scratch("main.js", script)]))).toEqual([
+    tree(),
+    "function",
+    true,
+  ]);
 });
 
 test("its types check a program, with no other package", () => {
-  scratch("typed.ts", `
+  scratch(
+    "typed.ts",
+    `
     import { open } from "seqlark";
     import { createHandler } from "seqlark/edge";
     import { configure } from "seqlark/elements";
@@ -54,14 +76,23 @@ test("its types check a program, with no other package", () => {
     element.addEventListener("seqlark-result", ({ detail }) => detail.result.report.summary.length);
     export const all = [await element.run(), createHandler];
     // @ts-expect-error: a threshold is a number
-    await (await open()).run("ld pairs", { input: new Blob(), minR2: "high" });`);
-  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", target: "es2023", types: [] };
+    await (await open()).run("ld pairs", { input: new Blob(), minR2: "high" });`,
+  );
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: "nodenext",
+    target: "es2023",
+    types: [],
+  };
   scratch("tsconfig.json", JSON.stringify({ compilerOptions, files: ["typed.ts"] }));
   expect(exec(join(ROOT, "node_modules/.bin/tsc"), [])).toBe("");
 });
 
 test("the edge module is under 3 MB compressed", () => {
-  const sizes = ["edge.js", "wasm/plain/seqlark_bg.wasm"].map((name) => gzipSync(readFileSync(join(DIST, name))).length);
+  const sizes = ["edge.js", "wasm/plain/seqlark_bg.wasm"].map(
+    (name) => gzipSync(readFileSync(join(DIST, name))).length,
+  );
   expect(sizes[0] + sizes[1]).toBeLessThan(3e6);
 });
 
@@ -69,9 +100,13 @@ test("the example portal works under its strict policy, and reads its presets by
   const database = { path: indexOf(PROTEINS, "proteins.index") };
   cpSync(packOf(EXAMPLE), scratch("panel.pack"));
   const policy = readFileSync(scratch("index.html"), "utf8").match(/content="(default-src.*)"/)[1];
-  const { origin, requests } = await host(PORTAL, { headers: { "content-security-policy": policy } });
+  const { origin, requests } = await host(PORTAL, {
+    headers: { "content-security-policy": policy },
+  });
   await visit(`${origin}/`);
-  expect(await download("ld.tsv")).toBe(runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1100000-1140000" }).text);
+  expect(await download("ld.tsv")).toBe(
+    runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1100000-1140000" }).text,
+  );
   const reads = requests.filter(({ path }) => path === "/panel.pack");
   expect(reads.length > 0 && reads.every(({ range }) => range)).toBe(true);
   expect(reads.every(({ bytes }) => bytes < statSync(scratch("panel.pack")).size)).toBe(true);
@@ -79,7 +114,12 @@ test("the example portal works under its strict policy, and reads its presets by
   await field("Query sequence").fill(queries[0].letters);
   await button("Run").first().click();
   const query = fastaFile("query.fa", [{ title: "query", letters: queries[0].letters }]);
-  const expected = runCli("search", { query, database, evalue: 1e-5, outfmt: "6 std qseq sseq stitle qlen" }).text;
+  const expected = runCli("search", {
+    query,
+    database,
+    evalue: 1e-5,
+    outfmt: "6 std qseq sseq stitle qlen",
+  }).text;
   expect(await download("hits.tsv")).toBe(expected);
   await table("Hits").locator("tbody tr").nth(1).click();
   await text(`The portal was told of ${expected.split("\n")[1].split("\t")[1]}.`).waitFor();
@@ -90,9 +130,17 @@ test.each([
   ["a plain page", {}, 1],
   ["an isolated page", ISOLATION, 2],
 ])("%s loads it from a second origin", async (_, isolation, threads) => {
-  const far = await host(DIST, { headers: { "access-control-allow-origin": "*", "cross-origin-resource-policy": "cross-origin" } });
-  scratch("far.html", '<!doctype html><script type="module" src="far.js"></script><seqlark-tree input="mammals"></seqlark-tree>');
-  scratch("far.js", `import { configure } from "${far.origin}/elements.js"; configure({ threads: 2 }); document.querySelector("seqlark-tree").run();`);
+  const far = await host(DIST, {
+    headers: { "access-control-allow-origin": "*", "cross-origin-resource-policy": "cross-origin" },
+  });
+  scratch(
+    "far.html",
+    '<!doctype html><script type="module" src="far.js"></script><seqlark-tree input="mammals"></seqlark-tree>',
+  );
+  scratch(
+    "far.js",
+    `import { configure } from "${far.origin}/elements.js"; configure({ threads: 2 }); document.querySelector("seqlark-tree").run();`,
+  );
   const policy = `default-src 'none'; script-src 'self' ${far.origin} 'wasm-unsafe-eval'; worker-src blob: ${far.origin}; connect-src 'self' ${far.origin}; img-src data:`;
   const near = await host(PORTAL, { headers: { ...isolation, "content-security-policy": policy } });
   await visit(`${near.origin}/far.html`, undefined, far.origin);
@@ -104,12 +152,22 @@ test.each([
 test("a Vite build takes the worker and the wasm along", async () => {
   mkdirSync(scratch("app/public"), { recursive: true });
   cpSync(MAMMALS, scratch("app/public/mammals"));
-  scratch("app/index.html", '<!doctype html><script type="module" src="./main.js"></script><seqlark-tree input="mammals" autorun></seqlark-tree>');
-  scratch("app/main.js", `import { open } from "seqlark"; import "seqlark/elements"; globalThis.opened = open();`);
+  scratch(
+    "app/index.html",
+    '<!doctype html><script type="module" src="./main.js"></script><seqlark-tree input="mammals" autorun></seqlark-tree>',
+  );
+  scratch(
+    "app/main.js",
+    `import { open } from "seqlark"; import "seqlark/elements"; globalThis.opened = open();`,
+  );
   await build({ root: scratch("app"), configFile: false, logLevel: "warn" });
   await visit(`${(await host(scratch("app/dist"))).origin}/`);
   expect(await download("tree.nwk")).toBe(tree());
-  expect(await page.evaluate(async () => (await (await (await opened).run("tree", { input: { url: "mammals" } })).text()))).toBe(tree());
+  expect(
+    await page.evaluate(
+      async () => await (await (await opened).run("tree", { input: { url: "mammals" } })).text(),
+    ),
+  ).toBe(tree());
 });
 
 test("a host may put each file anywhere, and is told of one that is missing", async () => {
@@ -118,9 +176,14 @@ test("a host may put each file anywhere, and is told of one that is missing", as
   cpSync(join(DIST, "wasm/plain/seqlark_bg.wasm"), scratch("m.wasm"));
   const { origin, requests } = await host(PORTAL);
   await visit(`${origin}/blank.html`);
-  const outcomes = await page.evaluate(`import("/node_modules/seqlark/dist/index.js").then(({ open }) => Promise.all(
+  const outcomes =
+    await page.evaluate(`import("/node_modules/seqlark/dist/index.js").then(({ open }) => Promise.all(
     [{ worker: "w.js", plainWasm: "m.wasm" }, { worker: "lost.js" }, { plainWasm: "lost.wasm" }].map((urls) =>
       open({ urls }).then(({ threads }) => threads, ({ message }) => message))))`);
-  expect(outcomes).toEqual([1, expect.stringContaining("/lost.js"), expect.stringContaining("/lost.wasm")]);
+  expect(outcomes).toEqual([
+    1,
+    expect.stringContaining("/lost.js"),
+    expect.stringContaining("/lost.wasm"),
+  ]);
   expect(requests.map(({ path }) => path)).toEqual(expect.arrayContaining(["/w.js", "/m.wasm"]));
 });

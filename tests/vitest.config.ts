@@ -11,11 +11,7 @@ const SUITES = {
     "methylation-example.test.ts",
   ],
   gpu: ["differential.test.ts"],
-  browser: [
-    "differential.test.ts",
-    "page/*.test.ts",
-    "tarball.test.ts",
-  ],
+  browser: ["differential.test.ts", "page/*.test.ts", "tarball.test.ts"],
   cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts"],
   peers: [
     "peers.test.ts",

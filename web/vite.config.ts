@@ -21,12 +21,21 @@ const site: Plugin = {
     order: "post",
     async handler(_, bundle) {
       const hash = createHash("sha256");
-      for (const file of Object.values(bundle)) hash.update(file.type === "chunk" ? file.code : file.source);
+      for (const file of Object.values(bundle))
+        hash.update(file.type === "chunk" ? file.code : file.source);
       const files = Object.keys(bundle).map((name) => (name === "index.html" ? "./" : name));
-      const constants = JSON.stringify({ version: hash.digest("hex").slice(0, 16), files, headers: HEADERS });
+      const constants = JSON.stringify({
+        version: hash.digest("hex").slice(0, 16),
+        files,
+        headers: HEADERS,
+      });
       const path = `${import.meta.dirname}/page/service-worker.ts`;
       const { code } = await transformWithOxc(readFileSync(path, "utf8"), path);
-      this.emitFile({ type: "asset", fileName: "service-worker.js", source: `const SITE = ${constants};\n${code}` });
+      this.emitFile({
+        type: "asset",
+        fileName: "service-worker.js",
+        source: `const SITE = ${constants};\n${code}`,
+      });
     },
   },
 };

@@ -3,7 +3,10 @@
 import { defineConfig, type Plugin } from "vite";
 
 const here = import.meta.dirname;
-const ENTRIES: Record<string, string> = { index: "src/index.ts", elements: "src/elements/index.ts" };
+const ENTRIES: Record<string, string> = {
+  index: "src/index.ts",
+  elements: "src/elements/index.ts",
+};
 const WORKER: Record<string, string> = { worker: "src/worker/main.ts" };
 
 /** This build must leave the assets' URLs alone, but that of a user's page must not. */

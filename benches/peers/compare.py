@@ -20,6 +20,7 @@ from protein import (
     swiss_prot,
     swiss_queries,
 )
+from wasm import Work
 
 Pairs = set[tuple[str, str]]
 
@@ -116,7 +117,7 @@ def wasm(bench: Bench) -> None:
     print(f"  blastp: {usage.cpu:.2f} s, {usage.wall:.2f} s elapsed, {len(truth)} pairs", flush=True)
     ours(bench, query, database, truth, "--mode sensitive")
     for given in [database, bench.untimed("swiss-prot.index", "index", database)]:
-        usage = timed("node", Path(__file__).with_name("search.mjs"), query, given, output)
+        usage = timed(*Work("search", {"query": query, "database": given, "maxTargetSeqs": 0}).in_package(output))
         show(f"seqlark in Node, {given.name} ({usage.wall:.2f} s elapsed)", usage, output, truth)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from harness import Bench, read_table, require, run
 from methyl import DNMTOOLS, simulate, write_design
 from numpy.typing import NDArray
+from wasm import Work
 
 CONTIGS, SITES_A_CONTIG, SAMPLES = 28, 1_000_000, 6
 PEER_SITES = CONTIGS * SITES_A_CONTIG // 100
@@ -91,7 +92,8 @@ def main() -> None:
         within = [row for row in truth if row[0] == "chr1" and int(row[1]) <= last]
         print(f"dnmtools on a hundredth: {seconds} s; {accuracy(bench.dir / 'merged.bed', within)}", flush=True)
     if "wasm" in args.parts:
-        usage = run("node", Path(__file__).with_name("dmr.mjs"), study, bench.dir / "methylome-wasm.bed")
+        work = Work("methyl dmr", {"input": study / "sheet.csv", "files": sorted(study.glob("*.cov"))})
+        usage = run(*work.in_package(bench.dir / "methylome-wasm.bed"))
         require(filecmp.cmp(regions, bench.dir / "methylome-wasm.bed", shallow=False), "wasm's regions differ")
         print(f"seqlark in wasm: {usage}; the same bytes")
 

@@ -4,7 +4,28 @@ import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
 import { n315 } from "../support/dna.js";
 import { N315, QUERIES, STRAINS, scratch } from "../support/files.js";
-import { alert, anywhere, button, checkEachLook, choose, copyToScratch, download, drop, dropPaths, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, MARKUP_ID, page, pointAt, preview, run, text, visitView } from "../support/page.js";
+import {
+  alert,
+  anywhere,
+  button,
+  checkEachLook,
+  choose,
+  copyToScratch,
+  download,
+  drop,
+  dropPaths,
+  expectDownloadsOfShownCommand,
+  expectNoMarkup,
+  field,
+  figure,
+  MARKUP_ID,
+  page,
+  pointAt,
+  preview,
+  run,
+  text,
+  visitView,
+} from "../support/page.js";
 
 beforeEach(() => visitView("align"));
 
@@ -19,7 +40,9 @@ test("chosen files give the shown command's output and map, in each format", asy
     await run();
     const [output] = await expectDownloadsOfShownCommand(`aligned.${format}`, "changes.svg");
     const lines = output.trimEnd().split("\n").slice(0, 20);
-    expect((await preview()).split("\n")).toEqual(lines.map((line) => line.replace(/(?<=^.{200}).+/, "…")));
+    expect((await preview()).split("\n")).toEqual(
+      lines.map((line) => line.replace(/(?<=^.{200}).+/, "…")),
+    );
   }
   // The middle of the first row, whose reference has 20,000 bases.
   const [, name, position] = (await pointAt(map(), 559, 249)).match(/(.*)\nN315:(.*)/);
@@ -44,18 +67,26 @@ test("one click sends the alignment on to LD or a tree", async () => {
   await dropPaths(anywhere(), N315, STRAINS);
   await run();
   const aligned = (format: string) => {
-    const { text } = runCli("align", { queries: { path: STRAINS }, reference: { path: N315 }, format });
+    const { text } = runCli("align", {
+      queries: { path: STRAINS },
+      reference: { path: N315 },
+      format,
+    });
     return { path: scratch(`aligned.${format}`, text) };
   };
   await button("Find its linkage disequilibrium").click();
-  expect((await download("ld.tsv")) === runCli("ld pairs", { input: aligned("vcf") }).text).toBe(true);
+  expect((await download("ld.tsv")) === runCli("ld pairs", { input: aligned("vcf") }).text).toBe(
+    true,
+  );
   await page.goBack();
   await button("Build its tree").click();
   expect(await download("tree.nwk")).toBe(runCli("tree", { input: aligned("fasta") }).text);
 });
 
 test("what is wrong is named, and users' names stay text", async () => {
-  await field("Query sequence").fill(`>${MARKUP_ID}\n${n315.letters.slice(0, 500)}\n><i>stray</i>\nACGTTGCATG`);
+  await field("Query sequence").fill(
+    `>${MARKUP_ID}\n${n315.letters.slice(0, 500)}\n><i>stray</i>\nACGTTGCATG`,
+  );
   await drop("reference", "<i>proteins</i>.fa", readFileSync(QUERIES));
   await run();
   await alert("<i>proteins</i>.fa");

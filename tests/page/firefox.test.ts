@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
+import type { Report } from "../../web/src/generated.js";
 import { EXAMPLE_RESULTS } from "../support/examples.js";
 import { scratch } from "../support/files.js";
 import { ISOLATION, SITE, serve } from "../support/server.js";
@@ -13,21 +14,33 @@ import { ISOLATION, SITE, serve } from "../support/server.js";
 async function drive(views: string[]) {
   const deep = (root, selector) => [
     ...root.querySelectorAll(selector),
-    ...[...root.querySelectorAll("*")].flatMap(({ shadowRoot }) => (shadowRoot ? deep(shadowRoot, selector) : [])),
+    ...[...root.querySelectorAll("*")].flatMap(({ shadowRoot }) =>
+      shadowRoot ? deep(shadowRoot, selector) : [],
+    ),
   ];
   const found = [];
   for (const view of views) {
     const section = document.querySelector(`[data-view=${view}]`);
-    let result;
+    let result: { blob: Blob; report: Report } | undefined;
     section.addEventListener("seqlark-result", ({ detail }) => {
       result = detail.result;
     });
     document.querySelector(`[data-example=${view}]`).click();
-    const isShown = () => result && deep(section, "svg").length > 0 && deep(section, view === "align" ? "pre" : "td").length > 0;
-    while (!isShown() && deep(section, "[role=alert]").length === 0) await new Promise((resume) => setTimeout(resume, 100));
-    const digest = result && (await crypto.subtle.digest("SHA-256", await result.blob.arrayBuffer()));
-    const hex = digest && [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-    found.push([hex ?? deep(section, "[role=alert]")[0].textContent, result?.report.work.threads.length === navigator.hardwareConcurrency]);
+    const isShown = () =>
+      result &&
+      deep(section, "svg").length > 0 &&
+      deep(section, view === "align" ? "pre" : "td").length > 0;
+    while (!isShown() && deep(section, "[role=alert]").length === 0)
+      await new Promise((resume) => setTimeout(resume, 100));
+    const digest =
+      result && (await crypto.subtle.digest("SHA-256", await result.blob.arrayBuffer()));
+    const hex =
+      digest &&
+      [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+    found.push([
+      hex ?? deep(section, "[role=alert]")[0].textContent,
+      result?.report.work.threads.length === navigator.hardwareConcurrency,
+    ]);
   }
   await fetch(`found/${btoa(JSON.stringify(found))}`);
 }
@@ -60,9 +73,17 @@ test("each example gives the command line's bytes, on all threads", async () => 
     "network.connectivity-service.enabled": false,
   };
   mkdirSync(scratch("firefox"));
-  scratch("firefox/user.js", Object.entries(preferences).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`).join(""));
+  scratch(
+    "firefox/user.js",
+    Object.entries(preferences)
+      .map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`)
+      .join(""),
+  );
   const words = ["--headless", "--no-remote", "--profile", scratch("firefox"), `${host.origin}/`];
-  const firefox = spawn(process.env.FIREFOX ?? "firefox-esr", words, { stdio: "ignore", env: { ...process.env, HOME: scratch("firefox") } });
+  const firefox = spawn(process.env.FIREFOX ?? "firefox-esr", words, {
+    stdio: "ignore",
+    env: { ...process.env, HOME: scratch("firefox") },
+  });
   const exited = once(firefox, "exit");
   onTestFinished(async () => {
     firefox.kill();
@@ -70,6 +91,8 @@ test("each example gives the command line's bytes, on all threads", async () => 
     host.close();
     sink.close();
   });
-  const digests = EXAMPLE_RESULTS.map(([, , expected]) => createHash("sha256").update(expected()).digest("hex"));
+  const digests = EXAMPLE_RESULTS.map(([, , expected]) =>
+    createHash("sha256").update(expected()).digest("hex"),
+  );
   expect(await Promise.race([reported, exited])).toEqual(digests.map((digest) => [digest, true]));
 });

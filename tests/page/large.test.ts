@@ -2,7 +2,20 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { newTab, siteUrl, withProfile } from "../support/chromium.js";
 import { seededRandom } from "../support/files.js";
-import { alert, button, cellsOfRow, checkEachLook, download, field, page, run, screenshot, table, text, visit } from "../support/page.js";
+import {
+  alert,
+  button,
+  cellsOfRow,
+  checkEachLook,
+  download,
+  field,
+  page,
+  run,
+  screenshot,
+  table,
+  text,
+  visit,
+} from "../support/page.js";
 import { ISOLATION, SITE, serve } from "../support/server.js";
 
 const HEADER = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT";
@@ -15,12 +28,20 @@ const visitWithProfile = async () => visit(`${await siteUrl()}#ld`, await profil
 /** Gives the page a VCF whose records take turns at seven sets of calls. Its blobs share their bytes. */
 function addRepetitiveVcf(samples: number, records: number) {
   const random = seededRandom(1);
-  const calls = Array.from({ length: 7 }, () => Array.from({ length: samples }, () => `\t${Number(random() < 0.3)}|${Number(random() < 0.3)}`).join(""));
+  const calls = Array.from({ length: 7 }, () =>
+    Array.from(
+      { length: samples },
+      () => `\t${Number(random() < 0.3)}|${Number(random() < 0.3)}`,
+    ).join(""),
+  );
   const header = `${HEADER}${Array.from({ length: samples }, (_, sample) => `\ts${sample}`).join("")}`;
   return page.evaluate(
     async ([header, calls, records]) => {
       const blobs = calls.map((text) => new Blob([text]));
-      const lines = Array.from({ length: records }, (_, at) => [`\n1\t${10_000 * (at + 1)}\tv${at}\tA\tG\t.\t.\t.\tGT`, blobs[at % 7]]);
+      const lines = Array.from({ length: records }, (_, at) => [
+        `\n1\t${10_000 * (at + 1)}\tv${at}\tA\tG\t.\t.\t.\tGT`,
+        blobs[at % 7],
+      ]);
       const file = new File([header, ...lines.flat(), "\n"], "large.vcf");
       const element = document.querySelector("seqlark-ld");
       element.addEventListener("seqlark-result", ({ detail }) => {
@@ -35,7 +56,9 @@ function addRepetitiveVcf(samples: number, records: number) {
 
 const shelves = () =>
   page.evaluate(async () => {
-    const root = await (await navigator.storage.getDirectory()).getDirectoryHandle("seqlark", { create: true });
+    const root = await (await navigator.storage.getDirectory()).getDirectoryHandle("seqlark", {
+      create: true,
+    });
     return (await Array.fromAsync(root.keys())).length;
   });
 
@@ -46,15 +69,25 @@ test("a VCF of over 4 GB runs in under 1 GB of wasm memory", async () => {
   await run();
   await page.getByRole("button", { name: "Download ld.tsv" }).waitFor(LONG);
   // Within the window of 100 records, each is a copy of every seventh, and independent of the others.
-  const pairs = Array.from({ length: 14 }, (_, step) => records - 7 * (step + 1)).reduce((sum, more) => sum + more);
+  const pairs = Array.from({ length: 14 }, (_, step) => records - 7 * (step + 1)).reduce(
+    (sum, more) => sum + more,
+  );
   const { report, memoryBytes } = await page.evaluate(() => ({ ...result }));
-  console.log(`${report.seconds.toFixed(1)} s, in ${Math.round(memoryBytes / 1e6)} MB of wasm memory`);
+  console.log(
+    `${report.seconds.toFixed(1)} s, in ${Math.round(memoryBytes / 1e6)} MB of wasm memory`,
+  );
   expect([report.records.used, report.results.pairs]).toEqual([records, pairs]);
   expect(memoryBytes).toBeLessThan(1e9);
-  expect((await download("ld.tsv")).endsWith(`v${records - 8}\t1\t${10_000 * records}\tv${records - 1}\t1\n`)).toBe(true);
+  expect(
+    (await download("ld.tsv")).endsWith(
+      `v${records - 8}\t1\t${10_000 * records}\tv${records - 1}\t1\n`,
+    ),
+  ).toBe(true);
 });
 
-test("ten million rows lie on disk, scroll to the last, sort and filter, and are cleared away", { timeout: 400_000 }, async () => {
+test("ten million rows lie on disk, scroll to the last, sort and filter, and are cleared away", {
+  timeout: 400_000,
+}, async () => {
   await visitWithProfile();
   const records = 4500;
   await addRepetitiveVcf(30, records);
@@ -62,16 +95,31 @@ test("ten million rows lie on disk, scroll to the last, sort and filter, and are
   await field("Window").fill("all");
   await run();
   const all = (records * (records - 1)) / 2;
-  await table("Pairs").getByText(`Rows 1 to 12 of ${all.toLocaleString("en")}`).waitFor(LONG);
+  await table("Pairs")
+    .getByText(`Rows 1 to 12 of ${all.toLocaleString("en")}`)
+    .waitFor(LONG);
   expect(await shelves()).toBe(1);
 
   const scroller = page.getByRole("group", { name: "Pairs", exact: true });
   await scroller.evaluate((element) => element.scrollTo(0, element.scrollHeight));
   expect((await cellsOfRow("Pairs", all)).slice(2, 6)).toEqual(["v4498", "1", "45000000", "v4499"]);
-  await expect.poll(() => table("Pairs").locator("tbody tr").last().evaluate((row) => row.getBoundingClientRect().bottom <= row.closest(".scroll").getBoundingClientRect().bottom)).toBe(true);
+  await expect
+    .poll(() =>
+      table("Pairs")
+        .locator("tbody tr")
+        .last()
+        .evaluate(
+          (row) =>
+            row.getBoundingClientRect().bottom <=
+            row.closest(".scroll").getBoundingClientRect().bottom,
+        ),
+    )
+    .toBe(true);
   await scroller.hover();
   await page.mouse.wheel(0, -90);
-  await table("Pairs").getByText(`to ${(all - 3).toLocaleString("en")} of`).waitFor();
+  await table("Pairs")
+    .getByText(`to ${(all - 3).toLocaleString("en")} of`)
+    .waitFor();
   await screenshot("ten-million-rows");
 
   const timed = async (name: string, action: () => Promise<void>, rows: string) => {
@@ -81,11 +129,17 @@ test("ten million rows lie on disk, scroll to the last, sort and filter, and are
     console.log(`${name}: ${((performance.now() - start) / 1000).toFixed(1)} s`);
   };
   await timed("sorting numbers", () => button("POS_B").click(), "Rows 1 to 12 of");
-  expect([(await cellsOfRow("Pairs", 3))[2], (await cellsOfRow("Pairs", 4))[5]]).toEqual(["v1", "v3"]);
+  expect([(await cellsOfRow("Pairs", 3))[2], (await cellsOfRow("Pairs", 4))[5]]).toEqual([
+    "v1",
+    "v3",
+  ]);
   await scroller.press("End");
   await cellsOfRow("Pairs", all);
   await timed("sorting text", () => button("ID_B").click(), "Rows 1 to 12 of");
-  expect([(await cellsOfRow("Pairs", 2))[5], (await cellsOfRow("Pairs", 12))[5]]).toEqual(["v10", "v100"]);
+  expect([(await cellsOfRow("Pairs", 2))[5], (await cellsOfRow("Pairs", 12))[5]]).toEqual([
+    "v10",
+    "v100",
+  ]);
   await field("Column to filter").selectOption("in ID_A");
   await timed("filtering", () => field("Filter").fill("=v4000"), "of 499, filtered");
 
@@ -104,7 +158,11 @@ test("the files of a tab that has gone are cleared, and those of a living one ar
   await table("Pairs").getByText("of 1,124,250").waitFor(LONG);
   const first = page;
   await visitWithProfile();
-  await page.evaluate(async () => (await (await navigator.storage.getDirectory()).getDirectoryHandle("seqlark")).getDirectoryHandle("crashed.0", { create: true }));
+  await page.evaluate(async () =>
+    (
+      await (await navigator.storage.getDirectory()).getDirectoryHandle("seqlark")
+    ).getDirectoryHandle("crashed.0", { create: true }),
+  );
   await button("Try the example").click();
   await table("Pairs").waitFor();
   expect(await shelves()).toBe(1);
@@ -114,7 +172,8 @@ test("the files of a tab that has gone are cleared, and those of a living one ar
 
 test("a run that does not yield is cancelled all the same, and the next one works", async () => {
   // This worker never hears of the cancellation, as if one block took for ever.
-  const deaf = 'addEventListener("message", (event) => event.data.path?.[0] === "cancel" && event.stopImmediatePropagation());';
+  const deaf =
+    'addEventListener("message", (event) => event.data.path?.[0] === "cancel" && event.stopImmediatePropagation());';
   await visitRewritten(deaf);
   await addRepetitiveVcf(50_000, 21_000);
   await run();
@@ -125,11 +184,14 @@ test("a run that does not yield is cancelled all the same, and the next one work
 });
 
 async function visitRewritten(prelude: string) {
-  const rewrite = (path: string, content: Buffer) => (/assets\/worker/.test(path) ? `${prelude}\n${content}` : content);
+  const rewrite = (path: string, content: Buffer) =>
+    /assets\/worker/.test(path) ? `${prelude}\n${content}` : content;
   const host = await serve({ "/": SITE }, { headers: ISOLATION, rewrite });
   onTestFinished(host.close);
   const tab = await newTab();
-  await tab.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }));
+  await tab.addInitScript(() =>
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }),
+  );
   await visit(`${host.origin}/#ld`, tab);
 }
 
@@ -163,7 +225,9 @@ test("with only a small memory, a job that cannot fit is refused with its comman
 
 test("a run that traps for want of memory is reported, and the next one works", async () => {
   await visitRewritten(SMALL_MEMORY);
-  await page.evaluate(() => document.querySelector("seqlark-ld").setAttribute("options", '{"maxMemory": "8G"}'));
+  await page.evaluate(() =>
+    document.querySelector("seqlark-ld").setAttribute("options", '{"maxMemory": "8G"}'),
+  );
   await addRepetitiveVcf(50_000, 21_000);
   await field("Window").fill("all");
   await run();

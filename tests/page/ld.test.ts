@@ -4,12 +4,37 @@ import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
 import { EXAMPLE, ROOT, rewrittenExample, scratch, tableOf } from "../support/files.js";
-import { alert, button, cellsOfRow, checkEachLook, choose, chooseJob, click, commandLine, copyToScratch, drop, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, MARKUP_ID, page, pointAt, run, screenshot, table, text, toggleMoreOptions, visitView } from "../support/page.js";
+import {
+  alert,
+  button,
+  cellsOfRow,
+  checkEachLook,
+  choose,
+  chooseJob,
+  click,
+  commandLine,
+  copyToScratch,
+  drop,
+  expectDownloadsOfShownCommand,
+  expectNoMarkup,
+  field,
+  figure,
+  MARKUP_ID,
+  page,
+  pointAt,
+  run,
+  screenshot,
+  table,
+  text,
+  toggleMoreOptions,
+  visitView,
+} from "../support/page.js";
 
 beforeEach(() => visitView("ld"));
 
 const cells = () => figure("Heat map").locator("image");
-const placesOfMap = async (): Promise<string[]> => JSON.parse(await cells().getAttribute("data-rows"));
+const placesOfMap = async (): Promise<string[]> =>
+  JSON.parse(await cells().getAttribute("data-rows"));
 
 test("a chosen file gives the command line's pairs, and the map zooms down to one of them", async () => {
   await checkEachLook("ld-empty");
@@ -25,9 +50,15 @@ test("a chosen file gives the command line's pairs, and the map zooms down to on
   await expectDownloadsOfShownCommand("zoomed.svg");
   const pairs = tableOf(readFileSync(scratch("zoomed.tsv"), "utf8"));
   const places = await placesOfMap();
-  const cellOf = (pair: string[]) => [pair[4], pair[1]].map((position) => places.indexOf(`20:${position}`) + 0.5) as [number, number];
+  const cellOf = (pair: string[]) =>
+    [pair[4], pair[1]].map((position) => places.indexOf(`20:${position}`) + 0.5) as [
+      number,
+      number,
+    ];
   const pair = pairs.slice(1).find((pair) => cellOf(pair)[0] - cellOf(pair)[1] > 20);
-  expect(await pointAt(cells(), ...cellOf(pair))).toContain(`${pair[2]} and ${pair[5]}: r² = ${pair[6]}`);
+  expect(await pointAt(cells(), ...cellOf(pair))).toContain(
+    `${pair[2]} and ${pair[5]}: r² = ${pair[6]}`,
+  );
 
   await click();
   const [proxies] = await expectDownloadsOfShownCommand("proxies.tsv", "proxies.svg");
@@ -37,7 +68,9 @@ test("a chosen file gives the command line's pairs, and the map zooms down to on
   await checkEachLook("ld-explored");
 
   await button("Right").click();
-  await expect.poll(async () => (await placesOfMap())[0] > places[0], { timeout: 20_000 }).toBe(true);
+  await expect
+    .poll(async () => (await placesOfMap())[0] > places[0], { timeout: 20_000 })
+    .toBe(true);
   await button("Show all").click();
   await expect.poll(() => cells().getAttribute("data-bin")).toBe("16");
 });
@@ -55,10 +88,14 @@ test("a cell far from the diagonal zooms to a rectangle", async () => {
 test("the table sorts and filters", async () => {
   await field("Region").fill("20:1000000-1100000");
   await button("Try the example").click();
-  const [, ...rows] = tableOf(runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1000000-1100000" }).text);
+  const [, ...rows] = tableOf(
+    runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1000000-1100000" }).text,
+  );
   expect(rows.length).toBeGreaterThan(5000);
   const expectRows = async (expected: string[][]) => {
-    await table("Pairs").getByText(`of ${expected.length.toLocaleString("en")}`).waitFor();
+    await table("Pairs")
+      .getByText(`of ${expected.length.toLocaleString("en")}`)
+      .waitFor();
     await expect.poll(() => cellsOfRow("Pairs", 1)).toEqual(expected[0]);
     await page.getByRole("group", { name: "Pairs", exact: true }).press("End");
     expect(await cellsOfRow("Pairs", expected.length)).toEqual(expected.at(-1));
@@ -116,10 +153,17 @@ test("folded options and files reach the command", async () => {
 });
 
 test("a bad file's message names the line, and users' names stay text", async () => {
-  await drop("input", "<i>bad</i>.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n1\t2\n");
+  await drop(
+    "input",
+    "<i>bad</i>.vcf",
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n1\t2\n",
+  );
   await run();
   await alert("<i>bad</i>.vcf, line 2: ");
-  const named = rewrittenExample(60, String).replace(/^20\t(\d+)\t\S+/gm, `<i>20\t$1\t${MARKUP_ID}`);
+  const named = rewrittenExample(60, String).replace(
+    /^20\t(\d+)\t\S+/gm,
+    `<i>20\t$1\t${MARKUP_ID}`,
+  );
   await drop("input", "<i>named</i>.vcf", named);
   await run();
   const [contig, , id] = await cellsOfRow("Pairs", 1);

@@ -4,7 +4,34 @@ import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
 import { SAMPLE_FILES, SHEET, scratch, tableOf } from "../support/files.js";
 import { EXAMPLE_STUDY, proportionTable, strandedFiles } from "../support/methylation.js";
-import { alert, anywhere, cellsOfRow, checkEachLook, choose, chooseJob, click, commandLine, copyToScratch, download, drop, dropAll, dropPaths, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, MARKUP_ID, page, pointAt, run, screenshot, table, text, toggleMoreOptions, visitView } from "../support/page.js";
+import {
+  alert,
+  anywhere,
+  cellsOfRow,
+  checkEachLook,
+  choose,
+  chooseJob,
+  click,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  dropAll,
+  dropPaths,
+  expectDownloadsOfShownCommand,
+  expectNoMarkup,
+  field,
+  figure,
+  MARKUP_ID,
+  page,
+  pointAt,
+  run,
+  screenshot,
+  table,
+  text,
+  toggleMoreOptions,
+  visitView,
+} from "../support/page.js";
 
 beforeEach(() => visitView("methylation"));
 
@@ -22,7 +49,11 @@ test("samples that are put in groups give the command line's regions, and each o
   await run();
   copyToScratch(...SAMPLE_FILES);
   scratch("samples.csv", await download("samples.csv"));
-  const [regions] = await expectDownloadsOfShownCommand("regions.bed", "sites.tsv", "methylation.svg");
+  const [regions] = await expectDownloadsOfShownCommand(
+    "regions.bed",
+    "sites.tsv",
+    "methylation.svg",
+  );
   expect(regions).toBe(exampleCli().text);
   const [, first, ...others] = tableOf(regions);
   expect(await cellsOfRow("Regions", 1)).toEqual(first.slice(0, 5));
@@ -35,16 +66,30 @@ test("samples that are put in groups give the command line's regions, and each o
 
   const [contig, start] = others.findLast((row) => row[4] > 10);
   const stretch = figure("The evidence").locator(`[data-contig=${contig}]`);
-  const [x, width, from, to] = await Promise.all(["x", "width", "data-from", "data-to"].map(async (name) => Number(await stretch.getAttribute(name))));
-  expect(await pointAt(stretch, x + (width * (start - from)) / (to - from), 200)).toMatch(`${contig}:`);
+  const [x, width, from, to] = await Promise.all(
+    ["x", "width", "data-from", "data-to"].map(async (name) =>
+      Number(await stretch.getAttribute(name)),
+    ),
+  );
+  expect(await pointAt(stretch, x + (width * (start - from)) / (to - from), 200)).toMatch(
+    `${contig}:`,
+  );
   await click();
-  await figure(`level of methylation in ${contig}:${(Number(start) + 1).toLocaleString("en")}`).waitFor();
+  await figure(
+    `level of methylation in ${contig}:${(Number(start) + 1).toLocaleString("en")}`,
+  ).waitFor();
 });
 
 test("a sheet that is dropped with its files is run with the chosen options", async () => {
   const { files, genome } = strandedFiles(EXAMPLE_STUDY);
   const rows = EXAMPLE_STUDY.samples.map(({ name, group }, i) =>
-    [name, group === "treated" ? "-dox" : "+dox", i % 2, `note ${i}`, `data/${basename(files[i].path)}`].join(),
+    [
+      name,
+      group === "treated" ? "-dox" : "+dox",
+      i % 2,
+      `note ${i}`,
+      `data/${basename(files[i].path)}`,
+    ].join(),
   );
   const sheet = scratch("Ann's study.csv", `sample,group,batch,remark,file\n${rows.join("\n")}\n`);
   await dropPaths(anywhere(), ...files.map(({ path }) => path).reverse(), sheet, genome.path);
@@ -58,7 +103,9 @@ test("a sheet that is dropped with its files is run with the chosen options", as
   await run();
   const [regions] = await expectDownloadsOfShownCommand("regions.bed");
   await text(/lower in \+dox; .* under 0.02/).waitFor();
-  expect(await commandLine()).toMatch(/--genome .* --min-coverage 8 .* --ignore-columns remark --pool-strands/);
+  expect(await commandLine()).toMatch(
+    /--genome .* --min-coverage 8 .* --ignore-columns remark --pool-strands/,
+  );
   expect(tableOf(regions).length).toBeGreaterThan(5);
   await table("Regions").locator("tbody tr").first().click();
   await expectDownloadsOfShownCommand("levels.tsv", "levels.svg");
@@ -68,7 +115,12 @@ test("the steps, one at a time, give the regions of one run", async () => {
   copyToScratch(SHEET, ...SAMPLE_FILES);
   await dropPaths(anywhere(), SHEET, ...SAMPLE_FILES);
   let input: [string, string] | undefined;
-  for (const [step, name] of [["1. Merge", "table.txt"], ["2. Test", "tested.tsv"], ["3. Adjust", "adjusted.tsv"], ["4. Join", "regions.bed"]]) {
+  for (const [step, name] of [
+    ["1. Merge", "table.txt"],
+    ["2. Test", "tested.tsv"],
+    ["3. Adjust", "adjusted.tsv"],
+    ["4. Join", "regions.bed"],
+  ]) {
     await chooseJob(step);
     if (input) await drop(anywhere(), ...input);
     await run();
@@ -86,9 +138,12 @@ test("what is missing or wrong is named, and users' names stay text", async () =
   await run();
   await alert("<i>bad</i>.txt, line 3: ");
 
-  await dropAll("input", [["table.txt", counts.replaceAll("simA", "<i>A</i>").replace("control1", MARKUP_ID)]]);
+  await dropAll("input", [
+    ["table.txt", counts.replaceAll("simA", "<i>A</i>").replace("control1", MARKUP_ID)],
+  ]);
   await field(MARKUP_ID).fill("<b>one");
-  for (const { name, group } of EXAMPLE_STUDY.samples.slice(1)) await field(name).fill(group === "control" ? "<b>one" : '"two", <i>');
+  for (const { name, group } of EXAMPLE_STUDY.samples.slice(1))
+    await field(name).fill(group === "control" ? "<b>one" : '"two", <i>');
   await run();
   await page.getByRole("cell", { name: "<i>A</i>" }).first().click();
   const row = figure("Each sample's level").locator("[data-name]").first();

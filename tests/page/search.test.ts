@@ -3,7 +3,32 @@ import { readFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { indexOf, runCli } from "../support/cli.js";
 import { PROTEINS, QUERIES, SPA, STRAINS, seededRandom, tableOf } from "../support/files.js";
-import { alert, anywhere, button, cellsOfRow, checkEachLook, choose, commandLine, copyToScratch, download, drop, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, goToRow, MARKUP, MARKUP_ID, page, preview, run, screenshot, text, toggleMoreOptions, visitView } from "../support/page.js";
+import {
+  alert,
+  anywhere,
+  button,
+  cellsOfRow,
+  checkEachLook,
+  choose,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  expectDownloadsOfShownCommand,
+  expectNoMarkup,
+  field,
+  figure,
+  goToRow,
+  MARKUP,
+  MARKUP_ID,
+  page,
+  preview,
+  run,
+  screenshot,
+  text,
+  toggleMoreOptions,
+  visitView,
+} from "../support/page.js";
 import { fastaFile, genes, proteins, queries } from "../support/sequences.js";
 
 beforeEach(() => visitView("search"));
@@ -33,7 +58,8 @@ test("chosen proteins give the shown command's table and figure, and each hit's 
 
   const place = rows.findLastIndex(([query]) => query === rows.at(-1)[0]) - 1;
   await (await goToRow("Hits", place + 1)).getByRole("button").press("Enter");
-  const [query, subject, identity, length, , , qstart, qend, sstart, send, evalue, bits] = rows[place];
+  const [query, subject, identity, length, , , qstart, qend, sstart, send, evalue, bits] =
+    rows[place];
   const cells = [query, subject, evalue, bits, identity, length, qstart, qend, sstart, send];
   expect((await cellsOfRow("Hits", place + 1)).slice(0, -1)).toEqual(cells);
   await expect.poll(alignment).toBe(alignments[place]);
@@ -49,16 +75,25 @@ test("each of many queries has its overview, which is the command line's for tha
   await choose("database", PROTEINS);
   await run();
   for (const { title } of many) {
-    await overview().locator(`[data-of="${title.split(" ")[0]}"]`).first().waitFor();
+    await overview()
+      .locator(`[data-of="${title.split(" ")[0]}"]`)
+      .first()
+      .waitFor();
     if (title !== many.at(-1).title) await button("Next query").click();
   }
-  const alone = runCli("search", { query: fastaFile("last.fa", many.slice(-1)), database: { path: PROTEINS } });
+  const alone = runCli("search", {
+    query: fastaFile("last.fa", many.slice(-1)),
+    database: { path: PROTEINS },
+  });
   expect(await download("query-hits.svg")).toBe(alone.figure.replace("1 of 1 query", "one query"));
   const subject = await overview().locator("[data-name]").last().getAttribute("data-name");
   await overview().locator("[data-name] text").last().click();
   await page.getByRole("heading", { name: `with ${subject}` }).waitFor();
   await button("Previous query").click();
-  await overview().locator(`[data-of="${many.at(-2).title.split(" ")[0]}"]`).first().waitFor();
+  await overview()
+    .locator(`[data-of="${many.at(-2).title.split(" ")[0]}"]`)
+    .first()
+    .waitFor();
 });
 
 test("the DNA example shows alignments on both strands", async () => {
@@ -111,7 +146,9 @@ test("pasted DNA without a header is searched in a dropped index, with the chose
 
   const query = fastaFile("query.fa", [{ title: "query", letters }]);
   await hits();
-  expect(await commandLine()).toContain("--mode exact --evalue 1e-10 --comp-based-stats 0 --seg yes");
+  expect(await commandLine()).toContain(
+    "--mode exact --evalue 1e-10 --comp-based-stats 0 --seg yes",
+  );
   const [best] = pairwise({ query, database, mode: "exact", compBasedStats: 0, seg: true });
   expect(best).toMatch(/^Query .*[a-z]{5}/m);
   expect(await alignment()).toBe(best);
@@ -129,7 +166,10 @@ test("a run shows its stage, time left and back end; it can be cancelled, and th
   await button("Cancel").click({ force: true });
   await text("Cancelled.").waitFor();
 
-  await page.getByRole("group", { name: "Queries" }).getByRole("button", { name: "Remove" }).click();
+  await page
+    .getByRole("group", { name: "Queries" })
+    .getByRole("button", { name: "Remove" })
+    .click();
   await field("Query sequence").fill(`>orphan\n${"MW".repeat(20)}`);
   await run();
   await text("found 0 hits for 0 of 1 query").waitFor();

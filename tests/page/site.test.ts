@@ -6,8 +6,29 @@ import { expect, onTestFinished, test } from "vitest";
 import { newTab } from "../support/chromium.js";
 import { indexOf, packOf } from "../support/cli.js";
 import { EXAMPLE_RESULTS } from "../support/examples.js";
-import { EXAMPLE, MAMMALS, PROTEINS, QUERIES, ROOT, SAMPLE_FILES, SHEET } from "../support/files.js";
-import { anywhere, button, checkEachLook, download, dropPaths, field, page, run, slot, text, visit, visitView } from "../support/page.js";
+import {
+  EXAMPLE,
+  MAMMALS,
+  PROTEINS,
+  QUERIES,
+  ROOT,
+  SAMPLE_FILES,
+  SHEET,
+} from "../support/files.js";
+import {
+  anywhere,
+  button,
+  checkEachLook,
+  download,
+  dropPaths,
+  field,
+  page,
+  run,
+  slot,
+  text,
+  visit,
+  visitView,
+} from "../support/page.js";
 import { queries } from "../support/sequences.js";
 import { SITE, serve } from "../support/server.js";
 
@@ -32,14 +53,18 @@ test("the first screen is under 200 kB compressed, and loads no wasm", async () 
   const { url, requests } = await plainHost();
   await visit(url);
   await checkEachLook("start");
-  const sizes = requests.map(({ path }) => gzipSync(readFileSync(join(SITE, path.replace("/lab/tools/", "")))).length);
+  const sizes = requests.map(
+    ({ path }) => gzipSync(readFileSync(join(SITE, path.replace("/lab/tools/", "")))).length,
+  );
   expect(requests.length).toBeGreaterThanOrEqual(3);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
 });
 
 test("each analysis works with neither isolation nor WebGPU", async () => {
   await visit((await plainHost()).url, await newTab({ hasGpu: false }));
-  expect(await page.evaluate(async () => [crossOriginIsolated, await navigator.gpu?.requestAdapter()])).toEqual([false, null]);
+  expect(
+    await page.evaluate(async () => [crossOriginIsolated, await navigator.gpu?.requestAdapter()]),
+  ).toEqual([false, null]);
   await expectEachExample(/ on 1 thread\./);
 });
 
@@ -57,11 +82,25 @@ test("after one visit to a plain host, each analysis works offline, with threads
 });
 
 test("the page's policy refuses a request to another origin", async () => {
-  const [own, other] = [await plainHost(), await serve({ "/": SITE }, { headers: { "access-control-allow-origin": "*" } })];
+  const [own, other] = [
+    await plainHost(),
+    await serve({ "/": SITE }, { headers: { "access-control-allow-origin": "*" } }),
+  ];
   onTestFinished(other.close);
   const tab = await newTab();
   await tab.goto(own.url);
-  const answers = await tab.evaluate((urls) => Promise.all(urls.map((url) => fetch(url).then(({ ok }) => ok, () => "refused"))), [own.url, other.origin]);
+  const answers = await tab.evaluate(
+    (urls) =>
+      Promise.all(
+        urls.map((url) =>
+          fetch(url).then(
+            ({ ok }) => ok,
+            () => "refused",
+          ),
+        ),
+      ),
+    [own.url, other.origin],
+  );
   await tab.close();
   expect([answers, other.requests]).toEqual([[true, "refused"], []]);
 });
@@ -71,7 +110,11 @@ test.each([
   ["genomes", () => [MAMMALS], ["Search", "Align", "Build a tree", "Map LD"]],
   ["an index", () => [indexOf(PROTEINS)], ["Search", "Align"]],
   ["a pack", () => [packOf(EXAMPLE)], ["Map LD", "Find proxies", "Prune", "Draw the decay of LD"]],
-  ["an indexed VCF with statistics", () => [EXAMPLE, `${EXAMPLE}.tbi`, join(ROOT, "examples/trait.tsv.gz")], ["Clump", "Make an LD matrix"]],
+  [
+    "an indexed VCF with statistics",
+    () => [EXAMPLE, `${EXAMPLE}.tbi`, join(ROOT, "examples/trait.tsv.gz")],
+    ["Clump", "Make an LD matrix"],
+  ],
   ["methylation calls with a sheet", () => [SHEET, ...SAMPLE_FILES], ["Find methylated regions"]],
   ["files that do not belong together", () => [EXAMPLE, QUERIES], []],
 ])("the offers fit %s", async (_, paths, offers) => {

@@ -3,7 +3,29 @@ import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
 import { strains } from "../support/dna.js";
 import { MAMMALS, tableOf } from "../support/files.js";
-import { alert, anywhere, checkEachLook, choose, chooseJob, click, commandLine, copyToScratch, download, drop, dropAll, expectDownloadsOfShownCommand, expectNoMarkup, field, figure, MARKUP, pointAt, run, screenshot, toggleMoreOptions, visitView } from "../support/page.js";
+import {
+  alert,
+  anywhere,
+  checkEachLook,
+  choose,
+  chooseJob,
+  click,
+  commandLine,
+  copyToScratch,
+  download,
+  drop,
+  dropAll,
+  expectDownloadsOfShownCommand,
+  expectNoMarkup,
+  field,
+  figure,
+  MARKUP,
+  pointAt,
+  run,
+  screenshot,
+  toggleMoreOptions,
+  visitView,
+} from "../support/page.js";
 
 beforeEach(() => visitView("trees"));
 
@@ -13,16 +35,25 @@ test("a chosen file gives the command line's tree and matrix, and a pair is mark
   copyToScratch(MAMMALS);
   await choose("input", MAMMALS);
   await run();
-  const [tree, matrix] = await expectDownloadsOfShownCommand("tree.nwk", "distances.tsv", "tree.svg", "distances.svg");
+  const [tree, matrix] = await expectDownloadsOfShownCommand(
+    "tree.nwk",
+    "distances.tsv",
+    "tree.svg",
+    "distances.svg",
+  );
   expect(tree).toBe(runCli("tree", { input: { path: MAMMALS } }).text);
 
-  const [, a, b, distance] = (await pointAt(cells(), 7.5, 2.5)).match(/(.+) and (.+)\nDistance: (.+)/);
+  const [, a, b, distance] = (await pointAt(cells(), 7.5, 2.5)).match(
+    /(.+) and (.+)\nDistance: (.+)/,
+  );
   const leaves = tree.match(/[a-zA-Z][\w.]*(?='?:)/g);
   expect([a, b]).toEqual([leaves[2], leaves[7]]);
   const rows = tableOf(matrix);
   expect(distance).toBe(rows.find(([name]) => name === a)[rows[0].indexOf(b)]);
   await click();
-  expect(await figure("The tree").locator(".marked").allTextContents()).toEqual([a, b].map((name) => expect.stringContaining(name)));
+  expect(await figure("The tree").locator(".marked").allTextContents()).toEqual(
+    [a, b].map((name) => expect.stringContaining(name)),
+  );
   await checkEachLook("trees-tree");
 
   await drop(anywhere(), "matrix.tsv", matrix);
@@ -56,7 +87,10 @@ test("several files are a genome each, faults are named, and users' names stay t
   await run();
   await alert("Choose the genomes");
   const name = MARKUP;
-  const files = [`${name}.fa`, "b.fa", "c.fa"].map((name, i) => [name, `>contig\n${strains[i].letters}\n`]);
+  const files = [`${name}.fa`, "b.fa", "c.fa"].map((name, i) => [
+    name,
+    `>contig\n${strains[i].letters}\n`,
+  ]);
   await dropAll("input", files);
   await field("Outgroup").fill("<b>d");
   await run();

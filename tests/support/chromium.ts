@@ -4,7 +4,12 @@ import { afterAll } from "vitest";
 import { scratch } from "./files.js";
 import { ISOLATION, PACKAGE, SITE, serve } from "./server.js";
 
-const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const QUIET = [
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 const CONTEXT = { viewport: { width: 1200, height: 900 }, serviceWorkers: "block" } as const;
 
 const launching = (hasGpu: boolean) => ({
@@ -27,7 +32,10 @@ export async function siteUrl(): Promise<string> {
 }
 
 /** A new tab. Its WebGPU adapter may be software. */
-export async function newTab({ hasGpu = true, ...context }: BrowserContextOptions & { hasGpu?: boolean } = {}) {
+export async function newTab({
+  hasGpu = true,
+  ...context
+}: BrowserContextOptions & { hasGpu?: boolean } = {}) {
   if (!browsers.has(hasGpu)) browsers.set(hasGpu, chromium.launch(launching(hasGpu)));
   return (await browsers.get(hasGpu)).newPage({ ...CONTEXT, ...context });
 }

@@ -8,7 +8,15 @@ const outputOf = (command: string, paths: Record<string, string>, options = {}) 
 
 /** Each view of the page, its example's main download, and what the command line writes for that. */
 export const EXAMPLE_RESULTS: [view: string, name: string, expected: () => string][] = [
-  ["search", "hits.tsv", outputOf("search", { query: QUERIES, database: PROTEINS }, { outfmt: "6 std qseq sseq stitle qlen" })],
+  [
+    "search",
+    "hits.tsv",
+    outputOf(
+      "search",
+      { query: QUERIES, database: PROTEINS },
+      { outfmt: "6 std qseq sseq stitle qlen" },
+    ),
+  ],
   ["align", "aligned.sam", outputOf("align", { queries: STRAINS, reference: N315 })],
   ["ld", "ld.tsv", outputOf("ld pairs", { input: EXAMPLE })],
   ["methylation", "regions.bed", outputOf("methyl dmr", { input: SHEET })],

@@ -22,18 +22,23 @@ export async function visit(url: string, tab?: Page, ...others: string[]) {
   const allowed = [new URL(url).origin, ...others];
   page.on("request", (request) => {
     const { protocol, origin } = new URL(request.url());
-    if (protocol !== "data:" && !allowed.includes(origin)) faults.push(`a request to ${request.url()}`);
+    if (protocol !== "data:" && !allowed.includes(origin))
+      faults.push(`a request to ${request.url()}`);
   });
   page.on("pageerror", ({ message }) => faults.push(message));
   page.on("dialog", () => faults.push("a script in a name ran"));
-  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+  );
   await page.goto(url);
 }
 
 export const visitView = async (view: string) => visit(`${await siteUrl()}#${view}`);
 
 afterEach(async ({ task }) => {
-  if (task.result?.state === "fail" && page && !page.isClosed()) await screenshot(`failed-${task.name.slice(0, 40).replace(/\W+/g, "-")}`);
+  if (task.result?.state === "fail" && page && !page.isClosed())
+    await screenshot(`failed-${task.name.slice(0, 40).replace(/\W+/g, "-")}`);
   await page?.close();
   const found = faults;
   faults = [];
@@ -42,12 +47,17 @@ afterEach(async ({ task }) => {
 
 export const slot = (name: string) => page.locator(`[data-slot=${name}]:visible`);
 
-export async function dropAll(zone: Locator | string, files: [name: string, content: Uint8Array | string][]) {
+export async function dropAll(
+  zone: Locator | string,
+  files: [name: string, content: Uint8Array | string][],
+) {
   const dataTransfer = await page.evaluateHandle(
     (files) => {
       const transfer = new DataTransfer();
       for (const { name, base64 } of files) {
-        transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
+        transfer.items.add(
+          new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name),
+        );
       }
       return transfer;
     },
@@ -60,7 +70,10 @@ export const drop = (zone: Locator | string, name: string, content: Uint8Array |
   dropAll(zone, [[name, content]]);
 
 export const dropPaths = (zone: Locator | string, ...paths: string[]) =>
-  dropAll(zone, paths.map((path) => [basename(path), readFileSync(path)]));
+  dropAll(
+    zone,
+    paths.map((path) => [basename(path), readFileSync(path)]),
+  );
 
 /** Through the browser's dialog. */
 export async function choose(name: string, ...paths: string[]) {
@@ -78,8 +91,10 @@ export async function download(name: string, encoding: BufferEncoding = "utf8") 
 }
 
 export const button = (name: string) => page.getByRole("button", { name, exact: true });
-export const field = (name: string) => page.getByLabel(name, { exact: true }).filter({ visible: true });
-export const text = (content: string | RegExp) => page.getByText(content).filter({ visible: true }).first();
+export const field = (name: string) =>
+  page.getByLabel(name, { exact: true }).filter({ visible: true });
+export const text = (content: string | RegExp) =>
+  page.getByText(content).filter({ visible: true }).first();
 export const alert = (content: string) => page.getByRole("alert").getByText(content).waitFor();
 export const run = () => button("Run").click();
 export const chooseJob = (name: string) => page.getByRole("radio", { name, exact: true }).check();
@@ -87,7 +102,10 @@ export const toggleMoreOptions = () => text("More options").click();
 export const anywhere = () => page.locator("footer");
 export const figure = (name: string | RegExp) => page.getByRole("img", { name });
 export const preview = () => page.getByRole("group", { name: "Start of the file" }).textContent();
-export const table = (name: string) => page.locator("seqlark-table:visible").filter({ has: page.getByRole("group", { name, exact: true }) });
+export const table = (name: string) =>
+  page
+    .locator("seqlark-table:visible")
+    .filter({ has: page.getByRole("group", { name, exact: true }) });
 
 export async function cellsOfRow(name: string, row: number) {
   const cells = table(name).locator(`tr[aria-rowindex="${row + 1}"] td`);
@@ -104,10 +122,13 @@ export async function goToRow(name: string, row: number) {
 /** Moves the pointer to a point in a part of a figure's own units, and gives the tip there. */
 export async function pointAt(part: Locator, x: number, y: number) {
   await part.scrollIntoViewIfNeeded();
-  const [left, top] = await part.evaluate((element, [x, y]) => {
-    const point = new DOMPoint(x, y).matrixTransform(element.getScreenCTM());
-    return [point.x, point.y];
-  }, [x, y]);
+  const [left, top] = await part.evaluate(
+    (element, [x, y]) => {
+      const point = new DOMPoint(x, y).matrixTransform(element.getScreenCTM());
+      return [point.x, point.y];
+    },
+    [x, y],
+  );
   await page.mouse.move(left, top);
   return page.getByRole("tooltip").textContent();
 }
@@ -129,9 +150,13 @@ export async function checkEachLook(name: string) {
       await page.emulateMedia({ colorScheme });
       await screenshot(`${name}-${width}-${colorScheme}`);
       if ((width === 390) !== (colorScheme === "dark")) continue;
-      const { violations } = await page.evaluate(() => axe.run({ preload: false, resultTypes: ["violations"] }));
+      const { violations } = await page.evaluate(() =>
+        axe.run({ preload: false, resultTypes: ["violations"] }),
+      );
       const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-      expect.soft(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+      expect
+        .soft(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`))
+        .toEqual([]);
     }
     expect.soft(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
   }
@@ -148,7 +173,8 @@ export function copyToScratch(...paths: string[]) {
 }
 
 /** The last is the main run's. */
-export const commandLine = (part = "") => page.locator(".command:visible").filter({ hasText: part }).last().textContent();
+export const commandLine = (part = "") =>
+  page.locator(".command:visible").filter({ hasText: part }).last().textContent();
 
 /** The downloads are the files that the shown command writes. Gives their text. */
 export async function expectDownloadsOfShownCommand(...names: string[]) {
@@ -156,7 +182,9 @@ export async function expectDownloadsOfShownCommand(...names: string[]) {
   for (const name of names) downloads.push(await download(name, "latin1"));
   runInShell((await commandLine(` ${names[0]}`)).replaceAll("\n", " && "));
   names.forEach((name, at) => {
-    expect(downloads[at] === readFileSync(scratch(name), "latin1"), `${name} is the same`).toBe(true);
+    expect(downloads[at] === readFileSync(scratch(name), "latin1"), `${name} is the same`).toBe(
+      true,
+    );
   });
   return downloads.map((bytes) => Buffer.from(bytes, "latin1").toString());
 }

@@ -11,7 +11,13 @@ export const ISOLATION = {
   "cross-origin-embedder-policy": "require-corp",
 };
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 
 interface Hosting {
   headers?: Record<string, string>;
@@ -23,10 +29,14 @@ interface Hosting {
 export async function serve(folders: Record<string, string>, { headers, rewrite }: Hosting = {}) {
   const requests: { path: string; range: string | undefined; bytes: number }[] = [];
   const server = createServer((request, response) => {
-    const path = decodeURIComponent(new URL(request.url, "http://host").pathname).replace(/\/$/, "/index.html");
+    const path = decodeURIComponent(new URL(request.url, "http://host").pathname).replace(
+      /\/$/,
+      "/index.html",
+    );
     const prefix = Object.keys(folders).find((prefix) => path.startsWith(prefix));
     const file = prefix && join(folders[prefix], path.slice(prefix.length));
-    const found = file && existsSync(file) && statSync(file).isFile() ? readFileSync(file) : undefined;
+    const found =
+      file && existsSync(file) && statSync(file).isFile() ? readFileSync(file) : undefined;
     const content = rewrite?.(path, found) ?? found;
     if (content === undefined) return response.writeHead(404).end();
     const [whole, { range }] = [Buffer.from(content), request.headers];
@@ -35,7 +45,9 @@ export async function serve(folders: Record<string, string>, { headers, rewrite 
     requests.push({ path, range, bytes: part.length });
     response.writeHead(range ? 206 : 200, {
       "content-type": TYPES[extname(path)] ?? "application/octet-stream",
-      ...(range && { "content-range": `bytes ${start}-${start + part.length - 1}/${whole.length}` }),
+      ...(range && {
+        "content-range": `bytes ${start}-${start + part.length - 1}/${whole.length}`,
+      }),
       ...headers,
     });
     response.end(part);

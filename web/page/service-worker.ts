@@ -30,7 +30,8 @@ async function dropOldSites(): Promise<void> {
 }
 
 async function serve(url: string, request: Request): Promise<Response> {
-  const response = (await (await caches.open(CACHE)).match(url, { ignoreVary: true })) ?? (await fetch(request));
+  const response =
+    (await (await caches.open(CACHE)).match(url, { ignoreVary: true })) ?? (await fetch(request));
   if (!response.ok) return response;
   const headers = new Headers(response.headers);
   for (const [name, value] of Object.entries(SITE.headers)) headers.set(name, value);

@@ -28,15 +28,22 @@ export class StartElement extends LitElement {
 
   /** Files add up, since they may lie in several folders. */
   async add(files: File[]): Promise<void> {
-    const found = await Promise.all(files.map(async (file): Promise<[File, Kind]> => [file, await identify(file)]));
-    this.#files = [...this.#files.filter(([{ name }]) => !files.some((file) => file.name === name)), ...found];
+    const found = await Promise.all(
+      files.map(async (file): Promise<[File, Kind]> => [file, await identify(file)]),
+    );
+    this.#files = [
+      ...this.#files.filter(([{ name }]) => !files.some((file) => file.name === name)),
+      ...found,
+    ];
     this.requestUpdate();
   }
 
   #paste({ target: { value } }: { target: HTMLTextAreaElement }): void {
     const text = value.trim();
     this.#files = this.#files.filter(([{ name }]) => name !== "query.fa");
-    this.add(text ? [new File([/^[>@]/.test(text) ? "" : ">query\n", text, "\n"], "query.fa")] : []);
+    this.add(
+      text ? [new File([/^[>@]/.test(text) ? "" : ">query\n", text, "\n"], "query.fa")] : [],
+    );
   }
 
   #clear(): void {
@@ -73,7 +80,10 @@ export class StartElement extends LitElement {
   #renderFound(): unknown {
     const offers = offersFor(this.#files.map(([, kind]) => kind));
     const choose = (offer: Offer) => {
-      this.onChoose?.(offer, this.#files.map(([file]) => file));
+      this.onChoose?.(
+        offer,
+        this.#files.map(([file]) => file),
+      );
       this.#clear();
     };
     const more = this.#files.length - MOST_NAMES;

@@ -14,7 +14,8 @@ export interface Assets {
 }
 
 export function locateAssets({ assets, urls = {} }: AssetOptions): Assets {
-  const absolute = (url: string | URL) => new URL(url, globalThis.document?.baseURI ?? globalThis.location?.href);
+  const absolute = (url: string | URL) =>
+    new URL(url, globalThis.document?.baseURI ?? globalThis.location?.href);
   const choose = (name: keyof Assets, path: string, usual: URL) => {
     const given = urls[name] ?? (assets && `${assets}`.replace(/\/?$/, `/${path}`));
     return (given ? absolute(given) : usual).href;

@@ -22,7 +22,8 @@ export class Connection {
     this.thread = new Thread(assets.worker, {
       progress: (progress) => this.#onProgress?.(progress),
       read: async (name, start, end) => {
-        const bytes = await (this.#inputs?.get(name) as Blob).slice(start, end).arrayBuffer();
+        const file = this.#inputs?.get(name) as Blob;
+        const bytes = await file.slice(start, end).arrayBuffer();
         return transfer(bytes, [bytes]);
       },
     } satisfies Omit<Caller, "crashed">);

@@ -91,7 +91,8 @@ class Seqlark {
           if (shelf) setTimeout(clearShelf, connection.thread.ended ? 3000 : 0, shelf);
           throw error;
         });
-      const { [options.output ?? STANDARD_OUTPUT]: blob = new Blob(), ...outputs } = finished.outputs;
+      const { [options.output ?? STANDARD_OUTPUT]: blob = new Blob(), ...outputs } =
+        finished.outputs;
       const figure = plot === undefined ? undefined : outputs[plot];
       if (plot === FIGURE && !options.plot) delete outputs[FIGURE];
       return new Result({ ...finished, blob, plot: figure, outputs, shelf });

@@ -13,7 +13,8 @@ export async function shelfRoot(create = false): Promise<FileSystemDirectoryHand
 async function clear(isWanted: (owner: string, shelf: string) => boolean): Promise<void> {
   const root = await shelfRoot();
   for await (const shelf of root.keys()) {
-    if (!isWanted(shelf.split(".")[0] ?? "", shelf)) await root.removeEntry(shelf, { recursive: true });
+    if (!isWanted(shelf.split(".")[0] ?? "", shelf))
+      await root.removeEntry(shelf, { recursive: true });
   }
 }
 

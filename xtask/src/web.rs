@@ -25,7 +25,10 @@ pub fn build(sh: &Shell) -> Result<()> {
     vite("vite.edge.config.ts").run()?;
     for build in Build::ALL {
         let module = format!("wasm/{}/seqlark_bg.wasm", build.name());
-        sh.write_file(format!("web/dist/{module}"), sh.read_binary_file(format!("web/generated/{module}"))?)?;
+        sh.write_file(
+            format!("web/dist/{module}"),
+            sh.read_binary_file(format!("web/generated/{module}"))?,
+        )?;
     }
     // The page is built from the package, as any other page would be.
     vite("vite.config.ts").run()?;

@@ -59,11 +59,17 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
   override attributeChangedCallback(name: string, old: string | null, value: string | null): void {
     super.attributeChangedCallback(name, old, value);
     const presets = () => (value?.match(/\S+/g) ?? []).map(presetOf);
-    const slot = this.#jobs.flatMap(({ slots }) => slots).find((slot) => kebabCase(slot.name) === name);
+    const slot = this.#jobs
+      .flatMap(({ slots }) => slots)
+      .find((slot) => kebabCase(slot.name) === name);
     if (slot) this.slots.set(slot.name, presets());
     if (name === "files") this.slots.companions = presets();
-    if (name === "job") this.#job = this.#jobs.find(({ command }) => command.split(" ").pop() === value?.split(" ").pop()) ?? this.#jobs[0];
-    for (const key of this.#typed.keys()) if (kebabCase(key).endsWith(`/${name}`)) this.#typed.delete(key);
+    if (name === "job")
+      this.#job =
+        this.#jobs.find(({ command }) => command.split(" ").pop() === value?.split(" ").pop()) ??
+        this.#jobs[0];
+    for (const key of this.#typed.keys())
+      if (kebabCase(key).endsWith(`/${name}`)) this.#typed.delete(key);
     this.requestUpdate();
   }
 
@@ -108,7 +114,8 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
       if (!response?.ok) throw lacking("The example could not be loaded. Reload the page.");
       return new File([await response.blob()], name);
     };
-    for (const [name, text] of Object.entries(options)) if (!this.textOf(name)) this.setText(name, text);
+    for (const [name, text] of Object.entries(options))
+      if (!this.textOf(name)) this.setText(name, text);
     return this.#start(async () => {
       const loaded = await Promise.all(Object.entries(files).map(load));
       await this.add(loaded, { replace: true });
@@ -123,7 +130,8 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
       const steps = await this.work(run, job.command, { ...options, ...job.outputs(options) });
       return { steps, view: job.view(steps.at(-1) as Step, steps) };
     });
-    for (const { command, result } of done?.steps ?? []) announce(this, "seqlark-result", { command, result });
+    for (const { command, result } of done?.steps ?? [])
+      announce(this, "seqlark-result", { command, result });
     return done?.steps.at(-1)?.result;
   }
 
@@ -136,8 +144,10 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
     const files = this.#job.slots.flatMap((slot) => {
       const chosen = this.slots.get(slot);
       const title = slot.title.toLowerCase();
-      if (chosen.length === 0 && !slot.isOptional) throw lacking(`${slot.pasteBox ? "Paste or choose" : "Choose"} the ${title}.`);
-      if (chosen.length > 1 && !slot.isMany) throw lacking(`This takes one file as the ${title}. Choose only that.`);
+      if (chosen.length === 0 && !slot.isOptional)
+        throw lacking(`${slot.pasteBox ? "Paste or choose" : "Choose"} the ${title}.`);
+      if (chosen.length > 1 && !slot.isMany)
+        throw lacking(`This takes one file as the ${title}. Choose only that.`);
       return chosen.length === 0 ? [] : [[slot.name, slot.isMany ? chosen : chosen[0]]];
     });
     const values = fieldsOf(this.#job).flatMap((field) => {
@@ -151,7 +161,9 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
 
   protected textOf(name: string): string {
     const attribute = this.getAttribute(kebabCase(name));
-    const isBare = attribute === "" && fieldsOf(this.#job).some((field) => field.name === name && "ticked" in field);
+    const isBare =
+      attribute === "" &&
+      fieldsOf(this.#job).some((field) => field.name === name && "ticked" in field);
     return this.#typed.get(`${this.#job.command}/${name}`) ?? (isBare ? "true" : (attribute ?? ""));
   }
 
@@ -215,14 +227,23 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
   #renderForm(): unknown {
     const { command, slots, inView, folded } = this.#job;
     const renderSlots = (slots: Slot[]) =>
-      slots.length > 0 ? html`<div class="slots">${slots.map((slot) => this.slots.render(slot, (files) => this.#add(files, slot)))}</div>` : nothing;
+      slots.length > 0
+        ? html`<div class="slots">${slots.map((slot) => this.slots.render(slot, (files) => this.#add(files, slot)))}</div>`
+        : nothing;
     const renderFields = (fields: Field[]) =>
-      fields.length > 0 ? html`<div class="fields">${fields.map((field) => renderField(field, this.textOf(field.name), (text) => this.setText(field.name, text)))}</div>` : nothing;
-    const groups = Object.entries(folded).map(([title, fields]) => html`<fieldset><legend class="muted">${title}</legend>${renderFields(fields)}</fieldset>`);
+      fields.length > 0
+        ? html`<div class="fields">${fields.map((field) => renderField(field, this.textOf(field.name), (text) => this.setText(field.name, text)))}</div>`
+        : nothing;
+    const groups = Object.entries(folded).map(
+      ([title, fields]) =>
+        html`<fieldset><legend class="muted">${title}</legend>${renderFields(fields)}</fieldset>`,
+    );
     const foldedSlots = slots.filter(({ isFolded }) => isFolded);
     const changed =
-      Object.values(folded).flat().filter((field) => !["", "ticked" in field && "false"].includes(this.textOf(field.name))).length +
-      foldedSlots.filter((slot) => this.slots.get(slot).length > 0).length;
+      Object.values(folded)
+        .flat()
+        .filter((field) => !["", "ticked" in field && "false"].includes(this.textOf(field.name)))
+        .length + foldedSlots.filter((slot) => this.slots.get(slot).length > 0).length;
     const examples = this.examples?.filter(({ jobs }) => jobs?.includes(command) ?? true) ?? [];
     return html`
       ${renderSlots(slots.filter(({ isFolded }) => !isFolded))} ${this.renderExtras()} ${renderFields(inView)}

@@ -24,6 +24,10 @@ declare global {
   interface GlobalEventHandlersEventMap extends Events {}
 }
 
-export function announce<Type extends keyof Details>(from: Element, type: Type, detail: Details[Type]): void {
+export function announce<Type extends keyof Details>(
+  from: Element,
+  type: Type,
+  detail: Details[Type],
+): void {
   from.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
 }

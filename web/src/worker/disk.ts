@@ -26,7 +26,9 @@ async function openInBrowser(shelf: string): Promise<DiskFile> {
   const name = crypto.randomUUID();
   const folder = await (await shelfRoot(true)).getDirectoryHandle(shelf, { create: true });
   const file = await folder.getFileHandle(name, { create: true });
-  const handle = await (file as typeof file & { createSyncAccessHandle(): Promise<SyncHandle> }).createSyncAccessHandle();
+  const handle = await (
+    file as typeof file & { createSyncAccessHandle(): Promise<SyncHandle> }
+  ).createSyncAccessHandle();
   return {
     write: (bytes, at) => whole(handle.write(bytes, { at }), bytes),
     read: reader((bytes, at) => handle.read(bytes, { at })),

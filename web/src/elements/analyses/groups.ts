@@ -16,9 +16,18 @@ interface Sample {
 }
 
 async function samplesOfTable(table: File): Promise<Omit<Sample, "group">[]> {
-  const [header = [], row = []] = (await headOf(table, "utf-8")).trimStart().split("\n", 2).map((line) => line.trim().replaceAll('"', "").split(/\s+/));
+  const [header = [], row = []] = (await headOf(table, "utf-8"))
+    .trimStart()
+    .split("\n", 2)
+    .map((line) => line.trim().replaceAll('"', "").split(/\s+/));
   const count = (row.length - 1) / 2;
-  const names = header.length >= 2 * count && count > 1 ? header.slice(-2 * count).filter((_, at) => at % 2 === 0).map((name) => name.replace(/_R$/, "")) : header.slice(-count);
+  const names =
+    header.length >= 2 * count && count > 1
+      ? header
+          .slice(-2 * count)
+          .filter((_, at) => at % 2 === 0)
+          .map((name) => name.replace(/_R$/, ""))
+      : header.slice(-count);
   return names.map((name) => ({ name, file: undefined }));
 }
 
@@ -54,7 +63,9 @@ export class Groups {
   async #list(counts: Source[]): Promise<void> {
     const [first] = counts;
     const isTable = counts.length === 1 && first instanceof File;
-    this.samples = withGroups(isTable ? await samplesOfTable(first).catch(() => []) : samplesOfFiles(counts));
+    this.samples = withGroups(
+      isTable ? await samplesOfTable(first).catch(() => []) : samplesOfFiles(counts),
+    );
     this.onChange();
   }
 
@@ -66,10 +77,16 @@ export class Groups {
   sheet(): File {
     const unplaced = this.samples.find(({ group }) => !group.trim());
     if (unplaced) throw lacking(`Give “${unplaced.name}” a group, or choose a sample sheet.`);
-    if (this.#names().length < 2) throw lacking("Put the samples in two groups, or choose a sample sheet.");
+    if (this.#names().length < 2)
+      throw lacking("Put the samples in two groups, or choose a sample sheet.");
     const quoted = (cell: string) => `"${cell.trim().replaceAll('"', '""')}"`;
-    const rows = this.samples.map(({ name, group, file }) => [name, group, ...(file ? [file.name] : [])].map(quoted).join());
-    return new File([`sample,group${this.samples[0]?.file ? ",file" : ""}\n${rows.join("\n")}\n`], SHEET);
+    const rows = this.samples.map(({ name, group, file }) =>
+      [name, group, ...(file ? [file.name] : [])].map(quoted).join(),
+    );
+    return new File(
+      [`sample,group${this.samples[0]?.file ? ",file" : ""}\n${rows.join("\n")}\n`],
+      SHEET,
+    );
   }
 
   render(): unknown {

@@ -20,19 +20,46 @@ const SLOTS = {
   geneticMap: { name: "geneticMap", title: "Genetic map", hint: "For a window in cM.", kinds: [], isOptional: true, isFolded: true },
 } satisfies Record<string, Slot>;
 
-const share = (name: LdField["name"], label: string, usual: string, help?: string): LdField => ({ name, label, usual, help, step: "any", max: 1 });
-const windowOf = (usual: string, help = "The greatest distance within a pair, as 500kb, 50variants or 1cM."): LdField => ({ name: "window", label: "Window", usual, help });
-const REGION: LdField = { name: "region", label: "Region", usual: "All of the file", help: "As chrom or chrom:start-end. With an index, only that is read." };
+const share = (name: LdField["name"], label: string, usual: string, help?: string): LdField => ({
+  name,
+  label,
+  usual,
+  help,
+  step: "any",
+  max: 1,
+});
+const windowOf = (
+  usual: string,
+  help = "The greatest distance within a pair, as 500kb, 50variants or 1cM.",
+): LdField => ({ name: "window", label: "Window", usual, help });
+const REGION: LdField = {
+  name: "region",
+  label: "Region",
+  usual: "All of the file",
+  help: "As chrom or chrom:start-end. With an index, only that is read.",
+};
 const MIN_R2 = share("minR2", "Lowest r²", "0.2", "From 0 to 1. Weaker pairs are left out.");
-const UNMATCHED: LdField = { name: "unmatched", label: "List what finds no variant", ticked: "unmatched.tsv" };
+const UNMATCHED: LdField = {
+  name: "unmatched",
+  label: "List what finds no variant",
+  ticked: "unmatched.tsv",
+};
 
 const estimator = (usual: string): LdField => ({
   name: "estimator",
   label: "Estimator",
   usual,
-  choices: [["haplotype", "Phased haplotypes"], ["dosage", "Allele dosage"], ["ml", "Maximum likelihood"]],
+  choices: [
+    ["haplotype", "Phased haplotypes"],
+    ["dosage", "Allele dosage"],
+    ["ml", "Maximum likelihood"],
+  ],
 });
-const [AUTO, DOSAGE, ML] = ["Choose by the phasing", "Usual: allele dosage", "Usual: maximum likelihood"].map(estimator) as [LdField, LdField, LdField];
+const [AUTO, DOSAGE, ML] = [
+  "Choose by the phasing",
+  "Usual: allele dosage",
+  "Usual: maximum likelihood",
+].map(estimator) as [LdField, LdField, LdField];
 
 function folded(method: LdField[], minMaf = "0"): Job["folded"] {
   const filters: LdField[] = [
@@ -43,7 +70,12 @@ function folded(method: LdField[], minMaf = "0"): Job["folded"] {
   return { ...(method.length > 0 && { "Method and output": method }), "Variants to keep": filters };
 }
 
-const windowed = (...more: Slot[]): Slot[] => [SLOTS.input, ...more, SLOTS.samples, SLOTS.geneticMap];
+const windowed = (...more: Slot[]): Slot[] => [
+  SLOTS.input,
+  ...more,
+  SLOTS.samples,
+  SLOTS.geneticMap,
+];
 
 // biome-ignore format: one field a line
 const JOBS: [Job, ...Job[]] = [

@@ -43,15 +43,18 @@ const fields = (...names: (keyof MethylDmr)[]) => FIELDS.filter(({ name }) => na
 const READING = { "Reading the samples": fields("inputFormat", "context", "poolStrands") };
 const METHOD = "Method and output";
 
-const renderRegions = (step: Step) => html`<seqlark-regions-view .step=${step}></seqlark-regions-view>`;
+const renderRegions = (step: Step) =>
+  html`<seqlark-regions-view .step=${step}></seqlark-regions-view>`;
 /** RADMeth's columns have no headings. */
-const renderSites = (step: Step) => (step.options.format === "radmeth" ? renderPreview(step) : renderTable(step, "Sites"));
+const renderSites = (step: Step) =>
+  step.options.format === "radmeth" ? renderPreview(step) : renderTable(step, "Sites");
 
 const JOBS: [Job, ...Job[]] = [
   {
     command: "methyl dmr",
     title: "Find regions",
-    about: "From each sample's counts to the regions where two groups differ. The numbered steps do the same one at a time.",
+    about:
+      "From each sample's counts to the regions where two groups differ. The numbered steps do the same one at a time.",
     slots: [SLOTS.counts, SLOTS.sheet, SLOTS.genome],
     inView: fields("fdr", "minCoverage", "factor", "referenceLevel"),
     folded: { [METHOD]: fields("ignoreColumns", "bins", "maxGap", "format", "sites"), ...READING },
@@ -86,7 +89,10 @@ const JOBS: [Job, ...Job[]] = [
     inView: [],
     folded: { [METHOD]: fields("bins", "format") },
     outputs: () => ({ output: "adjusted.tsv", plot: "methylation.svg" }),
-    view: (step) => [renderFigure(step, "The evidence for a difference in methylation, along the genome"), renderSites(step)],
+    view: (step) => [
+      renderFigure(step, "The evidence for a difference in methylation, along the genome"),
+      renderSites(step),
+    ],
   },
   {
     command: "methyl regions",

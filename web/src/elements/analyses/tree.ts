@@ -37,7 +37,13 @@ const JOBS: [Job, ...Job[]] = [
     command: "tree",
     title: "Tree",
     about: "A neighbour-joining tree, with the heat map of its distances.",
-    slots: [{ ...GENOMES, hint: `${GENOMES.hint} Or one distance matrix.`, kinds: [...GENOMES.kinds, "matrix"] }],
+    slots: [
+      {
+        ...GENOMES,
+        hint: `${GENOMES.hint} Or one distance matrix.`,
+        kinds: [...GENOMES.kinds, "matrix"],
+      },
+    ],
     inView: [FIELDS.per, FIELDS.measure, FIELDS.outgroup],
     folded: { Method: [FIELDS.strands, FIELDS.alphabet, FIELDS.raw] },
     outputs: () => ({ output: "tree.nwk", plot: "tree.svg" }),
@@ -46,18 +52,29 @@ const JOBS: [Job, ...Job[]] = [
   {
     command: "dist",
     title: "Distances",
-    about: "The distance of every pair. With K, of a weighted sequence and then a weighted pattern.",
+    about:
+      "The distance of every pair. With K, of a weighted sequence and then a weighted pattern.",
     slots: [GENOMES],
     inView: [FIELDS.per, FIELDS.measure, FIELDS.format],
     folded: { Method: [FIELDS.strands, FIELDS.alphabet, FIELDS.weighted, FIELDS.raw] },
-    outputs: ({ format }) => ({ ...DISTANCES, ...(format === "phylip" && { output: "distances.phy" }) }),
+    outputs: ({ format }) => ({
+      ...DISTANCES,
+      ...(format === "phylip" && { output: "distances.phy" }),
+    }),
     view: renderTrees,
   },
   {
     command: "ebwt",
     title: "Transform",
     about: "The extended Burrows-Wheeler transform, which the distances come from, or its inverse.",
-    slots: [{ name: "input", title: "Sequences", hint: "One FASTA file, plain or gzip; or a transform to invert.", kinds: GENOMES.kinds }],
+    slots: [
+      {
+        name: "input",
+        title: "Sequences",
+        hint: "One FASTA file, plain or gzip; or a transform to invert.",
+        kinds: GENOMES.kinds,
+      },
+    ],
     inView: [FIELDS.weighted, FIELDS.invert],
     folded: {},
     outputs: ({ invert }) => ({ output: invert ? "records.fa" : "transform.txt" }),
@@ -71,11 +88,18 @@ export class TreeElement extends Analysis {
   /** Several files are most often a genome each. */
   protected override async filesAdded(): Promise<void> {
     if (this.hasAttribute("per")) return;
-    this.setText("per", this.slots.get(GENOMES).length > 1 && !this.textOf("weighted") ? "file" : "");
+    this.setText(
+      "per",
+      this.slots.get(GENOMES).length > 1 && !this.textOf("weighted") ? "file" : "",
+    );
   }
 
   /** The tree of a matrix is the tree of its sequences, so one sort gives both figures. */
-  protected override async work(run: Runner, command: keyof Commands, options: Options): Promise<Step[]> {
+  protected override async work(
+    run: Runner,
+    command: keyof Commands,
+    options: Options,
+  ): Promise<Step[]> {
     const kind = this.slots.kindOf(this.slots.get(GENOMES)[0]);
     const isMatrix = kind === undefined ? false : !["dna", "aligned", "protein"].includes(kind);
     if (command !== "tree" || isMatrix) return super.work(run, command, options);

@@ -23,7 +23,8 @@ export const asTheyAre = (names: string): [string, string][] =>
 export function parseField(field: Field, text: string): unknown {
   if ("step" in field) return Number.isNaN(Number(text)) ? text : Number(text);
   if ("ticked" in field) return text === "false" ? undefined : field.ticked;
-  if ("choices" in field) return field.choices.find(([value]) => String(value) === text)?.[0] ?? text;
+  if ("choices" in field)
+    return field.choices.find(([value]) => String(value) === text)?.[0] ?? text;
   return field.isList ? text.split(/\s*,\s*/).filter(Boolean) : text;
 }
 
@@ -40,7 +41,8 @@ export function renderField(field: Field, text: string, set: (text: string) => v
   }
   if ("choices" in field) {
     const choices = [["", field.usual], ...field.choices].map(
-      ([value, title]) => html`<option value=${String(value)} .selected=${live(String(value) === text)}>${title}</option>`,
+      ([value, title]) =>
+        html`<option value=${String(value)} .selected=${live(String(value) === text)}>${title}</option>`,
     );
     control = html`<select id=${name} aria-describedby=${described}>${choices}</select>`;
   } else if ("step" in field) {

@@ -46,10 +46,17 @@ export async function identify(file: File): Promise<Kind> {
 function kindOf(head: string): Kind {
   const text = head.replace(/^ï»¿/, "").trimStart();
   if (text.startsWith("SEQLARK", 1)) return text.startsWith("INDX", 8) ? "index" : "genotypes";
-  if (/^(##fileformat=VCF|#CHROM\tPOS\tID\tREF\tALT\tQUAL|BCF)/.test(text) || text.startsWith("l\x1b\x01")) return "genotypes";
+  if (
+    /^(##fileformat=VCF|#CHROM\tPOS\tID\tREF\tALT\tQUAL|BCF)/.test(text) ||
+    text.startsWith("l\x1b\x01")
+  )
+    return "genotypes";
   if (text.startsWith(">")) return kindOfSequences(text.split(/^>.*/m).slice(1));
-  if (text.startsWith("@")) return /^@.*\n.*\n\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
-  const [first = [], second = []] = text.split(/\r?\n/, 2).map((line) => line.trim().split(/\s*[\t,;]\s*|\s+/));
+  if (text.startsWith("@"))
+    return /^@.*\n.*\n\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
+  const [first = [], second = []] = text
+    .split(/\r?\n/, 2)
+    .map((line) => line.trim().split(/\s*[\t,;]\s*|\s+/));
   return kindOfTable(first, second);
 }
 
@@ -69,7 +76,11 @@ function kindOfTable(first: string[], second: string[]): Kind {
   if (/:\d+:[+-]:/.test(second[0] ?? "")) return "proportions";
   if (has(/^combinedp$/)) return "adjusted";
   if (has(/^dispersion$/)) return "tested";
-  if (has(/^(p|pval(ue)?|pboltlmm|log10p|neglog10pvalue|a1|effectallele)$/i) && has(/^(snp|rsid|id|variantid|markername|chr|chrom|chromosome)$/i)) return "statistics";
+  if (
+    has(/^(p|pval(ue)?|pboltlmm|log10p|neglog10pvalue|a1|effectallele)$/i) &&
+    has(/^(snp|rsid|id|variantid|markername|chr|chrom|chromosome)$/i)
+  )
+    return "statistics";
   if (has(/^freqC$/) || first[0] === "track") return "counts";
   if (first.length >= 6 && isNumber(first[1])) return "counts";
   const isSquare = second.length > 2 && second[1] === "0" && first.includes(second[0] ?? "");

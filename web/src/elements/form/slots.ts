@@ -64,9 +64,11 @@ export class Slots {
   /** Puts each file in the slot that fits it. A `chosen` one gets whatever fits no other. */
   async add(files: File[], slots: Slot[], chosen?: Slot): Promise<void> {
     for (const file of files) this.#kinds.set(file, await identify(file));
-    const isCompanion = (file: File) => this.kindOf(file) === "companion" && slots.some((slot) => fits(slot, "genotypes"));
+    const isCompanion = (file: File) =>
+      this.kindOf(file) === "companion" && slots.some((slot) => fits(slot, "genotypes"));
     const rest = files.filter((file) => !isCompanion(file));
-    const placed = chosen && rest.length === 1 ? new Map([[chosen, rest]]) : this.#place(rest, slots, chosen);
+    const placed =
+      chosen && rest.length === 1 ? new Map([[chosen, rest]]) : this.#place(rest, slots, chosen);
     for (const [slot, files] of placed) {
       // A new file of the same name must not meet the old one's index.
       if (fits(slot, "genotypes") && this.get(slot).length > 0) this.companions = [];
@@ -74,7 +76,10 @@ export class Slots {
       this.set(slot.name, files);
     }
     const isNew = ({ name }: Source) => files.some((file) => file.name === name);
-    this.companions = [...this.companions.filter((old) => !isNew(old)), ...files.filter(isCompanion)];
+    this.companions = [
+      ...this.companions.filter((old) => !isNew(old)),
+      ...files.filter(isCompanion),
+    ];
     this.onChange();
   }
 
@@ -96,7 +101,10 @@ export class Slots {
         ...(chosen && isFree(chosen) ? [chosen] : []),
         ...(["unknown", "sheet"].includes(kind) ? required.filter(isEmpty) : []),
       ][0];
-      if (!slot) throw lacking(`“${file.name}” seems to be ${KINDS[kind]}, and there is no place here for that, or for one more.`);
+      if (!slot)
+        throw lacking(
+          `“${file.name}” seems to be ${KINDS[kind]}, and there is no place here for that, or for one more.`,
+        );
       placed.set(slot, [...(placed.get(slot) ?? []), file]);
     }
     return placed;
@@ -117,7 +125,8 @@ export class Slots {
     const { name, title, hint, pasteBox } = slot;
     const own = this.#files.get(name) ?? [];
     const files = [...own, ...(fits(slot, "genotypes") ? this.companions : [])];
-    const browse = ({ target }: { target: HTMLElement }) => (target.nextElementSibling as HTMLElement).click();
+    const browse = ({ target }: { target: HTMLElement }) =>
+      (target.nextElementSibling as HTMLElement).click();
     const picked = ({ target }: { target: HTMLInputElement }) => {
       if (target.files?.length) add([...target.files], slot);
       target.value = "";

@@ -38,11 +38,16 @@ function whyOneThread(): string {
 function whyNoGpu(adapters: Adapter[], command: string): string {
   if (/^(methyl|align|index|ld pack)/.test(command)) return "This analysis has no step for a GPU.";
   if (adapters.length === 0) return "This browser offers no GPU.";
-  if (!adapters.some(({ hardware }) => hardware)) return "This browser's GPU is simulated, and so slower.";
+  if (!adapters.some(({ hardware }) => hardware))
+    return "This browser's GPU is simulated, and so slower.";
   return "The GPU joins only a job that is long enough to gain by it.";
 }
 
-export function describeBackend({ lark, adapters }: Engine, command: string, usesGpu: boolean): string {
+export function describeBackend(
+  { lark, adapters }: Engine,
+  command: string,
+  usesGpu: boolean,
+): string {
   const threads = `On ${counted(lark.threads, "thread")} of this computer`;
   const cpu = lark.threads > 1 ? threads : `${threads}, ${whyOneThread()}`;
   return `${cpu}. ${usesGpu ? "The GPU has joined in." : whyNoGpu(adapters, command)}`;

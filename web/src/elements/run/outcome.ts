@@ -29,7 +29,9 @@ export function renderOutcome(steps: Step[], view: unknown): unknown {
 
 export function renderWarnings(steps: Step[]): unknown {
   const warnings = new Set(steps.flatMap(({ result }) => result.report.warnings));
-  return [...warnings].map((text) => html`<p class="warning"><strong>Warning:</strong> ${text}.</p>`);
+  return [...warnings].map(
+    (text) => html`<p class="warning"><strong>Warning:</strong> ${text}.</p>`,
+  );
 }
 
 /** Figures have buttons of their own. */
@@ -55,9 +57,13 @@ export function renderSources(step: Step, options: object = step.options): unkno
 function describe(reports: Report[]): string {
   const [{ records, work, gpu }] = reports as [Report];
   const seconds = reports.reduce((sum, { seconds }) => sum + seconds, 0);
-  const skipped = Object.entries(records.skipped).map(([why, number = 0]) => `${grouped(number)} ${why}`);
+  const skipped = Object.entries(records.skipped).map(
+    ([why, number = 0]) => `${grouped(number)} ${why}`,
+  );
   return [
     `read ${counted(records.read, "record")}, and skipped ${skipped.join(", ") || "none"}.`,
     `took ${seconds.toFixed(2)} s on ${counted(work.threads.length, "thread")}${gpu ? ` and ${gpu}` : ""}.`,
-  ].map(sentence).join(" ");
+  ]
+    .map(sentence)
+    .join(" ");
 }

@@ -35,7 +35,11 @@ export class Pace {
     const parts = fraction === null ? [] : [`${Math.floor(100 * fraction)}%`];
     if (taken >= SETTLED_MS) {
       const isKnown = fraction !== null && gained > 0;
-      parts.push(isKnown ? `about ${duration((taken * (1 - fraction)) / gained)} left in this step` : `${duration(taken)} so far`);
+      parts.push(
+        isKnown
+          ? `about ${duration((taken * (1 - fraction)) / gained)} left in this step`
+          : `${duration(taken)} so far`,
+      );
     }
     this.outlook = parts.join(", ");
   }

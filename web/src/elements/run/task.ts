@@ -81,21 +81,27 @@ export class Task<Value> implements ReactiveController {
       line = commandLine(command, options);
       const ready = await engine();
       const show = (usesGpu: boolean) =>
-        this.isRunning && enter({ kind: "running", pace, backend: describeBackend(ready, command, usesGpu) });
+        this.isRunning &&
+        enter({ kind: "running", pace, backend: describeBackend(ready, command, usesGpu) });
       const onProgress = (progress: Progress) => {
         pace.add(progress);
         if (show(progress.usesGpu) !== false) announce(this.host, "seqlark-progress", progress);
       };
       pace.add({ stage: "waiting", fraction: null, usesGpu: false });
       show(false);
-      const result = await ready.lark.run(command, options as never, { signal: run.signal, onProgress });
+      const result = await ready.lark.run(command, options as never, {
+        signal: run.signal,
+        onProgress,
+      });
       if (this.#run === run) this.#results.push(result);
       else result.dispose();
       return { command, options, result, svg: await result.figure() };
     };
     enter({ kind: "running", pace, backend: "" });
     // It answers at once, whatever the work is waiting for.
-    const cancelled = new Promise<undefined>((resolve) => run.signal.addEventListener("abort", () => resolve(undefined)));
+    const cancelled = new Promise<undefined>((resolve) =>
+      run.signal.addEventListener("abort", () => resolve(undefined)),
+    );
     try {
       const value = await Promise.race([cancelled, work(runner)]);
       enter(run.signal.aborted ? { kind: "cancelled" } : { kind: "done", value: value as Value });
@@ -162,4 +168,5 @@ function renderFailure({ message, file }: SeqlarkError, commandLine: string | un
 }
 
 /** A refusal that the user can mend in the form. */
-export const lacking = (message: string): SeqlarkError => new SeqlarkError({ code: "usage", message });
+export const lacking = (message: string): SeqlarkError =>
+  new SeqlarkError({ code: "usage", message });

@@ -16,7 +16,11 @@ export class ChangesView extends View {
     const format = to === "ld" ? "vcf" : "fasta";
     this.#sending.start(async (run) => {
       const output = `aligned.${format}`;
-      const { result } = await run("align", { ...picked(this.step.options, "queries reference"), format, output });
+      const { result } = await run("align", {
+        ...picked(this.step.options, "queries reference"),
+        format,
+        output,
+      });
       this.#sending.release();
       announce(this, "seqlark-send", { to, file: new File([result.blob], output) });
     });
@@ -26,7 +30,13 @@ export class ChangesView extends View {
     this.#chosen = name;
     this.requestUpdate();
     if (name) announce(this, "seqlark-select", { kind: "sequences", names: [name] });
-    if (place) announce(this, "seqlark-select", { kind: "place", contig: place.contig, start: place.position, end: place.position });
+    if (place)
+      announce(this, "seqlark-select", {
+        kind: "place",
+        contig: place.contig,
+        start: place.position,
+        end: place.position,
+      });
   };
 
   override render(): unknown {

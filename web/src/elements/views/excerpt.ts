@@ -20,10 +20,18 @@ async function markAfter(table: Blob, from: number): Promise<Mark> {
 }
 
 /** The table is plain text, with each contig's rows together and in order. */
-export async function excerpt(table: Blob, contig: string, start: number, end: number): Promise<Blob> {
+export async function excerpt(
+  table: Blob,
+  contig: string,
+  start: number,
+  end: number,
+): Promise<Blob> {
   const { cells, end: headerEnd } = await rowAt(table, 0);
   if (!cells.join("").trim()) return table;
-  const starts = Array.from({ length: Math.ceil(table.size / PART_BYTES) + 1 }, (_, part) => part * PART_BYTES);
+  const starts = Array.from(
+    { length: Math.ceil(table.size / PART_BYTES) + 1 },
+    (_, part) => part * PART_BYTES,
+  );
   const marks = await Promise.all(starts.map((from) => markAfter(table, from)));
   const parts = marks.slice(1).flatMap((next, part) => {
     const mark = marks[part] as Mark;

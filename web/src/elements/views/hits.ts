@@ -38,7 +38,13 @@ export class HitsView extends View {
       program: this.step.result.report.results.program as Program,
       query: hits[0]?.query.id ?? "",
       length: hits[0]?.queryLength ?? 0,
-      rows: hits.map(({ subject, evalue, bits, query: { start, end } }) => ({ subject: subject.id, evalue, bits: Number(bits), start, end })),
+      rows: hits.map(({ subject, evalue, bits, query: { start, end } }) => ({
+        subject: subject.id,
+        evalue,
+        bits: Number(bits),
+        start,
+        end,
+      })),
     });
     [this.#query, this.#chosen] = [{ ...group, svg }, chosen ?? group.rows[0]];
     this.requestUpdate();
@@ -46,7 +52,13 @@ export class HitsView extends View {
 
   readonly #choose = async (row: Row): Promise<void> => {
     const { query, subject } = parseHit(row.cells);
-    announce(this, "seqlark-select", { kind: "hit", query: query.id, subject: subject.id, start: subject.start, end: subject.end });
+    announce(this, "seqlark-select", {
+      kind: "hit",
+      query: query.id,
+      subject: subject.id,
+      start: subject.start,
+      end: subject.end,
+    });
     if (this.#query?.rows.some(({ offset }) => offset === row.offset)) this.#chosen = row;
     else await this.#showQueryAt(row.offset, row);
     this.requestUpdate();
@@ -85,21 +97,27 @@ export class HitsView extends View {
       this.requestUpdate();
     };
     const label = "Where the best hits lie along the query";
-    if (before === undefined && after === undefined) return renderFigure(this.step, label, { marked, pick: this.#pickTrack });
+    if (before === undefined && after === undefined)
+      return renderFigure(this.step, label, { marked, pick: this.#pickTrack });
     const tools = html`<span class="row small">
       ${turn("Previous query", before)} ${turn("Next query", after)}
       <button type="button" @click=${toggle}>${this.#showsFirstQueries ? "One query" : "Several queries"}</button>
     </span>`;
     if (this.#showsFirstQueries) return renderFigure(this.step, label, { tools });
-    return renderFigure({ svg, options: { output: "", plot: "query-hits.svg" } }, label, { marked, tools, pick: this.#pickTrack });
+    return renderFigure({ svg, options: { output: "", plot: "query-hits.svg" } }, label, {
+      marked,
+      tools,
+      pick: this.#pickTrack,
+    });
   }
 
   #renderAlignment({ cells }: Row): unknown {
     const hit = parseHit(cells);
     const isDna = this.step.result.report.results.program === "blastn";
-    const text = Number(hit.length) > MOST_COLUMNS
-      ? `Its ${grouped(Number(hit.length))} columns are too many to show here. The table's download has both sequences.`
-      : alignmentText(hit, isDna);
+    const text =
+      Number(hit.length) > MOST_COLUMNS
+        ? `Its ${grouped(Number(hit.length))} columns are too many to show here. The table's download has both sequences.`
+        : alignmentText(hit, isDna);
     return html`
       <div class="stack tight">
         <h3>Alignment of ${hit.query.id} with ${hit.subject.id}</h3>

@@ -20,8 +20,11 @@ interface Shown {
 }
 
 async function prepare(step: Step, viewport?: Viewport): Promise<Shown> {
-  const cells = cellsOf(new DOMParser().parseFromString(step.svg ?? "", "image/svg+xml").documentElement);
-  const hasPairs = cells?.bin === 1 && step.command === "ld pairs" && step.options.format !== "plink1";
+  const cells = cellsOf(
+    new DOMParser().parseFromString(step.svg ?? "", "image/svg+xml").documentElement,
+  );
+  const hasPairs =
+    cells?.bin === 1 && step.command === "ld pairs" && step.options.format !== "plink1";
   return { step, viewport, cells, pairs: hasPairs ? pairsOf(await step.result.text()) : undefined };
 }
 
@@ -51,7 +54,12 @@ export class LdMap extends View {
     const pairing = picked(options, `${PANEL} minR2 ${viewport[1] ? "" : "window geneticMap"}`);
     this.#zooming.start(async (run) => {
       const outputs = { output: "zoomed.tsv", plot: "zoomed.svg" };
-      const step = await run("ld pairs", { ...pairing, estimator, ...regionsOf(viewport), ...outputs });
+      const step = await run("ld pairs", {
+        ...pairing,
+        estimator,
+        ...regionsOf(viewport),
+        ...outputs,
+      });
       this.#show(await prepare(step, viewport));
       announce(this, "seqlark-select", { kind: "place", ...viewport[0] });
     });
@@ -63,8 +71,11 @@ export class LdMap extends View {
     const [a, b] = [parsePlace(rows[row] ?? ""), parsePlace(columns[column] ?? "")];
     const { pairs, step } = this.#shown ?? {};
     const places = `${placeText(a)} and ${placeText(b)}`;
-    if (!pairs) return `${bin > 1 ? `${bin} × ${bin} pairs, from ` : ""}${places}\nClick to zoom in`;
-    const listed = pairs.get(pairKey(a, b))?.map((cells) => `${cells[2]} and ${cells[5]}: r² = ${cells[6]}`);
+    if (!pairs)
+      return `${bin > 1 ? `${bin} × ${bin} pairs, from ` : ""}${places}\nClick to zoom in`;
+    const listed = pairs
+      .get(pairKey(a, b))
+      ?.map((cells) => `${cells[2]} and ${cells[5]}: r² = ${cells[6]}`);
     const unlisted = `Not listed: r² is under ${step?.options.minR2 ?? 0.2}, or they are outside the window`;
     return [places, ...(listed ?? [unlisted]), "Click for the first one's proxies"].join("\n");
   };

@@ -15,46 +15,66 @@ export type Viewport = [Span] | [Span, Span];
 const LEAST_CELLS = 12;
 
 export function regionsOf(viewport: Viewport): { region: string; region2: string | undefined } {
-  const [region = "", region2] = viewport.map(({ contig, start, end }) => `${contig}:${start}-${end}`);
+  const [region = "", region2] = viewport.map(
+    ({ contig, start, end }) => `${contig}:${start}-${end}`,
+  );
   return { region, region2 };
 }
 
 /** An axis names its cells' first variants, and then its last. The span stays on the contig of `middle`. */
 function around(axis: string[], middle: number, reach: number): Span {
   const { contig } = parsePlace(axis[Math.floor(middle)] ?? "");
-  const near = axis.slice(Math.max(0, Math.floor(middle - reach)), Math.ceil(middle + reach) + 2).map(parsePlace);
+  const near = axis
+    .slice(Math.max(0, Math.floor(middle - reach)), Math.ceil(middle + reach) + 2)
+    .map(parsePlace);
   const positions = near.filter((place) => place.contig === contig).map(({ position }) => position);
   return { contig, start: Math.min(...positions), end: Math.max(...positions) };
 }
 
 /** The view around a cell, by default in the middle, that is `factor` times smaller. */
-export function zoomedIn({ rows, columns }: Cells, factor: number, cell?: { row: number; column: number }): Viewport {
+export function zoomedIn(
+  { rows, columns }: Cells,
+  factor: number,
+  cell?: { row: number; column: number },
+): Viewport {
   const { row, column } = cell ?? { row: (rows.length - 2) / 2, column: (columns.length - 2) / 2 };
   const reach = ({ length }: string[]) => Math.max(length / factor, LEAST_CELLS) / 2;
   const [across, down] = [around(columns, column, reach(columns)), around(rows, row, reach(rows))];
-  const overlap = across.contig === down.contig && across.start <= down.end && down.start <= across.end;
+  const overlap =
+    across.contig === down.contig && across.start <= down.end && down.start <= across.end;
   if (!overlap) return [down, across];
-  return [{ ...down, start: Math.min(down.start, across.start), end: Math.max(down.end, across.end) }];
+  return [
+    { ...down, start: Math.min(down.start, across.start), end: Math.max(down.end, across.end) },
+  ];
 }
 
 /** Shifts each span by a share of its length, and then widens it by another on both sides. */
 export function moved(viewport: Viewport, shift: number, widening: number): Viewport {
   return viewport.map(({ contig, start, end }) => {
     const length = Math.max(end - start, 10);
-    const [by, more] = [Math.max(1 - start, Math.round(shift * length)), Math.round(widening * length)];
+    const [by, more] = [
+      Math.max(1 - start, Math.round(shift * length)),
+      Math.round(widening * length),
+    ];
     return { contig, start: Math.max(1, start + by - more), end: end + by + more };
   }) as Viewport;
 }
 
 export const pairKey = (a: Place, b: Place): string =>
-  [a, b].map(({ contig, position }) => `${contig}:${position}`).sort().join("\t");
+  [a, b]
+    .map(({ contig, position }) => `${contig}:${position}`)
+    .sort()
+    .join("\t");
 
 /** The rows of a small table of pairs, by their places. Several variants may share one. */
 export function pairsOf(table: string): Map<string, string[][]> {
   const pairs = new Map<string, string[][]>();
   for (const line of table.split("\n").slice(1, -1)) {
     const cells = line.split("\t");
-    const place = (first: number) => ({ contig: cells[first] ?? "", position: Number(cells[first + 1]) });
+    const place = (first: number) => ({
+      contig: cells[first] ?? "",
+      position: Number(cells[first + 1]),
+    });
     const key = pairKey(place(0), place(3));
     pairs.set(key, [...(pairs.get(key) ?? []), cells]);
   }

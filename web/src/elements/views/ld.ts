@@ -15,7 +15,10 @@ export function renderProxies(step: Step, lead?: (name: string) => void): unknow
   const pick = lead && (({ name }: Target) => name && lead(name));
   return [
     renderFigure(step, "Each proxy's r² with the lead variant, along the genome", { pick }),
-    renderTable(step, "Proxies", { layout: { picker: 4 }, pick: lead && (({ cells }) => lead(nameOf(cells, 2))) }),
+    renderTable(step, "Proxies", {
+      layout: { picker: 4 },
+      pick: lead && (({ cells }) => lead(nameOf(cells, 2))),
+    }),
   ];
 }
 
@@ -39,7 +42,11 @@ export class LdView extends View {
   /** The pairs' own panel and estimator. The other jobs need a window that ends. */
   #options(names: string): Record<string, unknown> {
     const { window, ...others } = picked(this.step.options, `${PANEL} ${names}`);
-    return { ...others, window: window === "all" ? undefined : window, estimator: this.step.result.report.results.estimator };
+    return {
+      ...others,
+      window: window === "all" ? undefined : window,
+      estimator: this.step.result.report.results.estimator,
+    };
   }
 
   readonly #findProxies = async (name: string): Promise<void> => {
@@ -48,15 +55,24 @@ export class LdView extends View {
     await this.#proxies.start(async (run) => {
       if (!name) throw lacking("Name a variant, by its ID or as chrom:position.");
       const options = this.#options("minR2 window geneticMap");
-      return run("ld proxies", { ...options, variants: [name], output: "proxies.tsv", plot: "proxies.svg" });
+      return run("ld proxies", {
+        ...options,
+        variants: [name],
+        output: "proxies.tsv",
+        plot: "proxies.svg",
+      });
     });
     await this.updateComplete;
     this.renderRoot.querySelector("#proxies")?.scrollIntoView({ block: "nearest" });
   };
 
   #drawDecay(): void {
-    const options = this.#options(/b[p ]?$/i.test(String(this.step.options.window)) ? "region window" : "region");
-    this.#decay.start((run) => run("ld decay", { ...options, output: "decay.tsv", plot: "decay.svg" }));
+    const options = this.#options(
+      /b[p ]?$/i.test(String(this.step.options.window)) ? "region window" : "region",
+    );
+    this.#decay.start((run) =>
+      run("ld decay", { ...options, output: "decay.tsv", plot: "decay.svg" }),
+    );
   }
 
   override render(): unknown {
@@ -68,7 +84,8 @@ export class LdView extends View {
       this.#lead = target.value;
     };
     const pick = ({ cells }: Row) => this.#findProxies(nameOf(cells, 0));
-    const framed = (step: Step, view: unknown) => keyed(step, [renderWarnings([step]), view, renderSources(step)]);
+    const framed = (step: Step, view: unknown) =>
+      keyed(step, [renderWarnings([step]), view, renderSources(step)]);
     if (this.step.options.format === "plink1") this.#preview ??= renderPreview(this.step);
     return html`
       <div class="stack">

@@ -14,7 +14,11 @@ import { picked, renderFigure, renderTable, View } from "./view.js";
 
 const PLACE = { Contig: 0, "Start (from 0)": 1, End: 2 };
 const LAYOUTS: Record<string, Layout> = {
-  seqlark: { columns: { ...PLACE, "Difference in level": 3, "Significant sites": 4 }, hasHeader: true, picker: 1 },
+  seqlark: {
+    columns: { ...PLACE, "Difference in level": 3, "Significant sites": 4 },
+    hasHeader: true,
+    picker: 1,
+  },
   radmeth: { columns: { ...PLACE, "Difference in level": 5, "Significant sites": 4 }, picker: 1 },
 };
 const READING = "input design names inputFormat minCoverage context poolStrands genome";
@@ -42,7 +46,10 @@ export class RegionsView extends View {
       const isPlain = only instanceof File && !(await only.slice(0, 1).text()).startsWith("\x1f");
       return isPlain ? new File([await excerpt(only, ...region)], only.name) : only;
     }
-    this.#merged ??= await run("methyl table", { ...picked(this.step.options, READING), output: "table.txt" });
+    this.#merged ??= await run("methyl table", {
+      ...picked(this.step.options, READING),
+      output: "table.txt",
+    });
     this.#levels.release();
     return new File([await excerpt(this.#merged.result.blob, ...region)], "table.txt");
   }
@@ -50,14 +57,23 @@ export class RegionsView extends View {
   readonly #choose = async (row: Row): Promise<void> => {
     this.#chosen = row;
     this.requestUpdate();
-    const [contig = "", start, end] = [row.cells[0], Number(row.cells[1]) + 1, Number(row.cells[2])];
+    const [contig = "", start, end] = [
+      row.cells[0],
+      Number(row.cells[1]) + 1,
+      Number(row.cells[2]),
+    ];
     announce(this, "seqlark-select", { kind: "place", contig, start, end });
     const { command, options, result } = this.step;
     if (command !== "methyl dmr") return;
     const margin = Math.max(LEAST_MARGIN, end - start);
     const [from, to] = [Math.max(1, start - margin), end + margin];
     const shade = new File([result.blob], options.output);
-    const own = { region: `${contig}:${from}-${to}`, shade, output: "levels.tsv", plot: "levels.svg" };
+    const own = {
+      region: `${contig}:${from}-${to}`,
+      shade,
+      output: "levels.tsv",
+      plot: "levels.svg",
+    };
     await this.#levels.start(async (run) => {
       const input = await this.#countsAround(run, contig, from, to);
       const step = await run("methyl levels", { input, ...picked(options, QUESTION), ...own });
@@ -82,18 +98,27 @@ export class RegionsView extends View {
     const { command, options, result } = this.step;
     const layout = LAYOUTS[String(options.format ?? "seqlark")];
     const [contig, start, end] = this.#chosen?.cells ?? [];
-    const title = this.#chosen ? `in ${contig}:${grouped(Number(start) + 1)}–${grouped(Number(end))}` : "in a region";
+    const title = this.#chosen
+      ? `in ${contig}:${grouped(Number(start) + 1)}–${grouped(Number(end))}`
+      : "in a region";
     const levels = html`
       <div id="levels" class="stack tight">
         <h3>Each sample's levels ${title}</h3>
         ${this.#chosen ? nothing : html`<p class="muted">Choose a region in the table, or click its peak in the figure.</p>`}
         ${this.#levels.render(({ step, shownOptions }) =>
-          keyed(step, [renderFigure(step, `Each sample's level of methylation ${title}`), renderSources(step, shownOptions)]),
+          keyed(step, [
+            renderFigure(step, `Each sample's level of methylation ${title}`),
+            renderSources(step, shownOptions),
+          ]),
         )}
       </div>
     `;
     const found = [
-      renderTable(this.step, "Regions", { layout, pick: this.#choose, chosen: this.#chosen?.offset }),
+      renderTable(this.step, "Regions", {
+        layout,
+        pick: this.#choose,
+        chosen: this.#chosen?.offset,
+      }),
       command === "methyl dmr" ? levels : nothing,
     ];
     return html`

@@ -98,15 +98,22 @@ export class TableElement extends LitElement {
 
   async #open(): Promise<void> {
     const { columns, hasHeader = !columns } = this.layout ?? {};
-    const { headings, count } = await this.#call(({ openTable }) => openTable(this.table, hasHeader));
-    this.#columns = columns ? Object.entries(columns) : headings.map((name, column) => [name.replace(/^#/, ""), column]);
+    const { headings, count } = await this.#call(({ openTable }) =>
+      openTable(this.table, hasHeader),
+    );
+    this.#columns = columns
+      ? Object.entries(columns)
+      : headings.map((name, column) => [name.replace(/^#/, ""), column]);
     [this.#all, this.#count, this.#status] = [count, count, ""];
     await this.#read();
   }
 
   #arrange(change: Arrangement): void {
     const arrangement = { ...this.#arrangement, ...change };
-    [this.#arrangement, this.#status] = [arrangement, "filter" in change ? "Filtering…" : "Sorting…"];
+    [this.#arrangement, this.#status] = [
+      arrangement,
+      "filter" in change ? "Filtering…" : "Sorting…",
+    ];
     this.requestUpdate();
     this.#tell(async () => {
       const count = await this.#call(({ arrange }) => arrange(arrangement));
@@ -147,7 +154,8 @@ export class TableElement extends LitElement {
     this.#first = Math.max(0, Math.min(Math.round(row) || 0, this.#lastFirst));
     const scroller = this.#scroller;
     if (scroller) {
-      scroller.scrollTop = ((scroller.scrollHeight - scroller.clientHeight) * this.#first) / (this.#lastFirst || 1);
+      scroller.scrollTop =
+        ((scroller.scrollHeight - scroller.clientHeight) * this.#first) / (this.#lastFirst || 1);
       this.#ownScroll = scroller.scrollTop;
     }
     this.#catchUp();
@@ -157,12 +165,21 @@ export class TableElement extends LitElement {
     if (scrollTop === this.#ownScroll) return;
     const room = scrollHeight - clientHeight;
     this.#ownScroll = scrollTop;
-    this.#first = Math.round(this.#lastFirst * (room - scrollTop < 1 ? 1 : Math.max(0, scrollTop) / room));
+    this.#first = Math.round(
+      this.#lastFirst * (room - scrollTop < 1 ? 1 : Math.max(0, scrollTop) / room),
+    );
     this.#catchUp();
   }
 
   #onKey(event: KeyboardEvent): void {
-    const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: ROWS_IN_VIEW, PageUp: -ROWS_IN_VIEW, End: this.#count, Home: -this.#count };
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: ROWS_IN_VIEW,
+      PageUp: -ROWS_IN_VIEW,
+      End: this.#count,
+      Home: -this.#count,
+    };
     if (!(event.key in steps)) return;
     event.preventDefault();
     this.#goTo(this.#first + (steps[event.key] ?? 0));
@@ -173,7 +190,12 @@ export class TableElement extends LitElement {
     passive: false,
     handleEvent: (event: WheelEvent) => {
       const { deltaX, deltaY } = event;
-      if (this.#count * ROW_PIXELS <= MOST_PIXELS || Math.abs(deltaY) <= Math.abs(deltaX) || event.ctrlKey) return;
+      if (
+        this.#count * ROW_PIXELS <= MOST_PIXELS ||
+        Math.abs(deltaY) <= Math.abs(deltaX) ||
+        event.ctrlKey
+      )
+        return;
       event.preventDefault();
       this.#goTo(this.#first + Math.sign(deltaY) * Math.ceil(Math.abs(deltaY) / ROW_PIXELS));
     },
@@ -184,22 +206,29 @@ export class TableElement extends LitElement {
     const [text, column] = [value("#filter").trim(), value("#column")];
     clearTimeout(this.#typing);
     const filter = text ? { text, column: column ? Number(column) : undefined } : undefined;
-    if (filter || this.#arrangement.filter) this.#typing = setTimeout(() => this.#arrange({ filter }), 250);
+    if (filter || this.#arrangement.filter)
+      this.#typing = setTimeout(() => this.#arrange({ filter }), 250);
   }
 
   /** Up, then down, then in the file's order. */
   #sortBy(column: number): void {
     const { sort } = this.#arrangement;
     const isAgain = sort?.column === column;
-    this.#arrange({ sort: isAgain && sort.isDescending ? undefined : { column, isDescending: isAgain } });
+    this.#arrange({
+      sort: isAgain && sort.isDescending ? undefined : { column, isDescending: isAgain },
+    });
   }
 
   override render(): unknown {
-    if (this.#all === 0) return html`<p class="muted" role="status">${this.#status || "The table has no rows."}</p>`;
+    if (this.#all === 0)
+      return html`<p class="muted" role="status">${this.#status || "The table has no rows."}</p>`;
     const columns = this.#columns.slice(0, MOST_COLUMNS);
     const { first, rows } = this.#shown;
     const kept = this.#count < this.#all ? `, filtered from ${grouped(this.#all)}` : "";
-    const range = this.#count > 0 ? `Rows ${grouped(first + 1)} to ${grouped(first + rows.length)} of ${grouped(this.#count)}${kept}` : "No row fits the filter";
+    const range =
+      this.#count > 0
+        ? `Rows ${grouped(first + 1)} to ${grouped(first + rows.length)} of ${grouped(this.#count)}${kept}`
+        : "No row fits the filter";
     const body = rows.map((row, place) => this.#renderRow(row, first + place, columns));
     const inView = (Math.min(this.#count, ROWS_IN_VIEW) + 1) * ROW_PIXELS;
     const height = inView + Math.min(this.#lastFirst * ROW_PIXELS, MOST_PIXELS);
@@ -231,7 +260,12 @@ export class TableElement extends LitElement {
 
   #renderHeading([heading, column]: [string, number], place: number): unknown {
     const { sort } = this.#arrangement;
-    const [order, arrow] = sort?.column !== column ? [nothing, ""] : sort.isDescending ? ["descending", " ↓"] : ["ascending", " ↑"];
+    const [order, arrow] =
+      sort?.column !== column
+        ? [nothing, ""]
+        : sort.isDescending
+          ? ["descending", " ↓"]
+          : ["ascending", " ↑"];
     // Columns only widen, so that they hold still while the rows pass.
     const width = `min-width: calc(${this.#widths[place] ?? 0}ch + 1.4rem)`;
     return html`<th scope="col" aria-sort=${order} .style=${width}><button type="button" @click=${() => this.#sortBy(column)}>${heading || "name"}<span aria-hidden="true">${arrow}</span></button></th>`;
@@ -244,7 +278,9 @@ export class TableElement extends LitElement {
       const text = whole.length > LONGEST_CELL ? `${whole.slice(0, LONGEST_CELL)}…` : whole;
       this.#widths[shown] = Math.max(this.#widths[shown] ?? 0, Math.min(text.length, 16));
       const isPicker = this.pick && column === (this.layout?.picker ?? 0);
-      const content = isPicker ? html`<button type="button" class="link" aria-pressed=${live(isChosen)}>${text}</button>` : text;
+      const content = isPicker
+        ? html`<button type="button" class="link" aria-pressed=${live(isChosen)}>${text}</button>`
+        : text;
       return html`<td title=${text === whole ? nothing : whole.slice(0, 1000)}>${content}</td>`;
     });
     return html`<tr aria-rowindex=${place + 2} class="${this.pick ? "pickable" : ""} ${isChosen ? "chosen" : ""}" @click=${() => this.pick?.(row)}>${cells}</tr>`;

@@ -31,7 +31,9 @@ export class TreesView extends View {
   }
 
   readonly #tip = ({ name, cell }: Target): string => {
-    const [a, b] = cell ? [cell.rows[cell.row], cell.columns[cell.column]] : [name, this.#chosen[0]];
+    const [a, b] = cell
+      ? [cell.rows[cell.row], cell.columns[cell.column]]
+      : [name, this.#chosen[0]];
     if (cell && cell.bin > 1) return `${cell.bin} × ${cell.bin} pairs, from ${a} and ${b}`;
     const distance = this.#distance(a, b);
     return distance && (cell || a !== b) ? `${a} and ${b}\nDistance: ${distance}` : (a ?? "");
@@ -41,12 +43,17 @@ export class TreesView extends View {
     const names = cell ? [cell.rows[cell.row], cell.columns[cell.column]] : [name];
     this.#chosen = names.filter((name) => name !== undefined);
     this.requestUpdate();
-    if (this.#chosen.length > 0) announce(this, "seqlark-select", { kind: "sequences", names: this.#chosen });
+    if (this.#chosen.length > 0)
+      announce(this, "seqlark-select", { kind: "sequences", names: this.#chosen });
   };
 
   override render(): unknown {
     const { step, distances } = this;
-    const parts = { tip: this.#tip, pick: this.#pick, marked: ({ name = "" }: Target) => this.#chosen.includes(name) };
+    const parts = {
+      tip: this.#tip,
+      pick: this.#pick,
+      marked: ({ name = "" }: Target) => this.#chosen.includes(name),
+    };
     const isTable = distances && distances.options.format !== "phylip";
     if (!isTable) this.#preview ??= renderPreview(step);
     return html`

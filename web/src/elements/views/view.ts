@@ -15,18 +15,28 @@ export abstract class View extends LitElement {
 
 type FigureParts = Partial<Pick<FigureElement, "tip" | "pick" | "marked">> & { tools?: unknown };
 
-export function renderFigure({ svg, options }: Pick<Step, "svg" | "options">, label: string, { tip, pick, marked, tools }: FigureParts = {}): unknown {
+export function renderFigure(
+  { svg, options }: Pick<Step, "svg" | "options">,
+  label: string,
+  { tip, pick, marked, tools }: FigureParts = {},
+): unknown {
   if (!svg) return nothing;
   return html`<seqlark-figure .svg=${svg} .file=${options.plot} .label=${label} .tip=${tip} .pick=${pick} .marked=${marked}>${tools}</seqlark-figure>`;
 }
 
 type TableParts = Partial<Pick<TableElement, "layout" | "pick" | "chosen">>;
 
-export function renderTable({ result }: Step, label: string, { layout, pick, chosen }: TableParts = {}): unknown {
+export function renderTable(
+  { result }: Step,
+  label: string,
+  { layout, pick, chosen }: TableParts = {},
+): unknown {
   return html`<seqlark-table .table=${result.blob} .label=${label} .layout=${layout} .pick=${pick} .chosen=${chosen}></seqlark-table>`;
 }
 
 /** Those of a run's options that have these names. */
 export function picked(options: Record<string, unknown>, names: string): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(options).filter(([name]) => names.split(" ").includes(name)));
+  return Object.fromEntries(
+    Object.entries(options).filter(([name]) => names.split(" ").includes(name)),
+  );
 }

@@ -40,7 +40,11 @@ export async function scan(
 }
 
 export async function* rowsFrom(blob: Blob, from: number): AsyncGenerator<Row & { end: number }> {
-  for (let offset = from, length = 1 << 11; offset < blob.size; length = Math.min(8 * length, 1 << 20)) {
+  for (
+    let offset = from, length = 1 << 11;
+    offset < blob.size;
+    length = Math.min(8 * length, 1 << 20)
+  ) {
     const bytes = await wholeLines(blob, offset, length);
     for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
       end = endOfLine(bytes.indexOf(10, start), bytes);

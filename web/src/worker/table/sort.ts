@@ -46,8 +46,10 @@ function sortByKey(rows: Uint32Array, keys: Float64Array): void {
       ofRows[at] = digit;
       (starts[digit + 1] as number)++;
     }
-    for (let digit = 1; digit < starts.length; digit++) (starts[digit] as number) += starts[digit - 1] as number;
-    for (let at = 0; at < rows.length; at++) spare[(starts[ofRows[at] as number] as number)++] = rows[at] as number;
+    for (let digit = 1; digit < starts.length; digit++)
+      (starts[digit] as number) += starts[digit - 1] as number;
+    for (let at = 0; at < rows.length; at++)
+      spare[(starts[ofRows[at] as number] as number)++] = rows[at] as number;
     rows.set(spare);
   }
 }
@@ -95,7 +97,8 @@ export class Sorter {
       for (const row of rows) {
         const [start, end] = [(starts[row] as number) + depth, starts[row + 1] as number];
         let key = 0;
-        for (let at = start; at < start + KEY_BYTES; at++) key = 256 * key + (at < end ? (text[at] as number) : 0);
+        for (let at = start; at < start + KEY_BYTES; at++)
+          key = 256 * key + (at < end ? (text[at] as number) : 0);
         keys[row] = this.sign * key + 0;
       }
       sortByKey(rows, keys);

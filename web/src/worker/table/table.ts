@@ -56,7 +56,9 @@ export class Table {
     const visit = (text: string, start: number, end: number, offset: number) => {
       if (filter && !passes(text, start, end)) return;
       if (offsets.length === MOST_ARRANGED) {
-        throw new Error(`Only ${MOST_ARRANGED / 1e6} million rows can be sorted or filtered. Narrow the filter.`);
+        throw new Error(
+          `Only ${MOST_ARRANGED / 1e6} million rows can be sorted or filtered. Narrow the filter.`,
+        );
       }
       offsets.push(offset);
       if (sort) sorter.add(cellOf(text, start, end, sort.column));
