@@ -1503,6 +1503,103 @@ blockScale: number,
 quiet: boolean, };
 
 /**
+ * The options of `methyl levels`.
+ */
+export type MethylLevels = { 
+/**
+ * A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
+ */
+input: Input | Input[], 
+/**
+ * The sites to show: chrom:start-end, 1-based and inclusive
+ */
+region: string, 
+/**
+ * Regions to shade in the figure, such as those of `methyl dmr`
+ */
+shade: Input | null, 
+/**
+ * A sample sheet, or RADMeth's design matrix
+ */
+design: Input | null, 
+/**
+ * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ */
+factor: string | null, 
+/**
+ * The tested column's baseline; by default its first level in the sheet
+ */
+referenceLevel: string | null, 
+/**
+ * Columns that are no covariates, separated by commas
+ */
+ignoreColumns: Array<string>, 
+/**
+ * The files' format; by default each one's is told from its content
+ */
+inputFormat: SampleFormat | null, 
+/**
+ * The samples' names, separated by commas; by default the sheet's, or from the files' names
+ */
+names: Array<string>, 
+/**
+ * Count a sample as having no reads at a site where it has fewer
+ */
+minCoverage: number, 
+/**
+ * Keep only the cytosines in this context
+ */
+context: CytosineContext | null, 
+/**
+ * Add up the two strands of each CpG, at the place of its first C
+ */
+poolStrands: boolean, 
+/**
+ * FASTA, for the strands and contexts that the files leave out
+ */
+genome: Input | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
  * The columns and rules of a methylation result.
  */
 export type MethylLayout = "seqlark" | "radmeth";
@@ -1755,6 +1852,52 @@ export type DistFormat = "tsv" | "phylip";
 export type Backend = "auto" | "cpu" | "gpu" | "hybrid";
 
 /**
+ * One query's rows of a search's table, from which its hit overview can be drawn.
+ */
+export type QueryHits = { 
+/**
+ * The search's program.
+ */
+program: Program, 
+/**
+ * `qseqid`
+ */
+query: string, 
+/**
+ * `qlen`
+ */
+length: number, 
+/**
+ * In the table's order.
+ */
+rows: Array<HitRow>, };
+
+/**
+ * A row of a search's table.
+ */
+export type HitRow = { 
+/**
+ * `sseqid`
+ */
+subject: string, 
+/**
+ * `evalue`, as it is printed.
+ */
+evalue: string, 
+/**
+ * `bitscore`
+ */
+bits: number, 
+/**
+ * `qstart`
+ */
+start: number, 
+/**
+ * `qend`
+ */
+end: number, };
+
+/**
  * How far a run has come.
  */
 export type Progress = { 
@@ -1765,7 +1908,11 @@ stage: string,
 /**
  * The share of that stage that is done, where it can be known.
  */
-fraction: number | null, };
+fraction: number | null, 
+/**
+ * Whether a GPU has done any of the work.
+ */
+usesGpu: boolean, };
 
 /**
  * An account of one run.
@@ -1967,9 +2114,10 @@ export interface Commands {
   "methyl test": Partial<MethylTest> & Pick<MethylTest, "input" | "design">;
   "methyl adjust": Partial<MethylAdjust> & Pick<MethylAdjust, "input">;
   "methyl regions": Partial<MethylRegions> & Pick<MethylRegions, "input">;
+  "methyl levels": Partial<MethylLevels> & Pick<MethylLevels, "region">;
   "dist": Partial<Dist> & Pick<Dist, "input">;
   "tree": Partial<Tree> & Pick<Tree, "input">;
   "ebwt": Partial<Ebwt> & Pick<Ebwt, "input">;
 }
 
-export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "ld proxies", "ld decay", "ld blocks", "methyl dmr", "methyl adjust", "methyl regions", "dist", "tree"];
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "ld proxies", "ld decay", "ld blocks", "methyl dmr", "methyl adjust", "methyl regions", "methyl levels", "dist", "tree"];
