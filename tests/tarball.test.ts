@@ -1,5 +1,5 @@
 // The packed package, installed outside the checkout, as its users meet it.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -86,7 +86,11 @@ test("its types check a program, with no other package", () => {
     types: [],
   };
   scratch("tsconfig.json", JSON.stringify({ compilerOptions, files: ["typed.ts"] }));
-  expect(exec(join(ROOT, "node_modules/.bin/tsc"), [])).toBe("");
+  const { status, stdout } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), {
+    cwd: PORTAL,
+    encoding: "utf8",
+  });
+  expect([stdout, status]).toEqual(["", 0]);
 });
 
 test("the edge module is under 3 MB compressed", () => {

@@ -198,7 +198,7 @@ async function visitRewritten(prelude: string) {
 async function expectNextRunToWork() {
   await button("Try the example").click();
   await text(/ on 2 threads\./).waitFor();
-  expect(await cellsOfRow("Pairs", 1)).toContain("rs78812816");
+  expect(await cellsOfRow("Pairs", 1)).toContain("rs376678365");
 }
 
 /** As a phone does. */

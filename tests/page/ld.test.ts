@@ -45,7 +45,7 @@ test("a chosen file gives the command line's pairs, and the map zooms down to on
   expect(await cellsOfRow("Pairs", 1)).toEqual(rows[1]);
   await checkEachLook("ld-result");
 
-  expect(await pointAt(cells(), 130.5, 128.5)).toMatch(/^16 × 16 pairs, from 20:1,2/);
+  expect(await pointAt(cells(), 130.5, 128.5)).toMatch(/^8 × 8 pairs, from 20:1,172,157 and/);
   await click();
   await expectDownloadsOfShownCommand("zoomed.svg");
   const pairs = tableOf(readFileSync(scratch("zoomed.tsv"), "utf8"));
@@ -72,7 +72,7 @@ test("a chosen file gives the command line's pairs, and the map zooms down to on
     .poll(async () => (await placesOfMap())[0] > places[0], { timeout: 20_000 })
     .toBe(true);
   await button("Show all").click();
-  await expect.poll(() => cells().getAttribute("data-bin")).toBe("16");
+  await expect.poll(() => cells().getAttribute("data-bin")).toBe("8");
 });
 
 test("a cell far from the diagonal zooms to a rectangle", async () => {
@@ -81,7 +81,7 @@ test("a cell far from the diagonal zooms to a rectangle", async () => {
   await click();
   copyToScratch(EXAMPLE);
   await expectDownloadsOfShownCommand("zoomed.svg");
-  expect(await commandLine("zoomed")).toMatch(/--region 20:12\S+ --region2 20:13/);
+  expect(await commandLine("zoomed")).toMatch(/--region 20:115\S+ --region2 20:125/);
   await screenshot("ld-rectangle");
 });
 
@@ -91,7 +91,8 @@ test("the table sorts and filters", async () => {
   const [, ...rows] = tableOf(
     runCli("ld pairs", { input: { path: EXAMPLE }, region: "20:1000000-1100000" }).text,
   );
-  expect(rows.length).toBeGreaterThan(5000);
+  // From this many on, the sort is by radix.
+  expect(rows.length).toBeGreaterThan(4096);
   const expectRows = async (expected: string[][]) => {
     await table("Pairs")
       .getByText(`of ${expected.length.toLocaleString("en")}`)
@@ -170,6 +171,9 @@ test("a bad file's message names the line, and users' names stay text", async ()
   expect([contig, id]).toEqual(["<i>20", MARKUP_ID]);
   expect(await pointAt(cells(), 3.5, 1.5)).toMatch(/^<i>20:/);
   await table("Pairs").getByRole("button", { name: MARKUP_ID }).first().click();
-  await figure("Each proxy's r²").getByText(MARKUP_ID).waitFor();
+  await figure("Each proxy's r²").getByText("Position on <i>20").waitFor();
+  await figure("Each proxy's r²").locator("circle[data-name]").first().hover();
+  expect(await page.getByRole("tooltip").textContent()).toMatch(/^<i>20:\d+\nr²/);
+  expect(await cellsOfRow("Proxies", 1)).toContain(MARKUP_ID);
   await expectNoMarkup();
 });

@@ -128,6 +128,7 @@ test("DNA is searched into SAM and PAF with the chosen scores, and proteins are 
   await field("Format").selectOption("sam");
   await button("Try the protein example").click();
   await alert("cannot write sam");
+  await alert("--outfmt is “Format”");
   await checkEachLook("search-failed");
 });
 

@@ -100,7 +100,6 @@ test("several files are a genome each, faults are named, and users' names stay t
   expect(await download("tree.nwk")).toContain(`('${name}':`);
   await figure("The tree").getByText(name).waitFor();
   await figure("Heat map").getByText("<img src=x").first().waitFor();
-  const tips = [await pointAt(cells(), 0.5, 0.5), await pointAt(cells(), 2.5, 2.5)];
-  expect(tips.join()).toContain(name);
+  expect(await pointAt(cells(), 1.5, 0.5)).toContain(name);
   await expectNoMarkup();
 });

@@ -7,11 +7,10 @@ import { type Files, nameInputs } from "./input.js";
 import { Result } from "./result.js";
 import { clearShelf, newShelf } from "./shelf.js";
 import { IS_NODE } from "./thread.js";
-import type { Adapter } from "./worker/session.js";
 
 export type * from "./generated.js";
 export type { Content, Files, Input } from "./input.js";
-export type { Adapter, Result, Seqlark };
+export type { Result, Seqlark };
 export { SeqlarkError };
 
 export interface OpenOptions extends AssetOptions {
@@ -19,6 +18,13 @@ export interface OpenOptions extends AssetOptions {
   threads?: number;
   /** The memory budget in bytes of a run that has no `maxMemory`. At most, and by default, 3 GiB. */
   memory?: number;
+}
+
+export interface Adapter {
+  name: string;
+  api: string;
+  /** False for an adapter that runs on the CPU. */
+  hardware: boolean;
 }
 
 export interface RunControls {
@@ -49,6 +55,7 @@ class Seqlark {
   #queue: Promise<unknown> = Promise.resolve();
   readonly #closing = new AbortController();
 
+  /** @internal */
   constructor(
     private readonly reconnect: () => Promise<Connection>,
     connection: Connection,

@@ -191,12 +191,16 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
       event.preventDefault();
       this.#reveal(this.run());
     };
+    const labels = Object.fromEntries([
+      ...fieldsOf(this.#job).map(({ name, label }) => [`--${kebabCase(name)}`, label]),
+      ...this.#job.slots.map(({ name, title }) => [`--${kebabCase(name)}`, title]),
+    ]);
     return html`
       <div class="stack" @dragover=${this.#onDrag} @dragleave=${this.#onDrag} @drop=${this.#onDrag}>
         <form class="card stack" part="form" ?hidden=${this.hasAttribute("no-form")} @submit=${submit}>
           ${this.#renderJobs()} ${keyed(this.#job, this.#renderForm())}
         </form>
-        <div id="outcome">${this.#task.render(({ steps, view }) => keyed(steps, renderOutcome(steps, view)))}</div>
+        <div id="outcome">${this.#task.render(({ steps, view }) => keyed(steps, renderOutcome(steps, view)), labels)}</div>
       </div>
     `;
   }

@@ -3,17 +3,11 @@ import type { Remote as Proxied } from "comlink";
 import { CANCELLED, type Failure, toFailure } from "../error.js";
 import type { Progress, QueryHits, Report } from "../generated.js";
 import { Host } from "../host.js";
+import type { Adapter } from "../index.js";
 import type { Sliceable } from "../pile.js";
 import { type Remote, RemoteFile } from "../remote.js";
 import { diskOf } from "./disk.js";
 import { loadModule, type Module } from "./module.js";
-
-export interface Adapter {
-  name: string;
-  api: string;
-  /** False for an adapter that runs on the CPU. */
-  hardware: boolean;
-}
 
 /** What the thread that started the worker does for it. */
 export interface Caller {

@@ -14,12 +14,12 @@ const [QUERIES, REFERENCE]: [Slot, Slot] = [
 const FORMAT: Field<Align> = {
   name: "format",
   label: "Format",
-  help: "The map of changes is the same for each.",
-  usual: "SAM: a record for each query",
+  help: "FASTA has the reference's columns. In VCF, each query is a sample.",
+  usual: "SAM",
   choices: [
-    ["paf", "PAF: a line for each query"],
-    ["fasta", "FASTA: in the reference's columns"],
-    ["vcf", "VCF: each query as a sample"],
+    ["paf", "PAF"],
+    ["fasta", "FASTA"],
+    ["vcf", "VCF"],
   ],
 };
 

@@ -10,8 +10,8 @@ import { renderFigure } from "../views/view.js";
 
 // biome-ignore format: one field a line
 const IN_VIEW: Field<Search>[] = [
-  { name: "mode", label: "Mode", help: "Sensitive finds about what BLAST finds.", usual: "Sensitive", choices: [["fast", "Fast: may miss weak hits"], ["exact", "Exact: aligns every pair"]] },
-  { name: "evalue", label: "Highest E-value", help: "How many hits this good chance alone would give. Lower is stricter.", usual: "0.001", step: "any" },
+  { name: "mode", label: "Mode", help: "Sensitive finds about what BLAST does. Fast may miss weak hits.", usual: "Sensitive", choices: [["fast", "Fast"], ["exact", "Exact"]] },
+  { name: "evalue", label: "Highest E-value", help: "The hits to expect by chance alone. Lower is stricter.", usual: "0.001", step: "any" },
   { name: "outfmt", label: "Format", help: "Only the table can be explored here.", usual: "Table", choices: [["sam", "SAM: DNA against DNA"], ["paf", "PAF: DNA against DNA"]] },
 ];
 

@@ -20,10 +20,10 @@ export class FigureElement extends LitElement {
     base,
     css`
       :host { position: relative; }
-      .window { max-height: min(48rem, 85vh); border: 1px solid var(--rule); border-radius: var(--radius); overflow: auto; }
-      .paper { min-width: 44rem; margin: 0 auto; filter: var(--seqlark-figure-filter, none); }
+      .window { max-height: 80rem; border: 1px solid var(--rule); border-radius: var(--radius); overflow: auto; }
+      .window.zoomed { max-height: min(48rem, 85vh); cursor: grab; }
+      .paper { filter: var(--seqlark-figure-filter, none); }
       .paper > svg { display: block; width: 100%; height: auto; user-select: none; }
-      .zoomed { cursor: grab; }
       .pickable { cursor: pointer; }
       image { image-rendering: pixelated; }
       .marked text, text.marked { fill: #841c58; font-weight: bold; text-decoration: underline; }
@@ -119,8 +119,8 @@ export class FigureElement extends LitElement {
 
   override render(): unknown {
     const download = () => save(new Blob([this.svg]), this.file);
-    const size = `width: ${100 * this.#zoom}%; min-width: ${44 * this.#zoom}rem`;
-    const cursor = this.pick && this.#tip ? "pickable" : this.#zoom > 1 ? "zoomed" : "";
+    const size = `width: ${100 * this.#zoom}%`;
+    const cursor = this.pick && this.#tip ? "pickable" : "";
     return html`
       <div class="stack tight">
         <div class="row small">
@@ -131,7 +131,7 @@ export class FigureElement extends LitElement {
             <button type="button" @click=${download}>Download ${this.file}</button>
           </div>
         </div>
-        <div class="window" tabindex="0" role="group" aria-label=${this.label}>
+        <div class="window ${this.#zoom > 1 ? "zoomed" : ""}" tabindex="0" role="group" aria-label=${this.label}>
           <div class="paper ${cursor}" .style=${size} @pointerdown=${this.#onPress} @pointermove=${this.#onMove}
             @pointerleave=${(event: PointerEvent) => event.pointerType === "mouse" && this.#showTip(event, "")} @click=${this.#onClick}>${this.#drawing}</div>
         </div>

@@ -29,11 +29,12 @@ export const form = css`
   input:is([type="checkbox"], [type="radio"]) { width: 1.1rem; min-height: 1.1rem; margin: 0; accent-color: var(--accent); }
   details > .stack { margin-top: 0.9rem; }
   fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
+  legend { padding: 0 0 0.35rem; }
   .jobs { gap: 0.35rem; }
   .jobs label { position: relative; padding: 0.3rem 0.85rem; border: 1px solid var(--rule); border-radius: 2rem; font-size: 0.9rem; cursor: pointer; }
   .jobs input[type="radio"] { position: absolute; inset: 0; width: 100%; height: 100%; opacity: 0; cursor: pointer; }
   .jobs label:has(:checked) { border-color: var(--accent); background: var(--chosen); box-shadow: inset 0 0 0 1px var(--accent); }
   .jobs label:has(:focus-visible) { outline: 2px solid var(--accent); outline-offset: 2px; }
-  .groups { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 0.4rem 1.5rem; }
-  .groups label { display: grid; grid-template-columns: minmax(0, 1fr) 8rem; align-items: center; gap: 0.5rem; overflow-wrap: anywhere; }
+  .groups { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 0.4rem; }
+  .groups label { display: grid; grid-template-columns: minmax(0, 1fr) 8rem; align-items: center; gap: 0.5rem; padding: 0.3rem 0.3rem 0.3rem 0.7rem; border-radius: var(--radius); background: var(--tint); overflow-wrap: anywhere; }
 `;

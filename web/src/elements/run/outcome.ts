@@ -9,10 +9,12 @@ import type { Step } from "./task.js";
 export function renderOutcome(steps: Step[], view: unknown): unknown {
   const reports = steps.map(({ result }) => result.report);
   const notes = reports.flatMap(({ notes }) => notes).map((text) => html`<li>${text}.</li>`);
+  const [headline, ...details] = reports[0]?.summary.split("; ") ?? [];
   return html`
     <section class="card stack" aria-label="Result" part="result">
       <div class="stack tight">
-        <h2 role="status">${reports[0]?.summary}</h2>
+        <h2 role="status">${headline}</h2>
+        ${details.length > 0 ? html`<p>${sentence(details.join("; "))}.</p>` : nothing}
         <p class="muted">${describe(reports)}</p>
       </div>
       ${renderWarnings(steps)}

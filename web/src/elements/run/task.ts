@@ -125,7 +125,8 @@ export class Task<Value> implements ReactiveController {
     this.host.requestUpdate();
   }
 
-  render(renderValue: (value: Value) => unknown): unknown {
+  /** `labels` are the form's own words for the flags that a message may name. */
+  render(renderValue: (value: Value) => unknown, labels: Record<string, string> = {}): unknown {
     const state = this.#state;
     switch (state.kind) {
       case "idle":
@@ -133,7 +134,7 @@ export class Task<Value> implements ReactiveController {
       case "cancelled":
         return html`<p class="card" role="status">Cancelled. Change the files or the options, and run again.</p>`;
       case "failed":
-        return renderFailure(state.error, state.commandLine);
+        return renderFailure(state.error, state.commandLine, labels);
       case "done":
         return renderValue(state.value);
       case "running":
@@ -154,8 +155,14 @@ export class Task<Value> implements ReactiveController {
   }
 }
 
-function renderFailure({ message, file }: SeqlarkError, commandLine: string | undefined): unknown {
-  const cause = file ? message : sentence(message);
+function renderFailure(
+  { message, file }: SeqlarkError,
+  commandLine: string | undefined,
+  labels: Record<string, string>,
+): unknown {
+  const flags = [...new Set(message.match(/--[a-z][a-z\d-]*/g))].filter((flag) => flag in labels);
+  const places = flags.map((flag) => `In this form, ${flag} is “${labels[flag]}”.`);
+  const cause = [file ? message : sentence(message), ...places].join(" ");
   if (!commandLine) return html`<p class="alert" role="alert">${cause}</p>`;
   return html`
     <div class="alert stack tight" role="alert">

@@ -122,7 +122,7 @@ export class HitsView extends View {
       <div class="stack tight">
         <h3>Alignment of ${hit.query.id} with ${hit.subject.id}</h3>
         <p>${hit.title}</p>
-        <p class="muted">E-value ${hit.evalue}, ${hit.bits} bits, ${hit.identity}% identical. Choose a hit in the overview or the table to see another.</p>
+        <p class="muted">E-value ${hit.evalue}, ${hit.bits} bits, ${hit.identity}% identical. Each row of the table is an alignment: choose another there, or a hit in the overview.</p>
         <pre tabindex="0" role="group" aria-label="Alignment">${text}</pre>
       </div>
     `;

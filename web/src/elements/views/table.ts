@@ -41,7 +41,7 @@ export class TableElement extends LitElement {
       tr.pickable { cursor: pointer; }
       tr.pickable:hover:not(.chosen) { background: var(--tint); }
       #row { width: 7.5rem; }
-      #filter { flex: 0 1 17rem; min-width: 0; }
+      #filter { flex: 0 1 19.5rem; min-width: 0; }
     `,
   ];
 
