@@ -197,6 +197,19 @@ describe("an operator's settings", async () => {
     expect(await failureOf(response)).toEqual([413, code]);
   });
 
+  test("a body that is declared too large does not wait for a turn", async () => {
+    const handle = createHandler({ wasm, limits: { runs: 0 } });
+    const response = await handle(request({}, { "content-length": "17000000" }));
+    expect(await failureOf(response)).toEqual([413, "too-large"]);
+  });
+
+  test("a second field of options is refused, not dropped", async () => {
+    const body = formOf({ input: example });
+    body.append("options", '{"minR2": 0.8}');
+    const twice = new Request("http://127.0.0.1/v1/ld/pairs", { method: "POST", body });
+    expect(await failureOf(await createHandler({ wasm })(twice))).toEqual([400, "usage"]);
+  });
+
   test("an allowed origin may read the answer", async () => {
     const origin = "https://portal.example";
     const handle = createHandler({ wasm, allowedOrigins: [origin] });

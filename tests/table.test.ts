@@ -45,7 +45,7 @@ test("rows are read from any place, and a filter may hold any letters", async ()
   const table = await opened();
   for (const first of [0, 63, 64, 11_995])
     expect(cellsOf(await table.rows(first, 12))).toEqual(rows.slice(first, first + 12));
-  await table.arrange({ filter: { text: "ïA", column: undefined } });
+  await table.arrange({ filter: { text: "ïA", columns: [0, 1] } });
   expect(cellsOf(await table.rows(0, rows.length))).toEqual(
     rows.filter(([, value]) => value.startsWith("ïa")),
   );

@@ -85,6 +85,27 @@ test("a cell far from the diagonal zooms to a rectangle", async () => {
   await screenshot("ld-rectangle");
 });
 
+test("a map of blocks zooms to blocks", async () => {
+  await chooseJob("Blocks");
+  await button("Try the example").click();
+  await button("Zoom in").click();
+  copyToScratch(EXAMPLE);
+  await expectDownloadsOfShownCommand("zoomed.svg");
+  expect(await commandLine("zoomed")).toMatch(/^seqlark ld blocks .*--region 20:/);
+});
+
+test("a row leads to its own variant where two share a place", async () => {
+  const split = rewrittenExample(60, String).replace(
+    /^20\t(\d+)\t\S+\t\S+\t\S+(.*)/gm,
+    "20\t$1\t$1_G\tA\tG$2\n20\t$1\t$1_T\tA\tT$2",
+  );
+  await drop("input", "split.vcf", split);
+  await run();
+  const [, , id] = await cellsOfRow("Pairs", 1);
+  await table("Pairs").getByRole("button", { name: id }).first().click();
+  expect((await cellsOfRow("Proxies", 1))[0]).toBe(id);
+});
+
 test("the table sorts and filters", async () => {
   await field("Region").fill("20:1000000-1100000");
   await button("Try the example").click();

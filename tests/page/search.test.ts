@@ -65,6 +65,11 @@ test("chosen proteins give the shown command's table and figure, and each hit's 
   await expect.poll(alignment).toBe(alignments[place]);
   await overview().getByText(query).first().waitFor();
 
+  // The aligned letters, which are not shown, spell it too.
+  await field("Filter").fill("RAT");
+  const named = rows.filter((row) => /rat/i.test([row[0], row[1], row[14]].join()));
+  await text(`of ${named.length}, filtered`).waitFor();
+
   await button("Several queries").click();
   await expectDownloadsOfShownCommand("hits.svg");
 });

@@ -37,6 +37,13 @@ function go(view: string, job?: string): AnalysisElement {
   return analysisOf(view);
 }
 
+/** What was typed for other files would not fit the next ones. */
+function afresh(analysis: AnalysisElement): AnalysisElement {
+  const names = "region region2 variants outgroup factor reference-level ignore-columns";
+  for (const name of names.split(" ")) analysis.setAttribute(name, "");
+  return analysis;
+}
+
 /** A browser leaves the page for a file that is dropped anywhere else. */
 function onDrag(event: DragEvent): void {
   if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
@@ -51,15 +58,13 @@ for (const [view, examples] of Object.entries(EXAMPLES)) {
   const [first] = examples;
   document
     .querySelector(`[data-example="${view}"]`)
-    ?.addEventListener("click", () => first && go(view).runExample(first));
+    ?.addEventListener("click", () => first && afresh(go(view)).runExample(first));
 }
 
-start.onChoose = ({ view, job }, files) => go(view, job).add(files, { replace: true });
+start.onChoose = ({ view, job }, files) => afresh(go(view, job)).add(files, { replace: true });
 
 addEventListener("seqlark-send", async ({ detail: { to, file } }) => {
-  const analysis = to === "ld" ? go("ld", "pairs") : go("trees", "tree");
-  // What was typed for another file would not fit this one.
-  for (const name of ["region", "region2", "outgroup"]) analysis.setAttribute(name, "");
+  const analysis = afresh(to === "ld" ? go("ld", "pairs") : go("trees", "tree"));
   if (await analysis.add([file], { replace: true })) analysis.run();
 });
 

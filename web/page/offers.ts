@@ -10,6 +10,8 @@ export interface Offer {
 
 const DNA: Kind[] = ["dna", "aligned"];
 const SEQUENCES: Kind[] = [...DNA, "protein"];
+/** What may come with genotypes. */
+const BESIDE: Kind[] = ["companion", "names"];
 
 /** It fits if each of its needs is met by some file, and it has a use for all the files. */
 interface Rule extends Offer {
@@ -23,12 +25,12 @@ const RULES: Rule[] = [
   { view: "search", job: "search", title: "Search", about: "Find these sequences in a database, or others in these", needs: [[...SEQUENCES, "index"]], most: 2 },
   { view: "align", job: "align", title: "Align", about: "See where genomes differ from a reference", needs: [[...DNA, "index"]], most: 2 },
   { view: "trees", job: "tree", title: "Build a tree", about: "With the heat map of the distances", needs: [[...SEQUENCES, "matrix"]] },
-  { view: "ld", job: "clump", title: "Clump", about: "Group a GWAS's hits by LD", needs: [["statistics"]], takes: ["genotypes", "companion"], most: 2 },
-  { view: "ld", job: "matrix", title: "Make an LD matrix", about: "For fine-mapping, in the statistics' order", needs: [["statistics"], ["genotypes"]], takes: ["companion"], most: 2 },
-  { view: "ld", job: "pairs", title: "Map LD", about: "The heat map and the table of pairs", needs: [["genotypes", "aligned"]], takes: ["companion"], most: 1 },
-  { view: "ld", job: "proxies", title: "Find proxies", about: "The best partners of lead variants", needs: [["genotypes"]], takes: ["companion"], most: 1 },
-  { view: "ld", job: "prune", title: "Prune", about: "Keep variants that are not in LD", needs: [["genotypes"]], takes: ["companion"], most: 1 },
-  { view: "ld", job: "decay", title: "Draw the decay of LD", about: "For one population or several", needs: [["genotypes"]], takes: ["companion", "sheet"], most: 2 },
+  { view: "ld", job: "clump", title: "Clump", about: "Group a GWAS's hits by LD", needs: [["statistics"]], takes: ["genotypes", ...BESIDE], most: 2 },
+  { view: "ld", job: "matrix", title: "Make an LD matrix", about: "For fine-mapping, in the statistics' order", needs: [["statistics"], ["genotypes"]], takes: BESIDE, most: 2 },
+  { view: "ld", job: "pairs", title: "Map LD", about: "The heat map and the table of pairs", needs: [["genotypes", "aligned"]], takes: BESIDE, most: 1 },
+  { view: "ld", job: "proxies", title: "Find proxies", about: "The best partners of lead variants", needs: [["genotypes"]], takes: BESIDE, most: 1 },
+  { view: "ld", job: "prune", title: "Prune", about: "Keep variants that are not in LD", needs: [["genotypes"]], takes: BESIDE, most: 1 },
+  { view: "ld", job: "decay", title: "Draw the decay of LD", about: "For one population or several", needs: [["genotypes"]], takes: [...BESIDE, "sheet"], most: 2 },
   { view: "methylation", job: "dmr", title: "Find methylated regions", about: "Where two groups of samples differ", needs: [["counts", "proportions"]], takes: ["sheet"] },
   { view: "methylation", job: "adjust", title: "Adjust the p-values", about: "Combine neighbouring sites, and add the FDR", needs: [["tested"]], most: 1 },
   { view: "methylation", job: "regions", title: "Join sites into regions", about: "At an FDR that you choose", needs: [["adjusted"]], most: 1 },
@@ -38,6 +40,6 @@ export function offersFor(kinds: Kind[]): Offer[] {
   return RULES.filter(({ needs, takes = [], most = kinds.length }) => {
     const hasAll = needs.every((anyOf) => kinds.some((kind) => anyOf.includes(kind)));
     const usesAll = kinds.every((kind) => [...needs.flat(), ...takes].includes(kind));
-    return hasAll && usesAll && kinds.filter((kind) => kind !== "companion").length <= most;
+    return hasAll && usesAll && kinds.filter((kind) => !BESIDE.includes(kind)).length <= most;
   });
 }

@@ -1,6 +1,7 @@
 // The first screen's drop zone, which tells what files are and offers the analyses that fit.
 import { css, html, LitElement, nothing } from "lit";
 import { identify, KINDS, type Kind } from "seqlark/elements";
+import { isSameFile, pastedFile } from "../src/elements/form/placing.js";
 import { base } from "../src/elements/styles.js";
 import { type Offer, offersFor } from "./offers.js";
 
@@ -25,6 +26,7 @@ export class StartElement extends LitElement {
 
   onChoose: ((offer: Offer, files: File[]) => void) | undefined;
   #files: [File, Kind][] = [];
+  #pasted: File | undefined;
 
   /** Files add up, since they may lie in several folders. */
   async add(files: File[]): Promise<void> {
@@ -32,18 +34,20 @@ export class StartElement extends LitElement {
       files.map(async (file): Promise<[File, Kind]> => [file, await identify(file)]),
     );
     this.#files = [
-      ...this.#files.filter(([{ name }]) => !files.some((file) => file.name === name)),
+      ...this.#files.filter(([old]) => !files.some((file) => isSameFile(file, old))),
       ...found,
     ];
     this.requestUpdate();
   }
 
-  #paste({ target: { value } }: { target: HTMLTextAreaElement }): void {
-    const text = value.trim();
-    this.#files = this.#files.filter(([{ name }]) => name !== "query.fa");
-    this.add(
-      text ? [new File([/^[>@]/.test(text) ? "" : ">query\n", text, "\n"], "query.fa")] : [],
-    );
+  async #paste({ target: { value } }: { target: HTMLTextAreaElement }): Promise<void> {
+    const file = value.trim() ? pastedFile(value.trim()) : undefined;
+    const [last, found] = [this.#pasted, file && identify(file)];
+    this.#pasted = file;
+    this.#files = this.#files.filter(([old]) => old !== last);
+    const kind = await found;
+    if (file && kind && file === this.#pasted) this.#files.unshift([file, kind]);
+    this.requestUpdate();
   }
 
   #clear(): void {

@@ -2,7 +2,7 @@
 import { SeqlarkError, toFailure } from "../error.js";
 import type { Sliceable } from "../pile.js";
 import { commandAt } from "./commands.js";
-import { readJob } from "./job.js";
+import { checkHeaders, readJob } from "./job.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { nap, run } from "./run.js";
 
@@ -74,7 +74,8 @@ export function createHandler(given: HandlerOptions): Handler {
       throw refusal("no-such-command", "Give a path such as /v1/search or /v1/ld/pairs.");
     if (request.method === "OPTIONS") return new Response(null, { status: 204, headers });
     if (request.method !== "POST") throw refusal("wrong-method", "Use POST.");
-    // The turn comes first, so that waiting requests' bodies take no memory.
+    checkHeaders(request, limits);
+    // The turn comes before the upload, so that waiting requests' bodies take no memory.
     const giveBack = await turns.take();
     try {
       const job = await readJob(request, command, presets, limits);

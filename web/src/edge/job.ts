@@ -30,6 +30,7 @@ export async function readJob(
   limits: Limits,
 ): Promise<Job> {
   const form = await readForm(request, limits.bodyBytes);
+  if (form.getAll("options").length > 1) throw usage(`Put all options in one "options" field.`);
   const options = parseOptions(await new Response(form.get("options") ?? "{}").text());
   const uploads = new Map<string, File>();
   for (const field of new Set(form.keys())) {
@@ -50,14 +51,18 @@ export async function readJob(
   return { command, options, inputs: new Map([...presets, ...uploads]), wanted, mediaType };
 }
 
-async function readForm(request: Request, mostBytes: number): Promise<FormData> {
-  const type = request.headers.get("content-type") ?? "";
-  if (!/^multipart\/form-data\b/i.test(type)) {
+/** Refuses what the headers alone show to be wrong. */
+export function checkHeaders({ headers }: Request, { bodyBytes }: Limits): void {
+  if (!/^multipart\/form-data\b/i.test(headers.get("content-type") ?? "")) {
     const message = "The body must be multipart/form-data.";
     throw new SeqlarkError({ code: "unsupported-media-type", message });
   }
+  if (Number(headers.get("content-length")) > bodyBytes) throw tooLarge("The body is", bodyBytes);
+}
+
+async function readForm(request: Request, mostBytes: number): Promise<FormData> {
+  const type = request.headers.get("content-type") ?? "";
   const oversized = tooLarge("The body is", mostBytes);
-  if (Number(request.headers.get("content-length")) > mostBytes) throw oversized;
   let bytes = 0;
   const counted = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {

@@ -5,8 +5,10 @@ import { SeqlarkError, toFailure } from "../error.js";
 import type { Commands } from "../generated.js";
 import type { Result } from "../result.js";
 import { announce } from "./events.js";
-import { type Field, parseField, renderField, renderMoreOptions } from "./form/fields.js";
-import { presetOf, type Slot, Slots } from "./form/slots.js";
+import { keepFocus } from "./focus.js";
+import { type Field, isTicked, parseField, renderField, renderMoreOptions } from "./form/fields.js";
+import type { Slot } from "./form/placing.js";
+import { presetOf, Slots } from "./form/slots.js";
 import { form } from "./form/styles.js";
 import type { AnalysisElement, Example } from "./public.js";
 import { renderOutcome } from "./run/outcome.js";
@@ -29,6 +31,9 @@ export interface Job {
 
 const fieldsOf = ({ inView, folded }: Job): Field[] => [inView, ...Object.values(folded)].flat();
 
+/** These mean something else from job to job. Any other field keeps what was typed. */
+const OF_ONE_JOB = ["window", "minR2", "format", "estimator"];
+
 export abstract class Analysis extends LitElement implements AnalysisElement {
   static override styles = [base, form];
   static override properties = { examples: { attribute: false }, options: { type: Object } };
@@ -44,13 +49,33 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
   declare examples: Example[] | undefined;
   declare options: Record<string, unknown> | undefined;
 
-  protected readonly slots = new Slots(() => this.requestUpdate());
+  protected readonly slots = new Slots(() => this.edited());
   readonly #jobs = (this.constructor as typeof Analysis).jobs;
   #job = this.#jobs[0];
-  /** What the user has put in the fields, by job and name. It goes before the attributes. */
+  /** What the user has put in the fields. It goes before the attributes. */
   readonly #typed = new Map<string, string>();
-  readonly #task = new Task<{ steps: Step[]; view: unknown }>(this);
+  readonly #task = new Task<{ job: Job; steps: Step[]; view: unknown }>(this);
   #adding: Promise<unknown> = Promise.resolve();
+  /** Why the last files were not taken. */
+  #refusal = "";
+  #isEditedSinceRun = false;
+
+  constructor() {
+    super();
+    keepFocus(this);
+  }
+
+  protected edited(): void {
+    this.#isEditedSinceRun = true;
+    this.requestUpdate();
+  }
+
+  #namedJob(): Job | undefined {
+    const name = this.getAttribute("job")?.split(" ").pop();
+    return name
+      ? this.#jobs.find(({ command }) => command.split(" ").pop() === name)
+      : this.#jobs[0];
+  }
 
   protected get job(): Job {
     return this.#job;
@@ -62,12 +87,10 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
     const slot = this.#jobs
       .flatMap(({ slots }) => slots)
       .find((slot) => kebabCase(slot.name) === name);
-    if (slot) this.slots.set(slot.name, presets());
-    if (name === "files") this.slots.companions = presets();
-    if (name === "job")
-      this.#job =
-        this.#jobs.find(({ command }) => command.split(" ").pop() === value?.split(" ").pop()) ??
-        this.#jobs[0];
+    if (slot) this.slots.preset(slot.name, presets());
+    if (name === "files") this.slots.presetCompanions = presets();
+    if (name === "job") this.#job = this.#namedJob() ?? this.#jobs[0];
+    else this.edited();
     for (const key of this.#typed.keys())
       if (kebabCase(key).endsWith(`/${name}`)) this.#typed.delete(key);
     this.requestUpdate();
@@ -78,19 +101,23 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
   }
 
   add(files: File[], { replace = false } = {}): Promise<boolean> {
-    if (replace) this.slots.clear();
-    return this.#add(files);
+    return this.#add(files, undefined, replace);
   }
 
-  #add(files: File[], slot?: Slot): Promise<boolean> {
+  #add(files: File[], slot?: Slot, replace = false): Promise<boolean> {
     const add = async () => {
+      this.#refusal = "";
+      if (replace) this.slots.clear();
       await this.slots.add(files, this.#job.slots, slot);
       await this.filesAdded();
       if (!this.#task.value && !this.#task.isRunning) this.#task.reset();
       return true;
     };
     const added = this.#adding.then(add).catch((thrown) => {
-      this.#task.fail(new SeqlarkError(toFailure(thrown)));
+      const error = new SeqlarkError(toFailure(thrown));
+      this.#refusal = error.message;
+      this.requestUpdate();
+      announce(this, "seqlark-error", error);
       return false;
     });
     this.#adding = added;
@@ -118,17 +145,18 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
       if (!this.textOf(name)) this.setText(name, text);
     return this.#start(async () => {
       const loaded = await Promise.all(Object.entries(files).map(load));
-      await this.add(loaded, { replace: true });
+      this.slots.holdsExample = await this.add(loaded, { replace: true });
     });
   }
 
   async #start(prepare: () => Promise<unknown>): Promise<Result | undefined> {
     const done = await this.#task.start(async (run) => {
       await prepare();
-      const job = this.#job;
-      const options = this.collect();
+      await this.filesAdded();
+      [this.#refusal, this.#isEditedSinceRun] = ["", false];
+      const [job, options] = [this.#job, this.collect()];
       const steps = await this.work(run, job.command, { ...options, ...job.outputs(options) });
-      return { steps, view: job.view(steps.at(-1) as Step, steps) };
+      return { job, steps, view: job.view(steps.at(-1) as Step, steps) };
     });
     for (const { command, result } of done?.steps ?? [])
       announce(this, "seqlark-result", { command, result });
@@ -141,6 +169,9 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
 
   /** Throws an error for the user to read if an input is missing. */
   protected collect(): Record<string, unknown> {
+    if (!this.#namedJob()) throw lacking(`There is no job “${this.getAttribute("job")}” here.`);
+    if (this.options === null && this.hasAttribute("options"))
+      throw lacking("The attribute “options” is not valid JSON.");
     const files = this.#job.slots.flatMap((slot) => {
       const chosen = this.slots.get(slot);
       const title = slot.title.toLowerCase();
@@ -153,7 +184,8 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
     const values = fieldsOf(this.#job).flatMap((field) => {
       const text = this.textOf(field.name).trim();
       if (!text && "isRequired" in field) throw lacking(`Fill in “${field.label}”.`);
-      return text ? [[field.name, parseField(field, text)]] : [];
+      if (text === (this.#optionText(field.name) ?? "")) return [];
+      return [[field.name, text ? parseField(field, text) : undefined]];
     });
     const companions = Object.fromEntries(this.slots.companions.map((file) => [file.name, file]));
     return { ...this.options, ...Object.fromEntries([...files, ...values]), files: companions };
@@ -164,12 +196,26 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
     const isBare =
       attribute === "" &&
       fieldsOf(this.#job).some((field) => field.name === name && "ticked" in field);
-    return this.#typed.get(`${this.#job.command}/${name}`) ?? (isBare ? "true" : (attribute ?? ""));
+    const given = isBare ? "true" : (attribute ?? this.#optionText(name));
+    return this.#typed.get(this.#keyOf(name)) ?? given ?? this.suggestion(name);
+  }
+
+  #optionText(name: string): string | undefined {
+    return this.options?.[name]?.toString();
+  }
+
+  /** The text of a field that neither the user nor the page has set. */
+  protected suggestion(_name: string): string {
+    return "";
+  }
+
+  #keyOf(name: string): string {
+    return `${OF_ONE_JOB.includes(name) ? this.#job.command : ""}/${name}`;
   }
 
   protected setText(name: string, text: string): void {
-    this.#typed.set(`${this.#job.command}/${name}`, text);
-    this.requestUpdate();
+    this.#typed.set(this.#keyOf(name), text);
+    this.edited();
   }
 
   #onDrag(event: DragEvent): void {
@@ -191,6 +237,8 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
       event.preventDefault();
       this.#reveal(this.run());
     };
+    const last = this.#task.value;
+    const isOutdated = last && (last.job !== this.#job || this.#isEditedSinceRun);
     const labels = Object.fromEntries([
       ...fieldsOf(this.#job).map(({ name, label }) => [`--${kebabCase(name)}`, label]),
       ...this.#job.slots.map(({ name, title }) => [`--${kebabCase(name)}`, title]),
@@ -200,6 +248,8 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
         <form class="card stack" part="form" ?hidden=${this.hasAttribute("no-form")} @submit=${submit}>
           ${this.#renderJobs()} ${keyed(this.#job, this.#renderForm())}
         </form>
+        ${this.#refusal ? html`<p class="alert" role="alert">${this.#refusal}</p>` : nothing}
+        ${isOutdated ? html`<p class="warning" role="status">The form has changed since the run below. Run again for a result that fits it.</p>` : nothing}
         <div id="outcome">${this.#task.render(({ steps, view }) => keyed(steps, renderOutcome(steps, view)), labels)}</div>
       </div>
     `;
@@ -246,7 +296,7 @@ export abstract class Analysis extends LitElement implements AnalysisElement {
     const changed =
       Object.values(folded)
         .flat()
-        .filter((field) => !["", "ticked" in field && "false"].includes(this.textOf(field.name)))
+        .filter((field) => ("ticked" in field ? isTicked : Boolean)(this.textOf(field.name)))
         .length + foldedSlots.filter((slot) => this.slots.get(slot).length > 0).length;
     const examples = this.examples?.filter(({ jobs }) => jobs?.includes(command) ?? true) ?? [];
     return html`

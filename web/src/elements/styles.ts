@@ -41,6 +41,7 @@ export const base = css`
   .small, .small :is(button, input, select) { min-height: 2rem; padding-block: 0.15rem; font-size: 0.875rem; }
   .link, .small .link { min-height: 1.5rem; padding: 0; border: 0; background: none; color: var(--accent); text-decoration: underline; }
   :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+  [tabindex="-1"]:focus-visible { outline: none; }
   summary { width: fit-content; cursor: pointer; font-weight: 500; }
   .stack { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 1rem; }
   .tight { gap: 0.4rem; }

@@ -3,11 +3,17 @@ import { html } from "lit";
 import type { Align } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import type { Field } from "../form/fields.js";
-import type { Slot } from "../form/slots.js";
+import type { Seen, Slot } from "../form/placing.js";
+
+/** Queries are pieces of the reference, or else many genomes like it. */
+function likelierQueries(a: Seen, b: Seen): number {
+  const areAlike = a.firstLength < 2 * b.firstLength && b.firstLength < 2 * a.firstLength;
+  return areAlike ? b.file.size - a.file.size : a.firstLength - b.firstLength;
+}
 
 // biome-ignore format: one slot a line
 const [QUERIES, REFERENCE]: [Slot, Slot] = [
-  { name: "queries", title: "Queries", hint: "Paste a genome or a contig", kinds: ["dna", "aligned"], prefers: "larger", pasteBox: "Query sequence" },
+  { name: "queries", title: "Queries", hint: "Paste a genome or a contig", kinds: ["dna", "aligned"], prefers: likelierQueries, pasteBox: "Query sequence" },
   { name: "reference", title: "Reference", hint: "FASTA of DNA, plain or gzip, or an index.", kinds: ["dna", "aligned", "index"] },
 ];
 

@@ -1,8 +1,7 @@
 // The form that puts samples in groups, and so takes the place of a sample sheet.
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
-import { headOf } from "../form/kinds.js";
-import type { Source } from "../form/slots.js";
+import { headOf, identify, type Source } from "../form/kinds.js";
 import { lacking } from "../run/task.js";
 import { save } from "../save.js";
 
@@ -15,7 +14,8 @@ interface Sample {
   group: string;
 }
 
-async function samplesOfTable(table: File): Promise<Omit<Sample, "group">[]> {
+async function samplesOfTable(table: Source): Promise<Omit<Sample, "group">[]> {
+  if ((await identify(table)) !== "proportions") return [];
   const [header = [], row = []] = (await headOf(table, "utf-8"))
     .trimStart()
     .split("\n", 2)
@@ -48,6 +48,8 @@ function withGroups(samples: Omit<Sample, "group">[]): Sample[] {
 export class Groups {
   samples: Sample[] = [];
   #counts: Source[] | undefined;
+  /** Groups by sample, which outlast a change of files. */
+  readonly #typed = new Map<string, string>();
   #listed = Promise.resolve();
 
   constructor(private readonly onChange: () => void) {}
@@ -55,17 +57,21 @@ export class Groups {
   /** Starts again if these are other files than before. */
   follow(counts: Source[]): Promise<void> {
     if (counts !== this.#counts && counts.length + this.samples.length > 0) {
-      [this.#counts, this.#listed] = [counts, this.#list(counts)];
+      this.#counts = counts;
+      this.#listed = this.#list(counts);
     }
     return this.#listed;
   }
 
   async #list(counts: Source[]): Promise<void> {
     const [first] = counts;
-    const isTable = counts.length === 1 && first instanceof File;
-    this.samples = withGroups(
-      isTable ? await samplesOfTable(first).catch(() => []) : samplesOfFiles(counts),
-    );
+    const found =
+      first && counts.length === 1 ? await samplesOfTable(first) : samplesOfFiles(counts);
+    if (counts !== this.#counts) return;
+    this.samples = withGroups(found).map((sample) => ({
+      ...sample,
+      group: this.#typed.get(sample.name) ?? sample.group,
+    }));
     this.onChange();
   }
 
@@ -95,6 +101,7 @@ export class Groups {
     const field = (sample: Sample) => {
       const type = ({ target }: { target: HTMLInputElement }) => {
         sample.group = target.value;
+        this.#typed.set(sample.name, sample.group);
         this.onChange();
       };
       return html`<label>${sample.name} <input list="groups" placeholder="group" autocomplete="off" .value=${live(sample.group)} @input=${type} /></label>`;

@@ -3,8 +3,9 @@ import { html, nothing } from "lit";
 import type { LdClump, LdDecay, LdMatrix, LdPairs, LdProxies, LdPrune } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import type { Field } from "../form/fields.js";
-import type { Slot } from "../form/slots.js";
+import type { Slot } from "../form/placing.js";
 import { renderDecay, renderProxies } from "../views/ld.js";
+import { BLOCKS_MIN_MAF } from "../views/ld-map.js";
 import { renderPreview } from "../views/preview.js";
 import { renderTable } from "../views/view.js";
 
@@ -16,7 +17,7 @@ const SLOTS = {
   stats: { name: "stats", title: "Summary statistics", hint: "As PLINK, REGENIE, SAIGE or the GWAS Catalog write them.", kinds: ["statistics"] },
   align: { name: "align", title: "Summary statistics", hint: "The matrix takes their order and their effect alleles.", kinds: ["statistics"], isOptional: true },
   populations: { name: "populations", title: "Populations", hint: "A sheet of samples and their populations, for a curve each.", kinds: ["sheet"], isOptional: true },
-  samples: { name: "samples", title: "Samples to keep", hint: "One name a line.", kinds: [], isOptional: true, isFolded: true },
+  samples: { name: "samples", title: "Samples to keep", hint: "One name a line.", kinds: ["names"], isOptional: true, isFolded: true },
   geneticMap: { name: "geneticMap", title: "Genetic map", hint: "For a window in cM.", kinds: [], isOptional: true, isFolded: true },
 } satisfies Record<string, Slot>;
 
@@ -140,7 +141,7 @@ const JOBS: [Job, ...Job[]] = [
     about: "Haplotype blocks, by the rules of Gabriel and others that PLINK follows.",
     slots: windowed(),
     inView: [windowOf("200kb", "The longest block."), REGION],
-    folded: folded([ML], "0.05"),
+    folded: folded([ML], BLOCKS_MIN_MAF),
     outputs: () => ({ output: "blocks.tsv", plot: "blocks.svg" }),
     view: (step) => [html`<seqlark-ld-map .step=${step}></seqlark-ld-map>`, renderTable(step, "Blocks")],
   },

@@ -3,7 +3,7 @@ import { html, nothing } from "lit";
 import type { MethylDmr } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import { asTheyAre, type Field } from "../form/fields.js";
-import type { Slot } from "../form/slots.js";
+import type { Slot } from "../form/placing.js";
 import type { Step } from "../run/task.js";
 import { renderPreview } from "../views/preview.js";
 import { renderFigure, renderTable } from "../views/view.js";
@@ -109,10 +109,12 @@ const JOBS: [Job, ...Job[]] = [
 export class MethylElement extends Analysis {
   protected static override jobs = JOBS;
 
-  readonly #groups = new Groups(() => this.requestUpdate());
+  readonly #groups = new Groups(() => this.edited());
 
   get #needsGroups(): boolean {
-    return this.job.slots.includes(SLOTS.sheet) && this.slots.get(SLOTS.sheet).length === 0;
+    const lacksSheet =
+      this.job.slots.includes(SLOTS.sheet) && this.slots.get(SLOTS.sheet).length === 0;
+    return lacksSheet && this.#groups.samples.length > 1;
   }
 
   protected override filesAdded(): Promise<void> {
@@ -130,6 +132,6 @@ export class MethylElement extends Analysis {
   }
 
   protected override renderExtras(): unknown {
-    return this.#needsGroups && this.#groups.samples.length > 1 ? this.#groups.render() : nothing;
+    return this.#needsGroups ? this.#groups.render() : nothing;
   }
 }

@@ -3,7 +3,7 @@ import { html } from "lit";
 import type { Search } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import { asTheyAre, type Field } from "../form/fields.js";
-import type { Slot } from "../form/slots.js";
+import type { Slot } from "../form/placing.js";
 import { OUTFMT } from "../views/hit.js";
 import { renderPreview } from "../views/preview.js";
 import { renderFigure } from "../views/view.js";
@@ -43,7 +43,7 @@ const FOLDED: Record<string, Field<Search>[]> = {
 
 // biome-ignore format: one slot a line
 const [QUERY, DATABASE]: [Slot, Slot] = [
-  { name: "query", title: "Queries", hint: "Paste a DNA or protein sequence", kinds: ["dna", "aligned", "protein"], prefers: "smaller", pasteBox: "Query sequence" },
+  { name: "query", title: "Queries", hint: "Paste a DNA or protein sequence", kinds: ["dna", "aligned", "protein"], prefers: (a, b) => a.file.size - b.file.size, pasteBox: "Query sequence" },
   { name: "database", title: "Database", hint: "FASTA of DNA or proteins, plain or gzip, or an index. The program is chosen to fit.", kinds: ["dna", "aligned", "protein", "index"] },
 ];
 

@@ -3,7 +3,8 @@ import { html } from "lit";
 import type { Commands, Dist, Ebwt, Tree } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import type { Field } from "../form/fields.js";
-import type { Slot } from "../form/slots.js";
+import { identify, type Kind } from "../form/kinds.js";
+import type { Slot } from "../form/placing.js";
 import type { Options, Runner, Step } from "../run/task.js";
 import { renderPreview } from "../views/preview.js";
 
@@ -20,11 +21,12 @@ const FIELDS = {
   invert: { name: "invert", label: "Invert a transform", ticked: true },
 } satisfies Record<string, Field<Tree & Dist & Ebwt>>;
 
+const SEQUENCES: Kind[] = ["dna", "aligned", "protein"];
 const GENOMES: Slot = {
   name: "input",
   title: "Genomes",
   hint: "FASTA files, plain or gzip. They need no alignment.",
-  kinds: ["dna", "aligned", "protein", "unknown", "sheet"],
+  kinds: [...SEQUENCES, "unknown", "names", "sheet"],
   isMany: true,
 };
 const DISTANCES = { output: "distances.tsv", plot: "distances.svg" };
@@ -86,12 +88,10 @@ export class TreeElement extends Analysis {
   protected static override jobs = JOBS;
 
   /** Several files are most often a genome each. */
-  protected override async filesAdded(): Promise<void> {
-    if (this.hasAttribute("per")) return;
-    this.setText(
-      "per",
-      this.slots.get(GENOMES).length > 1 && !this.textOf("weighted") ? "file" : "",
-    );
+  protected override suggestion(name: string): string {
+    const areSeveral = this.slots.get(GENOMES).length > 1;
+    const isWeighted = () => this.job.command === "dist" && this.textOf("weighted");
+    return name === "per" && areSeveral && !isWeighted() ? "file" : "";
   }
 
   /** The tree of a matrix is the tree of its sequences, so one sort gives both figures. */
@@ -100,9 +100,9 @@ export class TreeElement extends Analysis {
     command: keyof Commands,
     options: Options,
   ): Promise<Step[]> {
-    const kind = this.slots.kindOf(this.slots.get(GENOMES)[0]);
-    const isMatrix = kind === undefined ? false : !["dna", "aligned", "protein"].includes(kind);
-    if (command !== "tree" || isMatrix) return super.work(run, command, options);
+    const [first] = this.slots.get(GENOMES);
+    const sorts = command === "tree" && first && SEQUENCES.includes(await identify(first));
+    if (!sorts) return super.work(run, command, options);
     const { outgroup, output, plot, ...method } = options;
     const distances = await run("dist", { ...method, ...DISTANCES });
     const input = new File([distances.result.blob], DISTANCES.output);

@@ -1,5 +1,6 @@
 // Shows one of the core's figures, and adds zoom, pan, hover and selection.
 import { css, html, LitElement, nothing, type PropertyValues } from "lit";
+import { keepFocus } from "../focus.js";
 import { save } from "../save.js";
 import { base } from "../styles.js";
 import { placeText } from "../words.js";
@@ -58,6 +59,11 @@ export class FigureElement extends LitElement {
   #zoom = 1;
   #tip: { text: string; style: string } | undefined;
   #press: { x: number; y: number; isDrag: boolean } | undefined;
+
+  constructor() {
+    super();
+    keepFocus(this);
+  }
 
   override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has("svg")) {

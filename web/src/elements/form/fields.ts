@@ -19,12 +19,20 @@ export type Field<Options = Record<string, unknown>> = {
 export const asTheyAre = (names: string): [string, string][] =>
   names.split(" ").map((name) => [name, name]);
 
+/** An attribute may be written as its flag is. */
+const ANSWERS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
+
+export const isTicked = (text: string): boolean => text !== "" && ANSWERS.get(text) !== false;
+
+const choiceOf = (choices: [Value, string][], text: string): Value | undefined =>
+  choices.find(([value]) => String(value) === text || value === ANSWERS.get(text))?.[0];
+
 /** What the core would refuse is passed on as it is, so that it is refused. */
 export function parseField(field: Field, text: string): unknown {
   if ("step" in field) return Number.isNaN(Number(text)) ? text : Number(text);
-  if ("ticked" in field) return text === "false" ? undefined : field.ticked;
-  if ("choices" in field)
-    return field.choices.find(([value]) => String(value) === text)?.[0] ?? text;
+  const answer = ANSWERS.get(text);
+  if ("ticked" in field) return answer === undefined ? text : answer ? field.ticked : undefined;
+  if ("choices" in field) return choiceOf(field.choices, text) ?? answer ?? text;
   return field.isList ? text.split(/\s*,\s*/).filter(Boolean) : text;
 }
 
@@ -36,13 +44,14 @@ export function renderField(field: Field, text: string, set: (text: string) => v
     set(target.type === "checkbox" ? String(target.checked) : target.value);
   let control: unknown;
   if ("ticked" in field) {
-    const box = html`<input type="checkbox" aria-describedby=${described} .checked=${live(text !== "" && text !== "false")} />`;
+    const box = html`<input type="checkbox" aria-describedby=${described} .checked=${live(isTicked(text))} />`;
     return html`<div class="field tick" @input=${onInput}><label>${box} ${label}</label>${hint}</div>`;
   }
   if ("choices" in field) {
+    const chosen = choiceOf(field.choices, text) ?? "";
     const choices = [["", field.usual], ...field.choices].map(
       ([value, title]) =>
-        html`<option value=${String(value)} .selected=${live(String(value) === text)}>${title}</option>`,
+        html`<option value=${String(value)} .selected=${live(value === chosen)}>${title}</option>`,
     );
     control = html`<select id=${name} aria-describedby=${described}>${choices}</select>`;
   } else if ("step" in field) {

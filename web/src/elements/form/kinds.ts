@@ -14,18 +14,28 @@ export const KINDS = {
   tested: "tested sites",
   adjusted: "adjusted sites",
   sheet: "a sample sheet",
+  names: "a list of names",
   matrix: "a distance matrix",
   unknown: "of an unknown kind",
 };
 
 export type Kind = keyof typeof KINDS;
 
+/** A file on this computer, or one that the page has preset. */
+export type Source = File | { url: string; name: string };
+
 const HEAD_BYTES = 1 << 17;
 const COMPANION = /\.(tbi|csi|bim|fam)$/i;
 
-/** The start of a file's text, with one character for each byte. */
-export async function headOf(file: Blob, encoding = "latin1"): Promise<string> {
-  const bytes = new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
+async function startOf(source: Source): Promise<Blob> {
+  if (source instanceof File) return source;
+  const response = await fetch(source.url, { headers: { range: `bytes=0-${HEAD_BYTES - 1}` } });
+  return response.ok ? response.blob() : new Blob();
+}
+
+/** The start of a file's text, by default with one character for each byte. */
+export async function headOf(source: Source, encoding = "latin1"): Promise<string> {
+  const bytes = new Uint8Array(await (await startOf(source)).slice(0, HEAD_BYTES).arrayBuffer());
   const decoder = new TextDecoder(encoding);
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decoder.decode(bytes);
   let text = "";
@@ -38,9 +48,13 @@ export async function headOf(file: Blob, encoding = "latin1"): Promise<string> {
   return text;
 }
 
-export async function identify(file: File): Promise<Kind> {
+export async function identify(file: Source): Promise<Kind> {
   if (COMPANION.test(file.name)) return "companion";
   return kindOf(await headOf(file).catch(() => ""));
+}
+
+export async function firstLengthOf(file: File): Promise<number> {
+  return (await headOf(file).catch(() => "")).split(/^>.*/m, 2)[1]?.length ?? 0;
 }
 
 function kindOf(head: string): Kind {
@@ -84,6 +98,8 @@ function kindOfTable(first: string[], second: string[]): Kind {
   if (has(/^freqC$/) || first[0] === "track") return "counts";
   if (first.length >= 6 && isNumber(first[1])) return "counts";
   const isSquare = second.length > 2 && second[1] === "0" && first.includes(second[0] ?? "");
-  if (isSquare || (first.length === 1 && isNumber(first[0]))) return "matrix";
+  if (isSquare || (first.length === 1 && isNumber(first[0]) && second.length !== 1))
+    return "matrix";
+  if ([first, second].every((cells) => /^[^,]{1,49}$/.test(cells.join()))) return "names";
   return first.length >= 2 && second.length >= 2 ? "sheet" : "unknown";
 }

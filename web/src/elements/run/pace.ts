@@ -3,7 +3,6 @@ import type { Progress } from "../../generated.js";
 import { counted, sentence } from "../words.js";
 
 const STAGES: Record<string, string> = {
-  waiting: "Starting",
   pairs: "Finding pairs",
   "reading samples": "Reading the samples",
   merging: "Merging the samples",

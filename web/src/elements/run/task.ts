@@ -31,6 +31,9 @@ type State<Value> =
 /** These mean that the job is too large for a tab. */
 const OUT_OF_ROOM = ["memory", "write"];
 
+/** Of all the page's elements, which take turns. */
+const underWay = new Set<AbortSignal>();
+
 export class Task<Value> implements ReactiveController {
   #state: State<Value> = { kind: "idle" };
   #run: AbortController | undefined;
@@ -87,12 +90,20 @@ export class Task<Value> implements ReactiveController {
         pace.add(progress);
         if (show(progress.usesGpu) !== false) announce(this.host, "seqlark-progress", progress);
       };
-      pace.add({ stage: "waiting", fraction: null, usesGpu: false });
-      show(false);
-      const result = await ready.lark.run(command, options as never, {
-        signal: run.signal,
-        onProgress,
+      const isBehind = [...underWay].some(({ aborted }) => !aborted);
+      underWay.add(run.signal);
+      pace.add({
+        stage: isBehind ? "waiting for another analysis" : "starting",
+        fraction: null,
+        usesGpu: false,
       });
+      show(false);
+      const result = await ready.lark
+        .run(command, options as never, {
+          signal: run.signal,
+          onProgress,
+        })
+        .finally(() => underWay.delete(run.signal));
       if (this.#run === run) this.#results.push(result);
       else result.dispose();
       return { command, options, result, svg: await result.figure() };
@@ -109,12 +120,12 @@ export class Task<Value> implements ReactiveController {
     } catch (thrown) {
       const error = new SeqlarkError(toFailure(thrown));
       if (run.signal.aborted) enter({ kind: "cancelled" });
-      else this.fail(error, OUT_OF_ROOM.includes(error.code) ? line : undefined);
+      else this.#fail(error, OUT_OF_ROOM.includes(error.code) ? line : undefined);
       return undefined;
     }
   }
 
-  fail(error: SeqlarkError, commandLine?: string): void {
+  #fail(error: SeqlarkError, commandLine: string | undefined): void {
     this.reset();
     this.#enter({ kind: "failed", error, commandLine });
     announce(this.host, "seqlark-error", error);

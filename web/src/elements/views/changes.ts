@@ -2,12 +2,13 @@
 import { html, nothing } from "lit";
 import { announce } from "../events.js";
 import type { Target } from "../figure/pointer.js";
-import { Task } from "../run/task.js";
+import { renderSources } from "../run/outcome.js";
+import { type Step, Task } from "../run/task.js";
 import { renderPreview } from "./preview.js";
 import { picked, renderFigure, View } from "./view.js";
 
 export class ChangesView extends View {
-  readonly #sending = new Task<void>(this);
+  readonly #sending = new Task<Step>(this);
   #chosen: string | undefined;
   #preview: unknown;
 
@@ -16,13 +17,14 @@ export class ChangesView extends View {
     const format = to === "ld" ? "vcf" : "fasta";
     this.#sending.start(async (run) => {
       const output = `aligned.${format}`;
-      const { result } = await run("align", {
+      const step = await run("align", {
         ...picked(this.step.options, "queries reference"),
         format,
         output,
       });
       this.#sending.release();
-      announce(this, "seqlark-send", { to, file: new File([result.blob], output) });
+      announce(this, "seqlark-send", { to, file: new File([step.result.blob], output) });
+      return step;
     });
   }
 
@@ -48,7 +50,7 @@ export class ChangesView extends View {
         <button type="button" @click=${() => this.#send("ld")}>Find its linkage disequilibrium</button>
         <button type="button" @click=${() => this.#send("tree")}>Build its tree</button>
       </div>
-      ${this.#sending.render(() => nothing)}
+      ${this.#sending.render((step) => renderSources(step))}
     `;
     this.#preview ??= renderPreview(this.step);
     return html`

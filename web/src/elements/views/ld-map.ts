@@ -5,11 +5,21 @@ import { type Cells, cellsOf, type Target } from "../figure/pointer.js";
 import { commandLine } from "../run/command-line.js";
 import { type Step, Task } from "../run/task.js";
 import { parsePlace, placeText } from "../words.js";
-import { moved, pairKey, pairsOf, regionsOf, type Viewport, zoomedIn } from "./ld-viewport.js";
+import {
+  moved,
+  namesOf,
+  pairKey,
+  pairsOf,
+  regionsOf,
+  type Viewport,
+  zoomedIn,
+} from "./ld-viewport.js";
 import { picked, renderFigure, View } from "./view.js";
 
 /** The options that choose a panel's variants and samples. */
 export const PANEL = "input files samples minMaf maxMissing passOnly";
+
+export const BLOCKS_MIN_MAF = "0.05";
 
 interface Shown {
   step: Step;
@@ -31,8 +41,8 @@ async function prepare(step: Step, viewport?: Viewport): Promise<Shown> {
 export class LdMap extends View {
   static override properties = { ...View.properties, lead: { attribute: false } };
 
-  /** Takes a variant that the user has chosen. */
-  declare lead: ((name: string) => void) | undefined;
+  /** Takes the names of a variant that the user has chosen. */
+  declare lead: ((...names: string[]) => void) | undefined;
 
   readonly #zooming = new Task<void>(this);
   #whole: Shown | undefined;
@@ -49,12 +59,15 @@ export class LdMap extends View {
   }
 
   #goTo(viewport: Viewport): void {
-    const { options, result } = this.step;
+    const { command, options, result } = this.step;
     const { estimator } = result.report.results;
     const pairing = picked(options, `${PANEL} minR2 ${viewport[1] ? "" : "window geneticMap"}`);
     this.#zooming.start(async (run) => {
       const outputs = { output: "zoomed.tsv", plot: "zoomed.svg" };
-      const step = await run("ld pairs", {
+      // A rectangle holds no blocks, but it shows their variants.
+      const isAcross = command === "ld blocks" && viewport[1];
+      const step = await run(isAcross ? "ld pairs" : command, {
+        ...(isAcross && { minMaf: Number(BLOCKS_MIN_MAF), minR2: 0 }),
         ...pairing,
         estimator,
         ...regionsOf(viewport),
@@ -71,18 +84,22 @@ export class LdMap extends View {
     const [a, b] = [parsePlace(rows[row] ?? ""), parsePlace(columns[column] ?? "")];
     const { pairs, step } = this.#shown ?? {};
     const places = `${placeText(a)} and ${placeText(b)}`;
-    if (!pairs)
-      return `${bin > 1 ? `${bin} × ${bin} pairs, from ` : ""}${places}\nClick to zoom in`;
+    if (bin > 1) return `${bin} × ${bin} pairs, from ${places}\nClick to zoom in`;
+    if (!pairs) return places;
     const listed = pairs
       .get(pairKey(a, b))
       ?.map((cells) => `${cells[2]} and ${cells[5]}: r² = ${cells[6]}`);
     const unlisted = `Not listed: r² is under ${step?.options.minR2 ?? 0.2}, or they are outside the window`;
-    return [places, ...(listed ?? [unlisted]), "Click for the first one's proxies"].join("\n");
+    const offer = this.lead ? ["Click for the first one's proxies"] : [];
+    return [places, ...(listed ?? [unlisted]), ...offer].join("\n");
   };
 
   readonly #pick = ({ cell }: Target): void => {
-    if (cell && this.#shown?.pairs) this.lead?.(cell.rows[cell.row] ?? "");
-    else if (cell) this.#goTo(zoomedIn(cell, Math.min(16, 2 * cell.bin), cell));
+    if (cell && cell.bin > 1) this.#goTo(zoomedIn(cell, Math.min(16, 2 * cell.bin), cell));
+    if (cell?.bin !== 1) return;
+    const [first = "", second = ""] = [cell.rows[cell.row], cell.columns[cell.column]];
+    const [pair] = this.#shown?.pairs?.get(pairKey(parsePlace(first), parsePlace(second))) ?? [];
+    this.lead?.(...(pair ? namesOf(pair, 0) : [first]));
   };
 
   override render(): unknown {

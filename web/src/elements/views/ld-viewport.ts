@@ -80,3 +80,9 @@ export function pairsOf(table: string): Map<string, string[][]> {
   }
   return pairs;
 }
+
+/** Of the contig, position and ID that start at this column. Either name may fit several variants. */
+export function namesOf(cells: string[], first: number): string[] {
+  const [contig, position, id = "."] = cells.slice(first);
+  return [...(id === "." ? [] : [id]), `${contig}:${position}`];
+}

@@ -8,16 +8,17 @@ import type { Target } from "../figure/pointer.js";
 import { renderSources, renderWarnings } from "../run/outcome.js";
 import { lacking, type Step, Task } from "../run/task.js";
 import { PANEL } from "./ld-map.js";
+import { namesOf } from "./ld-viewport.js";
 import { renderPreview } from "./preview.js";
 import { picked, renderFigure, renderTable, View } from "./view.js";
 
-export function renderProxies(step: Step, lead?: (name: string) => void): unknown {
+export function renderProxies(step: Step, lead?: (...names: string[]) => void): unknown {
   const pick = lead && (({ name }: Target) => name && lead(name));
   return [
     renderFigure(step, "Each proxy's r² with the lead variant, along the genome", { pick }),
     renderTable(step, "Proxies", {
       layout: { picker: 4 },
-      pick: lead && (({ cells }) => lead(nameOf(cells, 2))),
+      pick: lead && (({ cells }) => lead(...namesOf(cells, 2))),
     }),
   ];
 }
@@ -26,12 +27,6 @@ export const renderDecay = (step: Step): unknown => [
   renderFigure(step, "The mean r² at each distance"),
   renderTable(step, "Mean r² by distance"),
 ];
-
-/** Of the contig, position and ID that start at this column. */
-function nameOf(cells: string[], first: number): string {
-  const [contig, position, id = "."] = cells.slice(first);
-  return /^rs\d+$/.test(id) ? id : `${contig}:${position}`;
-}
 
 export class LdView extends View {
   readonly #proxies = new Task<Step>(this);
@@ -49,18 +44,23 @@ export class LdView extends View {
     };
   }
 
-  readonly #findProxies = async (name: string): Promise<void> => {
-    this.#lead = name;
+  /** The second name is for a variant that shares its first with another. */
+  readonly #findProxies = async (name = "", otherName?: string): Promise<void> => {
     announce(this, "seqlark-select", { kind: "variant", name });
     await this.#proxies.start(async (run) => {
       if (!name) throw lacking("Name a variant, by its ID or as chrom:position.");
-      const options = this.#options("minR2 window geneticMap");
-      return run("ld proxies", {
-        ...options,
-        variants: [name],
+      const options = {
+        ...this.#options("minR2 window geneticMap"),
         output: "proxies.tsv",
         plot: "proxies.svg",
-      });
+      };
+      const find = (lead: string) => {
+        this.#lead = lead;
+        return run("ld proxies", { variants: [lead], ...options });
+      };
+      return find(name).catch((error) =>
+        otherName && error.code !== "cancelled" ? find(otherName) : Promise.reject(error),
+      );
     });
     await this.updateComplete;
     this.renderRoot.querySelector("#proxies")?.scrollIntoView({ block: "nearest" });
@@ -83,7 +83,7 @@ export class LdView extends View {
     const type = ({ target }: { target: HTMLInputElement }) => {
       this.#lead = target.value;
     };
-    const pick = ({ cells }: Row) => this.#findProxies(nameOf(cells, 0));
+    const pick = ({ cells }: Row) => this.#findProxies(...namesOf(cells, 0));
     const framed = (step: Step, view: unknown) =>
       keyed(step, [renderWarnings([step]), view, renderSources(step)]);
     if (this.step.options.format === "plink1") this.#preview ??= renderPreview(this.step);

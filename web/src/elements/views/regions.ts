@@ -4,7 +4,7 @@ import { keyed } from "lit/directives/keyed.js";
 import { type Row, rowsFrom } from "../../worker/table/lines.js";
 import { announce } from "../events.js";
 import type { Target } from "../figure/pointer.js";
-import type { Source } from "../form/slots.js";
+import type { Source } from "../form/kinds.js";
 import { renderSources } from "../run/outcome.js";
 import { type Runner, type Step, Task } from "../run/task.js";
 import { grouped } from "../words.js";
@@ -22,7 +22,7 @@ const LAYOUTS: Record<string, Layout> = {
   radmeth: { columns: { ...PLACE, "Difference in level": 5, "Significant sites": 4 }, picker: 1 },
 };
 const READING = "input design names inputFormat minCoverage context poolStrands genome";
-const QUESTION = "design factor referenceLevel ignoreColumns";
+const QUESTION = "files design factor referenceLevel ignoreColumns";
 /** The bases that a region's figure shows on each side, where the region is no longer. */
 const LEAST_MARGIN = 500;
 /** How near a click must come to a region. */

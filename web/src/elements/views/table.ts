@@ -205,7 +205,8 @@ export class TableElement extends LitElement {
     const value = (id: string) => this.renderRoot.querySelector<HTMLInputElement>(id)?.value ?? "";
     const [text, column] = [value("#filter").trim(), value("#column")];
     clearTimeout(this.#typing);
-    const filter = text ? { text, column: column ? Number(column) : undefined } : undefined;
+    const columns = column ? [Number(column)] : this.#columns.map(([, shown]) => shown);
+    const filter = text ? { text, columns } : undefined;
     if (filter || this.#arrangement.filter)
       this.#typing = setTimeout(() => this.#arrange({ filter }), 250);
   }

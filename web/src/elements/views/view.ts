@@ -1,6 +1,7 @@
 // What the views of results share.
 import { html, LitElement, nothing } from "lit";
 import type { FigureElement } from "../figure/figure.js";
+import { keepFocus } from "../focus.js";
 import type { Step } from "../run/task.js";
 import { base } from "../styles.js";
 import type { TableElement } from "./table.js";
@@ -11,6 +12,11 @@ export abstract class View extends LitElement {
 
   /** The run that it shows, which does not change. */
   declare step: Step;
+
+  constructor() {
+    super();
+    keepFocus(this);
+  }
 }
 
 type FigureParts = Partial<Pick<FigureElement, "tip" | "pick" | "marked">> & { tools?: unknown };

@@ -10,8 +10,8 @@ const MOST_ARRANGED = 25_000_000;
 const MOST_IN_GROUP = 100_000;
 
 export interface Arrangement {
-  /** Without a column, any cell may fit. */
-  filter?: { text: string; column: number | undefined };
+  /** A row is kept if its cell in any of these columns fits. */
+  filter?: { text: string; columns: number[] };
   sort?: { column: number; isDescending: boolean };
 }
 
@@ -49,10 +49,12 @@ export class Table {
     }
     const [offsets, sorter] = [new List(Float64Array), new Sorter(sort?.isDescending ? -1 : 1)];
     const fits = parseFilter(filter?.text ?? "");
-    const passes = (text: string, start: number, end: number) =>
-      filter?.column === undefined
-        ? text.slice(start, end).split("\t").some(fits)
-        : fits(cellOf(text, start, end, filter.column));
+    const { columns = [] } = filter ?? {};
+    const passes = (text: string, start: number, end: number) => {
+      if (columns.length === 1) return fits(cellOf(text, start, end, columns[0] as number));
+      const cells = text.slice(start, end).split("\t");
+      return columns.some((column) => fits(cells[column] ?? ""));
+    };
     const visit = (text: string, start: number, end: number, offset: number) => {
       if (filter && !passes(text, start, end)) return;
       if (offsets.length === MOST_ARRANGED) {
