@@ -1,31 +1,38 @@
-// Runs one command through the npm package, and prints the seconds that the run took.
-// node package.mjs PLACE THREADS OUTPUT COMMAND OPTIONS, where a file in the JSON is {"path": …}.
+// Runs one command through the npm package, and prints the seconds of each run.
+// node package.mjs SETTING OUTPUT COMMAND OPTIONS. Both are JSON, and a file in the options is {"path": …}.
 import { once } from "node:events";
 import { createReadStream, openAsBlob } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename } from "node:path";
 
-const [place, threadCount, output, command, json] = process.argv.slice(2);
+const [setting, output, command, json] = process.argv.slice(2);
 const DIST = new URL("../../web/dist/", import.meta.url);
 const paths = [];
 JSON.parse(json, (key, value) => key === "path" && paths.push(value));
 
 /** It is also sent to the browser as text, so it may use only globals. */
-async function timeRun({ url, threads, command, json, paths }, files) {
+async function timeRuns({ url, threads, copies, again_s, command, json, paths }, files) {
   const options = JSON.parse(json, (_, value) => files[paths.indexOf(value?.path)] ?? value);
-  const lark = await (await import(url)).open({ threads });
-  if (lark.threads !== threads) throw new Error(`only ${lark.threads} of the threads started`);
-  const started = performance.now();
-  const result = await lark.run(command, { ...options, backend: "cpu" });
-  const seconds = (performance.now() - started) / 1000;
-  await lark.close();
-  return { seconds, text: await result.text() };
+  const { open } = await import(url);
+  const larks = await Promise.all(Array.from({ length: copies }, () => open({ threads })));
+  if (larks[0].threads !== threads) throw new Error("not all of the threads started");
+  const seconds = [];
+  let results;
+  do {
+    const started = performance.now();
+    results = await Promise.all(
+      larks.map((lark) => lark.run(command, { ...options, backend: "cpu" })),
+    );
+    seconds.push((performance.now() - started) / 1000);
+  } while (seconds.slice(1).reduce((sum, more) => sum + more, 0) < again_s);
+  await Promise.all(larks.map((lark) => lark.close()));
+  return { seconds, text: await results[0].text() };
 }
 
 async function inNode(job) {
   const open = async (path) => new File([await openAsBlob(path)], basename(path));
-  return timeRun({ ...job, url: `${DIST}index.js` }, await Promise.all(paths.map(open)));
+  return timeRuns({ ...job, url: `${DIST}index.js` }, await Promise.all(paths.map(open)));
 }
 
 async function inChromium(job) {
@@ -42,20 +49,24 @@ async function inChromium(job) {
   await once(server, "listening");
   const { chromium } = await import("playwright-core");
   const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  // Without a profile, large outputs would go through another process.
+  const browser = await chromium.launchPersistentContext("", {
+    executablePath,
+    args: ["--disable-gpu"],
+  });
   try {
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${server.address().port}/`);
     await page.setInputFiles("input", paths);
     const given = JSON.stringify({ ...job, url: "/index.js" });
-    return await page.evaluate(`(${timeRun})(${given}, document.querySelector("input").files)`);
+    return await page.evaluate(`(${timeRuns})(${given}, document.querySelector("input").files)`);
   } finally {
     await browser.close();
     server.close();
   }
 }
 
-const runThere = { node: inNode, chromium: inChromium }[place];
-const { seconds, text } = await runThere({ threads: Number(threadCount), command, json, paths });
+const job = { ...JSON.parse(setting), command, json, paths };
+const { seconds, text } = await { node: inNode, chromium: inChromium }[job.place](job);
 await writeFile(output, text);
-console.log(seconds);
+console.log(seconds.join(" "));

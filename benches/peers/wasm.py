@@ -7,7 +7,7 @@ import re
 import statistics
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,11 +15,30 @@ import ld
 import methyl
 import nucleotide
 import protein
-from harness import Bench, require, run
+from harness import Bench, require, timed
 
 ROUNDS = 3
 POSITIONAL = ("input", "query", "database")
-PLACES = [("node", 1), ("chromium", 1), ("chromium", 2)]
+AGAIN_S = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    place: str = "node"
+    threads: int = 1
+    copies: int = 1
+    """Instances that each do all of the work at the same time."""
+    again_s: float = 0
+    """For how long the run is repeated, once the engine has optimised its code."""
+
+
+ONCE_IN_NODE = Setting()
+SETTINGS = [
+    Setting(again_s=AGAIN_S),
+    Setting("chromium", again_s=AGAIN_S),
+    Setting("chromium", threads=2, again_s=AGAIN_S),
+    Setting("chromium", copies=2, again_s=AGAIN_S),
+]
 
 
 @dataclass
@@ -33,11 +52,11 @@ class Work:
             words += [value] if name in POSITIONAL else ["--" + re.sub("([A-Z])", r"-\1", name).lower(), value]
         return words
 
-    def in_package(self, output: Path, place: str = "node", threads: int = 1) -> list[str]:
+    def in_package(self, output: Path, setting: Setting = ONCE_IN_NODE) -> list[str]:
         """The command that runs it there, and prints its seconds."""
         options = json.dumps(self.options, default=lambda path: {"path": str(path)})
         script = Path(__file__).with_name("package.mjs")
-        return ["node", str(script), place, str(threads), str(output), self.command, options]
+        return ["node", str(script), json.dumps(asdict(setting)), str(output), self.command, options]
 
 
 def ld_real(bench: Bench) -> Work:
@@ -71,12 +90,16 @@ ROWS: dict[str, Callable[[Bench], Work]] = {
 
 
 def one_round(bench: Bench, work: Work) -> list[float]:
-    """Elapsed seconds natively, and then in each place."""
+    """Elapsed seconds natively, and then of the first and the later runs in each setting."""
     native, packaged = bench.dir / "native.out", bench.dir / "wasm.out"
-    seconds = [run(bench.seqlark, *work.words(), "--backend", "cpu", "--threads", 1, "--quiet", "-o", native).wall]
-    for place, threads in PLACES:
-        seconds.append(float(subprocess.check_output(work.in_package(packaged, place, threads))))
-        require(filecmp.cmp(native, packaged, shallow=False), f"the output in {place} differs")
+    # The package always draws the figure.
+    plot = [] if work.command == "methyl test" else ["--plot", bench.dir / "native.svg"]
+    flags: list[object] = ["--backend", "cpu", "--threads", 1, "--quiet", "-o", native, *plot]
+    seconds = [timed(bench.seqlark, *work.words(), *flags).wall]
+    for setting in SETTINGS:
+        first, *later = map(float, subprocess.check_output(work.in_package(packaged, setting)).split())
+        seconds += [first, statistics.median(later)]
+        require(filecmp.cmp(native, packaged, shallow=False), f"the output differs with {setting}")
     return seconds
 
 
@@ -92,12 +115,13 @@ def main() -> None:
             continue
         work = make(bench)
         rounds = [one_round(bench, work) for _ in range(ROUNDS)]
-        native, node, one, two = (statistics.median(times) for times in zip(*rounds, strict=True))
-        print(
-            f"{name}: native {native:.2f} s; Node {node:.2f} s, {node / native:.1f}x; "
-            f"Chromium {one:.2f} s, {one / native:.1f}x; on two threads {two:.2f} s, a gain of {one / two:.2f}x",
-            flush=True,
-        )
+        native, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
+        for which, (node, one, two, pair) in {"first": others[0::2], "later": others[1::2]}.items():
+            print(
+                f"{name}, {which} run: native {native:.2f} s; Node {node / native:.1f}x; Chromium {one / native:.1f}x; "
+                f"gain from a second thread {one / two:.2f}x, and from a second instance {2 * one / pair:.2f}x",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

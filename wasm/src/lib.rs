@@ -1,6 +1,8 @@
-//! The WebAssembly shell: runs a command on a JavaScript host. `web/src/session.ts` is its caller.
+//! The WebAssembly shell: runs a command on a JavaScript host. `web/src/worker/session.ts` is its caller.
 #![cfg(target_arch = "wasm32")]
 
+#[cfg(feature = "threads")]
+mod allocator;
 mod host;
 
 use js_sys::Reflect;
@@ -12,6 +14,10 @@ use wasm_bindgen::prelude::*;
 pub use wasm_bindgen_rayon::init_thread_pool;
 
 use crate::host::{Bridge, JsHost};
+
+#[cfg(feature = "threads")]
+#[global_allocator]
+static ALLOCATOR: allocator::Caching = allocator::Caching;
 
 #[wasm_bindgen]
 extern "C" {
