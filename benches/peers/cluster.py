@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import protein
 from harness import Bench, require
 from methyl import write_design, write_table
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from numpy.typing import NDArray
 SITES = 3_000_000
 SAMPLES = 6
 FACTOR = ["--factor", "case"]
+SKEWED_SITES = 9_000_000
+QUERIES = 160
 ROUNDS = 5
 TCP = "--mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo"
 TRANSPORTS = {
@@ -32,9 +35,10 @@ SECONDS_THERE = 60
 Report = dict[str, Any]
 
 
-def write_skewed(table: Path, path: Path) -> None:
+def write_skewed(path: Path) -> None:
     """Three quarters of the sites are left unmethylated, so that only the last quarter has to be fitted."""
-    header, *rows = table.read_text().splitlines()
+    write_table(1, SKEWED_SITES, SAMPLES, path)
+    header, *rows = path.read_text().splitlines()
     for place in range(3 * len(rows) // 4):
         cells = rows[place].split("\t")
         cells[2::2] = ["0"] * SAMPLES
@@ -74,6 +78,12 @@ def ratio(name: str, pairs: list[tuple[float, float]]) -> None:
     gains = sorted(slow / fast for slow, fast in pairs)
     slow, fast = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(f"{name}: {fast:.1f} s to {slow:.1f} s, {statistics.median(gains):.2f}x ({gains[0]:.2f} to {gains[-1]:.2f})")
+
+
+def scaling(name: str, job: Job) -> None:
+    rounds = [(job.alone(), job.ranks()[0], job.halves()) for _ in range(ROUNDS)]
+    ratio(f"{name}, two ranks to one process", [(alone, ranks) for alone, ranks, _ in rounds])
+    ratio("what the machine allows, two halves to one process", [(alone, halves) for alone, _, halves in rounds])
 
 
 @dataclass
@@ -151,19 +161,20 @@ def serial_share(name: str, job: Job) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["scaling", "skew", "replay", "serial"])
+    parser.add_argument("parts", nargs="+", choices=["scaling", "search", "skew", "replay", "serial"])
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"), help="built with MPI")
     args = parser.parse_args()
     bench = Bench(args.seqlark.resolve(), 1, reuse_peers=False, scaling=False)
     table = bench.file("cluster.table", partial(write_table, 1, SITES, SAMPLES))
-    skewed = bench.file("skewed.table", partial(write_skewed, table))
+    skewed = bench.file(f"skewed-{SKEWED_SITES}.table", write_skewed)
     design = bench.file(f"design-{SAMPLES}.txt", partial(write_design, SAMPLES, False))
     batches = bench.file("batches.txt", partial(write_design, SAMPLES, True))
     even, uneven = (Job(bench, "methyl", "test", counts, "--design", batches, *FACTOR) for counts in (table, skewed))
     if "scaling" in args.parts:
-        rounds = [(even.alone(), even.ranks()[0], even.halves()) for _ in range(ROUNDS)]
-        ratio("two ranks to one process", [(alone, ranks) for alone, ranks, _ in rounds])
-        ratio("what the machine allows, two halves to one process", [(alone, halves) for alone, _, halves in rounds])
+        scaling("methyl test", even)
+    if "search" in args.parts:
+        files = protein.queries(bench, QUERIES), protein.small_database()
+        scaling("search", Job(bench, "search", *files, "--mode", "exact"))
     if "skew" in args.parts:
         uneven.alone()
         ratio("two ranks to two halves", [(uneven.halves(), uneven.ranks()[0]) for _ in range(ROUNDS)])
