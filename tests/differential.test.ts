@@ -29,7 +29,9 @@ describe.each(CASES)("%s", (_, command, options) => {
   const isMethyl = command.startsWith("methyl");
   // These have no stage that the report counts as work.
   const isUncounted =
-    ["index", "ld pack"].includes(command) || options.invert || options.input === matrix;
+    ["index", "ld pack", "methyl levels"].includes(command) ||
+    options.invert ||
+    options.input === matrix;
   const hasNoGpuKernel = isUncounted || isMethyl || command === "align";
   // Without a kernel, one GPU back end shows as much as all do.
   const targets = TARGETS.filter(
