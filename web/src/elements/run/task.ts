@@ -171,7 +171,9 @@ function renderFailure(
   commandLine: string | undefined,
   labels: Record<string, string>,
 ): unknown {
-  const flags = [...new Set(message.match(/--[a-z][a-z\d-]*/g))].filter((flag) => flag in labels);
+  const flags = [...new Set(message.match(/--[a-z][a-z\d-]*/g))].filter(
+    (flag) => flag in labels && flag !== `--${labels[flag]?.toLowerCase()}`,
+  );
   const places = flags.map((flag) => `In this form, ${flag} is “${labels[flag]}”.`);
   const cause = [file ? message : sentence(message), ...places].join(" ");
   if (!commandLine) return html`<p class="alert" role="alert">${cause}</p>`;
