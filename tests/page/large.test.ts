@@ -237,6 +237,19 @@ test("a run that traps for want of memory is reported, and the next one works", 
   await expectNextRunToWork();
 });
 
+test("a trap that is only a rejected promise ends the run too", async () => {
+  await visitRewritten(`addEventListener("message", (event) => {
+    if (event.data.path?.[0] !== "run" || !event.data.argumentList[0].value.options.window) return;
+    event.stopImmediatePropagation();
+    Promise.reject(new WebAssembly.RuntimeError("unreachable"));
+  });`);
+  await field("Window").fill("all");
+  await button("Try the example").click();
+  await alert("ran out of memory");
+  await field("Window").fill("");
+  await expectNextRunToWork();
+});
+
 test("a result that outgrows the browser's storage is refused with its command", async () => {
   await visitWithProfile();
   const session = await profile.newCDPSession(page);

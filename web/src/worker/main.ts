@@ -1,6 +1,7 @@
 // The package's one worker script. A worker is a session, a thread of its pool, or a table's reader.
 import { type Endpoint, expose, wrap } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter";
+import { toFailure } from "../error.js";
 import { joinPool } from "./module.js";
 import { type Caller, Session } from "./session.js";
 import { Table } from "./table/table.js";
@@ -10,8 +11,18 @@ const isNode = parent && typeof Worker === "undefined";
 const endpoint = isNode ? nodeEndpoint(parent) : (globalThis as Endpoint);
 const caller = wrap<Caller>(endpoint);
 
-if (isNode) globalThis.reportError = ({ message }: Error) => void caller.crashed(message);
-if (isNode) process.on("uncaughtException", reportError);
+if (isNode) {
+  globalThis.reportError = ({ message }: Error) => void caller.crashed(message);
+  process.on("uncaughtException", reportError);
+} else {
+  const crash = (event: Event, message: string) => {
+    event.preventDefault();
+    caller.crashed(message);
+  };
+  addEventListener("error", (event) => crash(event, event.message));
+  // A trap while a promise wakes the driver is only a rejection, and the run would never end.
+  addEventListener("unhandledrejection", (event) => crash(event, toFailure(event.reason).message));
+}
 
 const [session, table] = [new Session(caller), new Table()];
 const services = {
