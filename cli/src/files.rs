@@ -5,20 +5,19 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use same_file::Handle;
 use seqlark_core::{LocalFuture, RunOptions, Sink, Source, Spool, Storage};
 use tempfile::{NamedTempFile, TempPath};
 
-/// The temporary files to remove if a signal ends the run.
-pub type Unfinished = Arc<Mutex<Vec<PathBuf>>>;
+use crate::unfinished;
 
 pub struct Files {
-    unfinished: Unfinished,
     /// What the run will replace, and so must not read.
     targets: RefCell<Vec<PathBuf>>,
+    /// What it writes directly. The shell may have led one to an input, as with `>>`.
+    streams: RefCell<Vec<Handle>>,
     scratch_folder: PathBuf,
 }
 
@@ -58,33 +57,34 @@ pub fn is_replaced(name: &str) -> bool {
     !is_stream && fs::metadata(name).ok().is_none_or(|metadata| metadata.is_file())
 }
 
-/// For a process that is about to end. No more are started while the guard is held.
-#[cfg(any(unix, feature = "mpi"))]
-pub fn remove(unfinished: &Unfinished) -> MutexGuard<'_, Vec<PathBuf>> {
-    let paths = unfinished.lock().unwrap_or_else(PoisonError::into_inner);
-    paths.iter().for_each(|path| _ = fs::remove_file(path));
-    paths
-}
-
 impl Files {
-    pub fn new(options: &RunOptions, unfinished: Unfinished) -> Self {
-        Self { unfinished, targets: RefCell::default(), scratch_folder: scratch_folder(options) }
+    pub fn new(options: &RunOptions) -> Self {
+        Self {
+            targets: RefCell::default(),
+            streams: RefCell::default(),
+            scratch_folder: scratch_folder(options),
+        }
     }
 
     pub fn scratch_folder(&self) -> &Path {
         &self.scratch_folder
     }
 
-    pub fn remove_if_unfinished(&self, path: PathBuf) {
-        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).push(path);
-    }
-
     pub fn start(&self, name: Option<&str>, draft: Draft) -> io::Result<Target> {
         let Some(name) = name.filter(|&name| name != "-") else {
+            self.streams.borrow_mut().extend(Handle::stdout().ok().filter(is_regular));
             return Ok(Target::Stream(Box::new(Direct(io::stdout()))));
         };
         if !is_replaced(name) {
-            return Ok(Target::Stream(Box::new(Direct(File::options().append(true).open(name)?))));
+            let file = File::options().append(true).open(name)?;
+            let handle = Handle::from_file(file.try_clone()?);
+            self.streams.borrow_mut().extend(handle.ok().filter(is_regular));
+            return Ok(Target::Stream(Box::new(Direct(file))));
+        }
+        let existing = fs::metadata(name).ok();
+        // Renaming would replace it, whatever its owner meant.
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
         // A link stays a link, and the file behind it is replaced.
         let target = resolve(Path::new(name))?;
@@ -110,9 +110,9 @@ impl Files {
         };
         match draft {
             Draft::Lasting => file.disable_cleanup(true),
-            Draft::Hidden | Draft::Named => self.remove_if_unfinished(file.path().to_owned()),
+            Draft::Hidden | Draft::Named => unfinished::add(file.path().to_owned()),
         }
-        if let Ok(existing) = fs::metadata(name) {
+        if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;
         }
         self.targets.borrow_mut().push(target.clone());
@@ -121,7 +121,7 @@ impl Files {
 
     fn refuse_target(&self, input: &Handle) -> io::Result<()> {
         let is_input = |target| Handle::from_path(target).is_ok_and(|target| target == *input);
-        if self.targets.borrow().iter().any(is_input) {
+        if self.targets.borrow().iter().any(is_input) || self.streams.borrow().contains(input) {
             return Err(io::Error::other("an output of this run would overwrite it"));
         }
         Ok(())
@@ -159,6 +159,10 @@ impl Storage for Files {
         // It has no name, so nothing is left however the run ends.
         Ok(Box::new(Direct(tempfile::tempfile_in(&self.scratch_folder)?)))
     }
+}
+
+fn is_regular(handle: &Handle) -> bool {
+    handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
 /// The one name of a file that may not exist yet, behind any links.
@@ -265,8 +269,11 @@ impl Write for Replacement {
         self.file.as_file_mut().write(bytes)
     }
 
+    /// NFS and Lustre report a full disk only when a descriptor is closed.
     fn flush(&mut self) -> io::Result<()> {
-        self.file.as_file_mut().flush()
+        #[cfg(unix)]
+        nix::unistd::close(self.file().try_clone()?)?;
+        Ok(())
     }
 }
 

@@ -30,8 +30,23 @@ pub fn share(on_its_cpus: usize, on_its_node: usize) -> Machine {
     let shared = [Some(system.total_memory()), cgroup, per_node].into_iter().flatten();
     let limits = shared.map(|bytes| bytes / on_its_node as u64);
     let limits = limits.chain(per_cpu.map(|megabytes| (megabytes * threads as u64) << 20));
+    let limits = limits.chain(process_limit());
     let limit = limits.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
     Machine { threads, memory: limit / 10 * 9 }
+}
+
+/// What `ulimit -v` or `-d` leaves, as Grid Engine and PBS set them. They also count stacks and
+/// room that is reserved but never used.
+#[cfg(unix)]
+fn process_limit() -> Option<u64> {
+    use nix::sys::resource::{Resource, getrlimit};
+    let limits = [Resource::RLIMIT_AS, Resource::RLIMIT_DATA].into_iter().flat_map(getrlimit);
+    limits.map(|(soft, _)| soft / 2).min()
+}
+
+#[cfg(not(unix))]
+fn process_limit() -> Option<u64> {
+    None
 }
 
 /// The same text for processes that are bound to the same CPUs. Only Linux tells.

@@ -1,5 +1,6 @@
 //! The `seqlark` command: files, the terminal, signals and MPI around `seqlark-core`.
 
+mod allocator;
 mod crew;
 mod doctor;
 mod files;
@@ -10,6 +11,7 @@ mod mpi;
 #[cfg(unix)]
 mod signals;
 mod terminal;
+mod unfinished;
 
 use std::{
     io::{IsTerminal, stdout},
@@ -23,7 +25,6 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "mpi")]
 use crate::mpi::run as on_ranks;
 use crate::{
-    files::Unfinished,
     launch::Launch,
     machine::Node,
     terminal::{Seat, Terminal},
@@ -82,11 +83,11 @@ fn main() -> ExitCode {
 }
 
 fn start(command: &Command, launch: Option<Launch>) -> Result<()> {
-    let (resumes, unfinished) = (crew::keeps_checkpoints(command), Unfinished::default());
+    let resumes = crew::keeps_checkpoints(command);
     #[cfg(unix)]
-    signals::clean_up_on_termination(unfinished.clone(), last_words(resumes, launch));
+    signals::clean_up_on_termination(last_words(resumes, launch));
     if let Some(launch) = launch {
-        return on_ranks(command, launch, &unfinished)
+        return on_ranks(command, launch)
             .or_else(|e| if launch.rank > 0 { Ok(()) } else { Err(e) });
     }
     let journal = resumes.then(|| crew::open_journal(command, machine::detect())).transpose()?;
@@ -97,11 +98,11 @@ fn start(command: &Command, launch: Option<Launch>) -> Result<()> {
         journal: Some(journal),
         remark: None,
     });
-    analyse(command, &unfinished, seat)
+    analyse(command, seat)
 }
 
 #[cfg(not(feature = "mpi"))]
-fn on_ranks(_: &Command, launch: Launch, _: &Unfinished) -> Result<()> {
+fn on_ranks(_: &Command, launch: Launch) -> Result<()> {
     Err(launch.refusal("this seqlark has no MPI", "Build it with `--features mpi`"))
 }
 
@@ -116,9 +117,9 @@ fn last_words(resumes: bool, launch: Option<Launch>) -> Option<&'static str> {
     }
 }
 
-fn analyse(command: &Command, unfinished: &Unfinished, seat: Option<Seat>) -> Result<()> {
+fn analyse(command: &Command, seat: Option<Seat>) -> Result<()> {
     let options = command.run_options();
-    let terminal = Terminal::new(command, unfinished.clone(), seat);
+    let terminal = Terminal::new(command, seat);
     if command.is_binary() && options.output.is_none() && stdout().is_terminal() {
         return Err(Error::new(Code::Usage, "the output is not text").remedy("Name a file with -o"));
     }

@@ -12,7 +12,7 @@ use seqlark_core::{Command, Error, Host, Machine, Progress, Report, Result, Stor
 
 use crate::{
     crew::{Crew, Link, SharedJournal},
-    files::{Files, Unfinished},
+    files::Files,
     launch::Launch,
     machine::{self, Node},
 };
@@ -44,10 +44,10 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(command: &Command, unfinished: Unfinished, mut seat: Option<Seat>) -> Self {
+    pub fn new(command: &Command, mut seat: Option<Seat>) -> Self {
         let leads = seat.as_ref().is_none_or(|seat| seat.launch.rank == 0);
         let quiet = command.run_options().quiet || !leads;
-        let files = Rc::new(Files::new(command.run_options(), unfinished));
+        let files = Rc::new(Files::new(command.run_options()));
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
         Self {
             node: seat.as_ref().map(|seat| seat.node),

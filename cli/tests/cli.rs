@@ -126,6 +126,73 @@ fn an_output_may_not_be_another_output_or_the_standard_input() {
     assert!(fs::read(input).unwrap() == fs::read(EXAMPLE).unwrap());
 }
 
+/// Runs a line of the shell, in which `seqlark` is the program and `$EXAMPLE` its input.
+#[cfg(target_os = "linux")]
+fn in_shell(folder: &TempDir, line: &str) -> Output {
+    let line = line.replace("seqlark", env!("CARGO_BIN_EXE_seqlark"));
+    let mut command = Command::new("sh");
+    command.args(["-c", &line]).env("EXAMPLE", EXAMPLE).current_dir(folder).output().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_fault_of_the_machine_ends_cleanly_and_keeps_an_older_output() {
+    for (line, message) in [
+        ("ulimit -f 20; seqlark ld pairs $EXAMPLE -o old", "error[write]: old: cannot write"),
+        ("seqlark ld pairs $EXAMPLE -o old --window 1kb --plot /dev/full", "Free some space"),
+        ("seqlark ld pairs $EXAMPLE -o old --report absent/r.json", "Make its folder first"),
+        ("seqlark ld pairs $EXAMPLE -o old --plot /proc/a.svg", "error[write]: /proc/a.svg"),
+        ("chmod a-w old; seqlark ld pairs $EXAMPLE -o old", "the file is read-only"),
+        ("seqlark ebwt old >> old", "an output of this run would overwrite it"),
+        (
+            "ulimit -d 60000; (echo '>a'; yes ACGTACGTAC) | \
+             seqlark ebwt - -o old -t 1 --max-memory 8G",
+            "error[memory]: the system refused more memory",
+        ),
+    ] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("old"), ">older\nACGT\n").unwrap();
+        let output = in_shell(&folder, line);
+        assert!(errors(&output).contains(message), "{line}: {}", errors(&output));
+        assert_eq!((output.status.code(), names(&folder)), (Some(1), vec!["old".into()]), "{line}");
+        assert_eq!(fs::read_to_string(folder.path().join("old")).unwrap(), ">older\nACGT\n");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_memory_cap_an_endless_line_or_record_is_refused() {
+    for (text, command) in [
+        ("printf '##fileformat=VCFv4.2\\n##'; yes | tr -d '\\n'", "ld pairs -"),
+        ("echo '##fileformat=VCFv4.2'; yes '##a=b'", "ld pairs -"),
+        ("yes | tr -d '\\n'", "ld pairs $EXAMPLE --samples -"),
+        ("yes | tr -d '\\n'", "methyl adjust -"),
+        ("echo '>a'; yes ACGTACGTAC", "ebwt -"),
+        ("echo '>a'; yes ACGTACGTAC", "ld pairs -"),
+        ("echo '>a'; yes ACGTACGTAC", "index - -o index"),
+    ] {
+        let line = format!("ulimit -d 300000; ({text}) | seqlark {command} -t 2");
+        let output = in_shell(&TempDir::new().unwrap(), &line);
+        let message = errors(&output);
+        assert!(
+            message.contains("standard input") && !message.contains("refused"),
+            "{line}: {message}"
+        );
+        assert_eq!(output.status.code(), Some(1), "{line}");
+    }
+}
+
+#[test]
+fn names_and_paths_need_not_be_ascii() {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("Данные 試料")).unwrap();
+    fs::write(folder.path().join("Данные 試料/é.fa"), ">Müller\nACGTT\n>山田\nACGGT\n").unwrap();
+    let mut command = seqlark(&folder, &["dist", "Данные 試料/é.fa", "-o", "距離.tsv"]);
+    assert!(command.output().unwrap().status.success());
+    let table = fs::read_to_string(folder.path().join("距離.tsv")).unwrap();
+    assert!(table.starts_with("\tMüller\t山田\n"));
+}
+
 #[test]
 fn bad_usage_exits_with_2() {
     let folder = TempDir::new().unwrap();

@@ -29,7 +29,7 @@ pub enum Code {
     Unsorted,
     /// A named sample or contig is not in the input.
     NotFound,
-    /// The job does not fit the memory budget.
+    /// The job does not fit the memory budget, or an input is past a limit.
     Memory,
     /// A GPU was asked for and cannot be used.
     Gpu,
@@ -105,9 +105,15 @@ impl Error {
 
     /// A failure to write the output of this name.
     pub fn from_write(error: &io::Error, name: &str) -> Self {
-        let closed = error.kind() == io::ErrorKind::BrokenPipe;
-        let code = if closed { Code::OutputClosed } else { Code::Write };
-        Self::new(code, format!("cannot write: {error}")).in_file(name)
+        use io::ErrorKind::*;
+        let code = if error.kind() == BrokenPipe { Code::OutputClosed } else { Code::Write };
+        let remedy = match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => "Free some space, or write elsewhere",
+            PermissionDenied | ReadOnlyFilesystem => "Write where you are allowed to",
+            NotFound | NotADirectory => "Make its folder first",
+            _ => "Choose another name or place",
+        };
+        Self::new(code, format!("cannot write: {error}")).in_file(name).remedy(remedy)
     }
 
     pub(crate) fn usage(cause: impl fmt::Display) -> Self {
@@ -116,6 +122,11 @@ impl Error {
 
     pub(crate) fn malformed(cause: impl fmt::Display) -> Self {
         Self::new(Code::Malformed, cause)
+    }
+
+    /// Past a limit that no budget lifts.
+    pub(crate) fn too_large(cause: impl fmt::Display) -> Self {
+        Self::new(Code::Memory, cause)
     }
 
     pub(crate) fn truncated(cause: impl fmt::Display) -> Self {

@@ -55,7 +55,11 @@ impl Write for MainOutput {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        match &mut self.0.borrow_mut().target {
+            Some(Target::Stream(sink)) => sink.flush(),
+            Some(Target::File(file)) => file.flush(),
+            None => Ok(()),
+        }
     }
 }
 

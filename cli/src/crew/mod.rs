@@ -173,7 +173,7 @@ impl Team for Crew {
         self.desk.borrow_mut().is_stream = start.place.is_none();
         if let Some(place) = start.place.filter(|_| !self.resumes) {
             // The lead may be the one that is killed.
-            self.files.remove_if_unfinished(place.path);
+            crate::unfinished::add(place.path);
         }
         Ok(start.done)
     }

@@ -21,7 +21,6 @@ use seqlark_core::{Code, Command, Error, Result};
 
 use crate::{
     crew::{self, Claim, Link, Piece, Start},
-    files::Unfinished,
     launch::Launch,
     machine::{self, Node},
     terminal::Seat,
@@ -36,7 +35,7 @@ type Errand = Box<dyn FnOnce(&mut Courier) + Send>;
 struct Errands(mpsc::Sender<Errand>);
 
 /// Returns an error only if the ranks cannot reach each other. Any later one ends them all.
-pub fn run(command: &Command, launch: Launch, unfinished: &Unfinished) -> Result<()> {
+pub fn run(command: &Command, launch: Launch) -> Result<()> {
     let (universe, _) = mpi::initialize_with_threading(Threading::Funneled)
         .ok_or_else(|| Error::new(Code::Internal, "MPI was started twice"))?;
     let world = universe.world();
@@ -46,7 +45,7 @@ pub fn run(command: &Command, launch: Launch, unfinished: &Unfinished) -> Result
     }
     let launch = Launch { rank: world.rank() as usize, ranks: world.size() as usize };
     let node = node(&world);
-    let mut post = Post::new(world, unfinished.clone());
+    let mut post = Post::new(world);
     post.journal = post
         .leads()
         .then(|| crew::open_journal(command, node.machine).unwrap_or_else(|e| post.give_up(&e)));
@@ -64,7 +63,7 @@ pub fn run(command: &Command, launch: Launch, unfinished: &Unfinished) -> Result
             journal,
             remark: Some(format!("The ranks claimed their work through {counter}")),
         };
-        crate::analyse(command, unfinished, Some(seat))
+        crate::analyse(command, Some(seat))
     };
     let result = thread::scope(|scope| {
         let analysis = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);

@@ -13,7 +13,7 @@ use super::window::Window;
 use crate::{
     Failure,
     crew::{Parcel, Receipt, SharedJournal, lock},
-    files::{self, Unfinished},
+    unfinished,
 };
 
 /// A window's operation over TCP takes several turns of MPI's progress loop.
@@ -45,7 +45,6 @@ pub struct Post {
     /// Rank 0's, without a window.
     counters: Vec<u64>,
     pub journal: Option<SharedJournal>,
-    unfinished: Unfinished,
     pub idle_ranks: usize,
     /// By rank.
     pub messages: Vec<Option<Vec<u8>>>,
@@ -53,20 +52,12 @@ pub struct Post {
 
 impl Post {
     /// All ranks call this together. There is a counter for the claims, and one for each piece.
-    pub fn new(world: SimpleCommunicator, unfinished: Unfinished) -> Self {
+    pub fn new(world: SimpleCommunicator) -> Self {
         let (ranks, counters) =
             (world.size() as usize, 1 + MOST_PIECES as usize + world.size() as usize);
         let window = Window::of_zeros(&world, counters);
         let counters = vec![0; if window.is_none() && world.rank() == 0 { counters } else { 0 }];
-        Self {
-            world,
-            window,
-            counters,
-            journal: None,
-            unfinished,
-            idle_ranks: 0,
-            messages: vec![None; ranks],
-        }
+        Self { world, window, counters, journal: None, idle_ranks: 0, messages: vec![None; ranks] }
     }
 
     pub fn leads(&self) -> bool {
@@ -178,7 +169,7 @@ impl Post {
 
     fn abort(&self, failure: &Failure) -> ! {
         // The guard is kept, so that the signal that follows adds no second message.
-        let _guard = files::remove(&self.unfinished);
+        let _guard = unfinished::remove();
         self.world.abort(failure.tell().into())
     }
 

@@ -53,6 +53,10 @@ impl Analysis for Align {
         &self.run
     }
 
+    fn is_table(&self) -> bool {
+        self.format() == AlignFormat::Paf
+    }
+
     fn divisible(&self) -> Divisible {
         match self.format() {
             AlignFormat::Vcf => {

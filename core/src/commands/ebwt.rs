@@ -44,6 +44,10 @@ impl Analysis for Ebwt {
         &self.run
     }
 
+    fn is_table(&self) -> bool {
+        false
+    }
+
     fn divisible(&self) -> Divisible {
         Divisible::No("the transform is one sort of all the letters")
     }
@@ -155,6 +159,10 @@ impl Analysis for Dist {
         &self.run
     }
 
+    fn is_table(&self) -> bool {
+        self.format() == DistFormat::Tsv
+    }
+
     fn divisible(&self) -> Divisible {
         Divisible::IntoPieces("one sort gives the distances of all pairs")
     }
@@ -219,6 +227,10 @@ impl Analysis for Tree {
 
     fn run_options(&self) -> &RunOptions {
         &self.run
+    }
+
+    fn is_table(&self) -> bool {
+        false
     }
 
     fn divisible(&self) -> Divisible {

@@ -29,7 +29,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{
     engine::{Backend, Engine, Host, Report, Shard},
     error::{Code, Error, Result, quoted},
-    io::Output,
+    io::{Encoding, Output},
 };
 
 /// An analysis with its options.
@@ -207,6 +207,11 @@ trait Analysis: Serialize {
         false
     }
 
+    /// Whether the main output is tab-separated, and so can be CSV instead.
+    fn is_table(&self) -> bool {
+        !self.is_binary()
+    }
+
     fn divisible(&self) -> Divisible;
 
     /// Refuses options that are out of range or contradict each other, before any file is touched.
@@ -231,6 +236,15 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     }
     if options.plot.is_some() && !A::HAS_FIGURE {
         return Err(Error::usage(format!("{} has no figure", A::NAME)).remedy("Leave out --plot"));
+    }
+    let is_csv =
+        |name: &Option<String>| name.as_deref().map(Encoding::of_name) == Some(Encoding::Csv);
+    if is_csv(&options.output) && !analysis.is_table()
+        || is_csv(&options.report)
+        || is_csv(&options.plot)
+    {
+        let error = Error::usage("an output is named .csv, but is no table");
+        return Err(error.remedy("Give it another name, or choose another format"));
     }
     settings.is_indivisible = check_division(analysis, host)?;
     // Outputs are started first, so that an unwritable one is known before the work is done.
@@ -268,10 +282,10 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
         file.write((serde_json::to_string_pretty(&report).map_err(unwritable)? + "\n").into())?;
     }
     let Outputs { main, extras: [first, second], plot } = outputs;
-    [Some(main), first, second, plot, report_file]
-        .into_iter()
-        .flatten()
-        .try_for_each(Output::commit)?;
+    // Workflow managers take the main output for the sign that all is done.
+    Output::commit_all(
+        [first, second, plot, report_file].into_iter().flatten().chain([main]).collect(),
+    )?;
     Ok(report)
 }
 

@@ -18,7 +18,7 @@ const LEAST_MEMORY: ByteSize = ByteSize::mb(16);
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RunOptions {
-    /// Write here instead of to standard output; a name ending in .gz gives BGZF
+    /// Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
     #[cfg_attr(feature = "clap", arg(short, long, value_name = "FILE"))]
     pub output: Option<String>,
 

@@ -256,6 +256,10 @@ impl Analysis for Search {
         &self.run
     }
 
+    fn is_table(&self) -> bool {
+        self.outfmt.is_table()
+    }
+
     fn divisible(&self) -> Divisible {
         Divisible::IntoShards
     }

@@ -9,8 +9,8 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Place, Result},
     formats::{
-        lines::{Lines, refuse_other_encodings},
-        list::BYTE_ORDER_MARK,
+        foreign,
+        lines::{BYTE_ORDER_MARK, Lines},
         number::{counted, parse_integer},
     },
     io::{ChunkReader, Output},
@@ -79,7 +79,7 @@ pub async fn invert(engine: &Engine<'_>, input: &str, output: &mut Output) -> Re
 }
 
 fn parse(text: &[u8]) -> Result<(&[u8], Vec<Record<'_>>)> {
-    refuse_other_encodings(text)?;
+    foreign::refuse(text)?;
     let lines = (1..).zip(Lines { rest: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) });
     let mut lines = lines
         .map(|(number, line)| (number, line.trim_ascii()))

@@ -2,10 +2,14 @@
 
 use std::{cell::OnceCell, collections::HashMap};
 
-use super::list::List;
+use super::{
+    cells::{Separator, separator_of, split},
+    list::{List, MOST_TITLE_LINES},
+    number::{parse_decimal, parse_whole},
+};
 use crate::{
+    engine::Engine,
     error::{Code, Error, Result, quoted},
-    io::Storage,
 };
 
 /// Positions and their centimorgans, ascending.
@@ -19,39 +23,49 @@ pub struct GeneticMap {
 }
 
 struct Columns {
+    separator: Separator,
     contig: Option<usize>,
     position: usize,
     centimorgans: usize,
 }
 
-const PLINK_COLUMNS: Columns = Columns { contig: Some(0), position: 3, centimorgans: 2 };
+const PLINK_COLUMNS: Columns =
+    Columns { separator: None, contig: Some(0), position: 3, centimorgans: 2 };
 
 impl Columns {
     fn from_header(line: &str) -> Option<Self> {
         let header = line.trim_start_matches('#').to_lowercase();
-        let find = |test: fn(&str) -> bool| header.split_whitespace().position(test);
+        let separator = separator_of(line);
+        let headings = split(&header, separator);
+        let find = |test: fn(&str) -> bool| headings.iter().position(|heading| test(heading));
         Some(Self {
+            separator,
             contig: find(|name| name.starts_with("chr")),
             position: find(|name| name.contains("pos") && !name.contains("cm") || name == "bp")?,
             centimorgans: find(|name| name.contains("cm") && !name.contains("/mb"))?,
         })
     }
 
-    fn parse<'a>(&self, line: &'a str) -> Option<(&'a str, (u64, f64))> {
-        let field = |column: usize| line.split_whitespace().nth(column);
-        let contig = self.contig.map_or(Some(""), field)?;
-        let centimorgans = field(self.centimorgans)?.parse().ok().filter(|c: &f64| c.is_finite());
-        Some((contig, (field(self.position)?.parse().ok()?, centimorgans?)))
+    fn parse(&self, line: &str) -> Option<(String, (u64, f64))> {
+        let cells = split(line, self.separator.filter(|&mark| line.contains(char::from(mark))));
+        let contig = self.contig.map_or(Some(""), |column| Some(cells.get(column)?))?;
+        let centimorgans = parse_decimal(cells.get(self.centimorgans)?, true);
+        let point =
+            (parse_whole(cells.get(self.position)?)?, centimorgans.filter(|c| c.abs() < 1e15)?);
+        Some((without_prefix(contig).to_owned(), point))
     }
 }
 
 impl GeneticMap {
-    pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
-        let list = List::read(storage, name).await?;
-        let mut lines = list.lines().peekable();
-        let header = lines.peek().and_then(|(_, line)| Columns::from_header(line));
-        let lines = lines.skip(header.is_some().into());
-        let columns = header.unwrap_or(PLINK_COLUMNS);
+    pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let list = List::read(engine, name).await?;
+        let top = list.lines().take(MOST_TITLE_LINES).map(|(_, line)| line);
+        let top = top.take_while(|line| PLINK_COLUMNS.parse(line).is_none()).enumerate();
+        let header =
+            top.filter_map(|(above, line)| Some((above, Columns::from_header(line)?))).last();
+        list.note_titles(engine, header.as_ref().map_or(0, |(above, _)| *above));
+        let (start, columns) = header.map_or((0, PLINK_COLUMNS), |(above, of)| (above + 1, of));
+        let lines = list.lines().skip(start).filter(|(_, line)| !line.starts_with('#'));
         let mut contigs = HashMap::<_, Points>::new();
         for (place, line) in lines {
             let fault = |cause: &str| Error::malformed(cause).in_file(name).at(place);
@@ -60,7 +74,7 @@ impl GeneticMap {
                     "Give PLINK's columns (chr, ID, cM, position), or a header that names them",
                 )
             })?;
-            let points = contigs.entry(without_prefix(contig).to_owned()).or_default();
+            let points = contigs.entry(contig).or_default();
             if points.last().is_some_and(|last| point.0 < last.0 || point.1 < last.1) {
                 return Err(fault("the map runs backward").remedy("Sort it by position"));
             }
@@ -107,7 +121,14 @@ impl ContigMap<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::io::MemoryStorage;
+    use crate::{engine::Settings, io::MemoryStorage};
+
+    fn read(text: &str) -> GeneticMap {
+        let storage = MemoryStorage::default();
+        storage.insert("map", text);
+        let engine = pollster::block_on(Engine::new(&storage, Settings::default())).unwrap();
+        pollster::block_on(GeneticMap::read(&engine, "map")).unwrap()
+    }
 
     #[test]
     fn the_usual_layouts_interpolate_alike() {
@@ -116,10 +137,9 @@ mod tests {
             "pos\tchr\tcM\n100\t20\t1\n300\t20\t3\n",
             "Chromosome Position(bp) Rate(cM/Mb) Map(cM)\nchr20 100 9 1\nchr20 300 9 3\n",
             "position COMBINED_rate(cM/Mb) Genetic_Map(cM)\n100 9 1\n300 9 3\n",
+            "A map;;\n;;\nchr;position;cM\n20;1e+02;1,000\n20;300;3,0\n",
         ] {
-            let storage = MemoryStorage::default();
-            storage.insert("map", text);
-            let map = pollster::block_on(GeneticMap::read(&storage, "map")).unwrap();
+            let map = read(text);
             let contig = map.contig("20").unwrap();
             assert_eq!([0, 150, 300, 999].map(|at| contig.centimorgans(at)), [1.0, 1.5, 3.0, 3.0]);
             assert!(map.contig("21").is_err());
@@ -129,9 +149,7 @@ mod tests {
     #[test]
     fn chromosome_23_stands_for_x_only_in_a_human_map() {
         let at = |text: &str, contig| {
-            let storage = MemoryStorage::default();
-            storage.insert("map", text);
-            let map = pollster::block_on(GeneticMap::read(&storage, "map")).unwrap();
+            let map = read(text);
             map.contig(contig).ok().map(|contig| contig.centimorgans(1))
         };
         assert_eq!(at("23 a 5 9\n", "chrX"), Some(5.0));

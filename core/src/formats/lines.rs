@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::{list::BYTE_ORDER_MARK, names::last_part};
+use super::{foreign, names::last_part};
 use crate::{
     engine::{Blocks, Engine, Outlet},
-    error::{Code, Error, Place, Result},
+    error::{Error, Place, Result},
     io::{ChunkReader, Start},
 };
 
+pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const LONGEST_LINE: usize = 16 << 20;
 const PREVIEW_BYTES: usize = 1 << 16;
 
@@ -35,6 +36,8 @@ pub struct LineFile {
     /// The bytes before it.
     handed_out: u64,
     has_more: bool,
+    /// What separates the fields in place of white space.
+    separator: Option<u8>,
 }
 
 impl<'a> Iterator for Lines<'a> {
@@ -74,34 +77,20 @@ pub async fn unpack(engine: &Engine<'_>, chunks: &mut ChunkReader, plain: bool) 
     };
     if chunks.unpack(engine.storage(), plain, show).await? && !plain {
         engine.note_once(&format!(
-            "{} is plain gzip, so all of it was unpacked first; after bgzip it is read in ranges",
+            "{} is plain gzip or UTF-16, so all of it was unpacked first; after bgzip it is read in ranges",
             last_part(chunks.name())
         ));
     }
     Ok(())
 }
 
-/// Names what people often take for plain text or gzip.
-pub fn refuse_other_encodings(start: &[u8]) -> Result<()> {
-    let (cause, remedy) = match start {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("the text is UTF-16", "Save it as UTF-8"),
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..]
-        | [0xfd, b'7', b'z', ..]
-        | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-            ("this is compressed with bzip2, xz or zstd", "Unpack it, or use gzip")
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            ("this is a zip archive or a workbook", "Unpack it, or save it as text")
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::new(Code::UnsupportedFormat, cause).remedy(remedy))
-}
-
 impl Text {
     /// The lines that are not blank, with their numbers.
     pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
-        let lines = (self.first_line..).zip(Lines { rest: &self.bytes });
+        // Files that were joined may each have brought a byte-order mark.
+        let lines = Lines { rest: &self.bytes };
+        let lines = lines.map(|line| line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line));
+        let lines = (self.first_line..).zip(lines);
         lines.filter(|(_, line)| line.iter().any(|&byte| byte > b' '))
     }
 
@@ -122,7 +111,7 @@ impl LineFile {
         let mut bytes = Vec::new();
         chunks.stop_recording();
         let has_more = chunks.fill(&mut bytes, PREVIEW_BYTES).await?;
-        refuse_other_encodings(&bytes).map_err(|error| error.in_file(chunks.name()))?;
+        foreign::refuse(&bytes).map_err(|error| error.in_file(chunks.name()))?;
         let mark = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         bytes.drain(..mark);
         Ok(Self {
@@ -130,7 +119,39 @@ impl LineFile {
             pending: Text { bytes, first_line: 1 },
             handed_out: mark as u64,
             has_more,
+            separator: None,
         })
+    }
+
+    /// For a file that is read by [`fields`], and may have been saved as CSV.
+    pub async fn open_fields(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let file = Self::open(engine, name).await?;
+        let lines = file.pending.lines().map(|(_, line)| line);
+        let rows = Vec::from_iter(lines.filter(|line| !line.starts_with(b"#")).take(8));
+        let separates = |&mark: &u8| {
+            let is_row = |row: &&&[u8]| memchr::memchr_iter(mark, row).count() >= 2;
+            2 * rows.iter().filter(is_row).count() >= rows.len()
+        };
+        let has_tabs = rows.is_empty() || rows.iter().any(|row| row.contains(&b'\t'));
+        let separator = b";,".iter().copied().find(separates).filter(|_| !has_tabs);
+        // bedMethyl has commas within its fields, which may be separated by spaces.
+        let is_spaced =
+            rows.iter().all(|row| fields(row).filter(|f| !f.ends_with(b",")).count() > 5);
+        let separator = separator.filter(|_| !is_spaced);
+        Ok(Self { separator, ..file })
+    }
+
+    fn with_fields_apart(&self, mut text: Text) -> Text {
+        let Some(separator) = self.separator else { return text };
+        for byte in &mut text.bytes {
+            match *byte {
+                b'"' => *byte = b' ',
+                mark if mark == separator => *byte = b'\t',
+                b',' => *byte = b'.',
+                _ => {}
+            }
+        }
+        text
     }
 
     /// The span of the remaining lines, for [`Self::narrow`], and about a byte's share of it.
@@ -166,7 +187,8 @@ impl LineFile {
     /// The next lines, which are left to be read.
     pub async fn preview(&mut self) -> Result<Text> {
         let end = self.line_end(PREVIEW_BYTES).await?;
-        Ok(Text { bytes: self.pending.bytes[..end].to_vec(), first_line: self.pending.first_line })
+        let bytes = self.pending.bytes[..end].to_vec();
+        Ok(self.with_fields_apart(Text { bytes, first_line: self.pending.first_line }))
     }
 
     /// The lines that start within the next `target` bytes, however the file is compressed.
@@ -176,7 +198,7 @@ impl LineFile {
         self.handed_out += end as u64;
         let first_line = self.pending.first_line + count_lines(&self.pending.bytes);
         let text = std::mem::replace(&mut self.pending, Text { bytes: rest, first_line });
-        Ok((end > 0).then_some(text))
+        Ok((end > 0).then(|| self.with_fields_apart(text)))
     }
 
     /// All the remaining lines, as a stage's source.
@@ -218,8 +240,9 @@ impl LineFile {
                 return Ok(bytes.len() - lines.rest.len());
             }
             if bytes.len() > target + LONGEST_LINE {
-                let error = Error::malformed("a line has over 16 MiB").in_file(self.chunks.name());
-                return Err(error.remedy("Check that it is the right file"));
+                let line = self.pending.first_line + count_lines(&bytes[..target - 1]);
+                let error = Error::too_large("the line has over 16 MiB").at(Place::Line(line));
+                return Err(error.in_file(self.name()).remedy("Check that it is the right file"));
             }
             wanted = bytes.len() + (bytes.len() - target).max(256);
         }

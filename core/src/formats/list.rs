@@ -1,35 +1,109 @@
-//! Small text files with one entry a line, such as sample lists and task lists.
+//! Text files that are held whole, with one entry a line, such as sample lists and task lists.
 
-use super::lines::refuse_other_encodings;
+use super::{
+    cells::{is_empty_row, plain_heading},
+    foreign,
+    lines::{BYTE_ORDER_MARK, Lines},
+    names::last_part,
+    number::counted,
+};
 use crate::{
+    engine::Engine,
     error::{Error, Place, Result},
-    io::{ChunkReader, Storage},
+    io::ChunkReader,
 };
 
-pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+/// How far down a header is looked for.
+pub const MOST_TITLE_LINES: usize = 50;
+const MOST_BYTES: usize = 512 << 20;
+
+pub type Line<'l> = (Place, &'l str);
 
 pub struct List {
+    name: String,
     text: String,
 }
 
+/// All the content of a file that accompanies the main input.
+pub async fn read_whole(engine: &Engine<'_>, mut chunks: ChunkReader) -> Result<Vec<u8>> {
+    let (mut bytes, name) = (Vec::new(), chunks.name().to_owned());
+    let advice = "Check that it is the right file";
+    chunks.stop_recording();
+    loop {
+        let wanted = bytes.len() + (1 << 20);
+        if !chunks.fill(&mut bytes, wanted).await? {
+            return Ok(bytes);
+        }
+        if bytes.len() > MOST_BYTES {
+            return Err(Error::too_large("the file has over 512 MiB")
+                .in_file(&name)
+                .remedy(advice));
+        }
+        // What is made of it takes a few times as much.
+        let fits = engine.check_resident(4 * bytes.len() as u64, "the file's entries", advice);
+        fits.map_err(|error| error.in_file(&name))?;
+        engine.checkpoint().await?;
+    }
+}
+
 impl List {
-    pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
-        let bytes = ChunkReader::open(storage, name).await?.read_to_end().await?;
-        refuse_other_encodings(&bytes).map_err(|error| error.in_file(name))?;
-        let text = String::from_utf8(bytes).map_err(|_| {
-            Error::malformed("the file is not UTF-8 text").in_file(name).remedy("Save it as UTF-8")
-        })?;
-        Ok(Self { text: text.replace("\r\n", "\n").replace('\r', "\n") })
+    pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let bytes = read_whole(engine, ChunkReader::open(engine.storage(), name).await?).await?;
+        foreign::refuse(&bytes).map_err(|error| error.in_file(name))?;
+        let mut text = String::with_capacity(bytes.len() + 1);
+        for (number, line) in (1..).zip(Lines { rest: &bytes }) {
+            let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+            let line = str::from_utf8(line).ok().filter(|line| !line.contains('\0'));
+            text += line.ok_or_else(|| {
+                let error = Error::malformed("the line is not UTF-8 text").at(Place::Line(number));
+                error.in_file(name).remedy("Save the file as UTF-8, which Excel calls CSV UTF-8")
+            })?;
+            text.push('\n');
+        }
+        Ok(Self { name: name.to_owned(), text })
     }
 
-    /// The lines that are not blank, trimmed.
-    pub fn lines(&self) -> impl Iterator<Item = (Place, &str)> {
-        let lines = self.text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        (1..).map(Place::Line).zip(lines).filter(|(_, line)| !line.is_empty())
+    /// The lines that are neither empty rows nor Excel's hint of the separator.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
+        let lines = (1..).map(Place::Line).zip(self.text.lines());
+        lines.filter(|(_, line)| !is_empty_row(line) && !line.starts_with("sep="))
     }
 
-    /// The lines that are neither blank nor comments.
-    pub fn entries(&self) -> impl Iterator<Item = (Place, &str)> {
-        self.lines().filter(|(_, line)| !line.starts_with('#'))
+    /// Those that are no comments, trimmed, from below any header. A header has one of the
+    /// `headings`, and neither it nor a line above it is data.
+    pub fn entries(
+        &self,
+        engine: &Engine<'_>,
+        headings: &[&str],
+        is_data: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Line<'_>>> {
+        let fits = self.check_room(engine, 200 * self.lines().count() as u64);
+        let lines = fits.map(|()| self.lines().map(|(place, line)| (place, line.trim())))?;
+        let is_comment = |line: &str| line.trim_start_matches('"').starts_with('#');
+        let is_header = |line: &str| {
+            let words = line.split([' ', '\t', ',', ';', '"']);
+            let mut cells = words.chain(line.split(['\t', ',', ';', '"']));
+            cells.any(|cell| headings.contains(&&plain_heading(cell)[..]))
+        };
+        let top = lines.clone().take(MOST_TITLE_LINES);
+        let top = top.take_while(|(_, line)| is_comment(line) || !is_data(line));
+        let header = top.enumerate().filter(|(_, (_, line))| is_header(line)).last();
+        let above = header.map_or(0, |(above, _)| above);
+        self.note_titles(engine, lines.clone().take(above).filter(|l| !is_comment(l.1)).count());
+        let below = lines.skip(header.map_or(0, |_| above + 1));
+        Ok(below.filter(|(_, line)| !is_comment(line)).collect())
+    }
+
+    pub(super) fn check_room(&self, engine: &Engine<'_>, bytes: u64) -> Result<()> {
+        let advice = "Check that it is the right file";
+        let fits = engine.check_resident(bytes, "the file's entries", advice);
+        fits.map_err(|error| error.in_file(&self.name))
+    }
+
+    pub(super) fn note_titles(&self, engine: &Engine<'_>, lines: usize) {
+        if lines > 0 {
+            let (lines, name) = (counted(lines as u64, "line"), last_part(&self.name));
+            engine.note_once(&format!("Passed over {lines} above the header of {name}"));
+        }
     }
 }

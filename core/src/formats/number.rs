@@ -16,6 +16,12 @@ pub fn parse_integer(text: &[u8]) -> Option<u64> {
     })
 }
 
+/// Also as R and pandas write it: 1e+05, or 12.0.
+pub fn parse_whole(text: &str) -> Option<u64> {
+    let exact = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+    parse_integer(text.as_bytes()).or_else(|| Some(text.parse().ok().filter(exact)? as u64))
+}
+
 /// With a point or a comma. 1,200 may be either kind of number, so it needs `has_decimal_commas`.
 pub fn parse_decimal(text: &str, has_decimal_commas: bool) -> Option<f64> {
     let is_grouped = text

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{number::counted, sheet::Sheet, variants::VariantFile};
+use super::{cells::plain_heading, number::counted, sheet::Sheet, variants::VariantFile};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
@@ -17,13 +17,13 @@ pub async fn read(
     heading: Option<&str>,
     file: &VariantFile,
 ) -> Result<Vec<(String, Vec<usize>)>> {
-    let Sheet { headings, rows, .. } =
-        Sheet::read_with_any_headings(engine.storage(), name).await?;
+    let sheet = Sheet::read(engine, name).await?;
+    let Sheet { headings, rows, .. } = &sheet;
     let mut columns = HashMap::<_, Vec<_>>::new();
     file.sample_names()
         .for_each(|(column, sample)| columns.entry(sample).or_default().push(column));
     let lines = || {
-        std::iter::once((None, &headings))
+        std::iter::once((None, headings))
             .chain(rows.iter().map(|(place, cells)| (Some(*place), cells)))
     };
     let known =
@@ -33,14 +33,11 @@ pub async fn read(
     let of_samples = of_samples.ok_or_else(|| {
         Error::new(Code::NotFound, "the sheet names none of the input's samples").in_file(name)
     })?;
-    let plain = |text: &str| text.to_lowercase().replace([' ', '_', '.', '-'], "");
-    let find = |wanted: &str| headings.iter().position(|heading| plain(heading) == plain(wanted));
     let of_populations = match heading {
-        Some(heading) => find(heading),
-        None => HEADINGS
-            .into_iter()
-            .find_map(find)
-            .or((of_samples + 2 == headings.len()).then_some(of_samples + 1)),
+        Some(heading) => sheet.find(&[&plain_heading(heading)]),
+        None => {
+            sheet.find(&HEADINGS).or((of_samples + 2 == headings.len()).then_some(of_samples + 1))
+        }
     };
     let of_populations = of_populations.ok_or_else(|| {
         let columns: Vec<_> = headings.iter().take(8).map(quoted).collect();
@@ -70,7 +67,9 @@ pub async fn read(
     let left_out =
         file.samples() - populations.iter().map(|(_, members)| members.len()).sum::<usize>();
     if left_out == file.samples() {
-        return Err(Error::malformed("no sample has a population").in_file(name));
+        return Err(Error::malformed("no sample has a population")
+            .in_file(name)
+            .remedy("Fill in that column, or choose another with --population-column"));
     }
     if left_out > 0 {
         engine.warn(format!(

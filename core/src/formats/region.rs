@@ -4,13 +4,16 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use super::list::List;
+use super::{cells::cells, list::List, number::parse_whole};
 use crate::{
+    engine::Engine,
     error::{Error, Result, quoted},
-    io::Storage,
 };
 
 const WHOLE_CONTIG: RangeInclusive<u64> = 0..=u64::MAX;
+/// Not `chromosome`, which many bacteria's contig is named.
+const HEADINGS: [&str; 9] =
+    ["region", "regions", "region1", "regiona", "locus", "start", "start1", "chromstart", "task"];
 
 /// `chrom`, `chrom:position`, `chrom:start-end` or `chrom:start-`, 1-based and inclusive.
 ///
@@ -83,8 +86,11 @@ impl fmt::Display for Region {
 }
 
 /// Reads a list with a region, two regions, or a BED or BEDPE entry on each line.
-pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region, Option<Region>)>> {
-    let list = List::read(storage, name).await?;
+pub async fn read_list(engine: &Engine<'_>, name: &str) -> Result<Vec<(Region, Option<Region>)>> {
+    let list = List::read(engine, name).await?;
+    let has_range =
+        |line: &str| parse_entry(line).is_some_and(|(first, _)| first.positions != WHOLE_CONTIG);
+    let entries = list.entries(engine, &HEADINGS, has_range)?;
     let is_data =
         |(_, line): &(_, &str)| !line.starts_with("track ") && !line.starts_with("browser ");
     let parse = |(place, line): (_, &str)| {
@@ -95,27 +101,33 @@ pub async fn read_list(storage: &dyn Storage, name: &str) -> Result<Vec<(Region,
                 .at(place)
         })
     };
-    let regions: Vec<_> = list.entries().filter(is_data).map(parse).collect::<Result<_>>()?;
+    let regions: Vec<_> = entries.into_iter().filter(is_data).map(parse).collect::<Result<_>>()?;
     if regions.is_empty() {
-        return Err(Error::malformed("the list holds no region").in_file(name));
+        return Err(Error::malformed("the list holds no region")
+            .in_file(name)
+            .remedy("Write chrom:start-end on each line"));
     }
     Ok(regions)
 }
 
+/// Commas may group digits, so they separate only where nothing else makes sense of the line.
 fn parse_entry(line: &str) -> Option<(Region, Option<Region>)> {
-    let columns: Vec<_> = line.split_whitespace().collect();
-    match columns[..] {
-        [region] => Some((region.parse().ok()?, None)),
-        [first, second] => Some((first.parse().ok()?, Some(second.parse().ok()?))),
-        // BED's sixth column is a strand, so it never passes for BEDPE's second interval.
-        _ => Some((parse_interval(&columns)?, parse_interval(&columns[3..]))),
-    }
+    let region =
+        |cell: &str| cell.parse().ok().filter(|of: &Region| !of.contig().contains([',', ';']));
+    [None, Some(b';'), Some(b',')].into_iter().find_map(|separator| {
+        match &cells(line, separator)[..] {
+            [only] => Some((region(only)?, None)),
+            [first, second] => Some((region(first)?, Some(region(second)?))),
+            // BED's sixth column is a strand, so it never passes for BEDPE's second interval.
+            columns => Some((parse_interval(columns)?, parse_interval(&columns[3..]))),
+        }
+    })
 }
 
-fn parse_interval(columns: &[&str]) -> Option<Region> {
+fn parse_interval(columns: &[String]) -> Option<Region> {
     let [contig, start, end, ..] = columns else { return None };
-    let (start, end) = (start.parse::<u64>().ok()?, end.parse::<u64>().ok()?);
-    format!("{contig}:{}-{end}", start.checked_add(1)?).parse().ok()
+    let (start, end) = (parse_whole(start)?, parse_whole(end)?);
+    (start < end && !contig.is_empty()).then(|| Region::new(contig, start + 1..=end))
 }
 
 #[cfg(test)]

@@ -1,10 +1,21 @@
 //! A small table with a header, as a spreadsheet, R or a text editor saves it.
 
-use super::list::List;
-use crate::{
-    error::{Error, Place, Result, quoted},
-    io::Storage,
+use std::collections::HashSet;
+
+use super::{
+    cells::{cells, plain_heading, separator_of, usual_separator},
+    list::{List, MOST_TITLE_LINES},
+    number::parse_decimal,
 };
+use crate::{
+    engine::Engine,
+    error::{Error, Place, Result, quoted},
+};
+
+pub const SAMPLE_HEADINGS: [&str; 9] =
+    ["sample", "sampleid", "samplename", "samples", "name", "id", "iid", "individual", "ids"];
+
+type Line = (Place, String);
 
 pub struct Sheet {
     pub name: String,
@@ -16,58 +27,46 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub async fn read(storage: &dyn Storage, name: &str) -> Result<Self> {
-        let sheet = Self::read_with_any_headings(storage, name).await?;
-        let headings = &sheet.headings;
-        let is_repeated =
-            |&i: &usize| !headings[i].is_empty() && headings[..i].contains(&headings[i]);
-        if let Some(repeated) = (0..headings.len()).find(is_repeated) {
-            let cause = format!("two columns are named {}", quoted(&headings[repeated]));
-            return Err(Error::malformed(cause)
-                .at(sheet.header_place)
-                .in_file(name)
-                .remedy("Rename one"));
-        }
-        Ok(sheet)
+    /// Its first line may be no header, so headings may repeat.
+    pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
+        let list = List::read(engine, name).await?;
+        list.check_room(engine, 200 * list.lines().count() as u64)?;
+        let mut lines = whole_rows(&list);
+        lines.retain(|(_, line)| !line.starts_with("# "));
+        let widest = lines.iter().map(|(_, line)| line.split([' ', '\t', ',', ';']).count()).max();
+        list.check_room(engine, 64 * widest.unwrap_or(0) as u64 * lines.len() as u64)?;
+        let titles = count_titles(&lines);
+        list.note_titles(engine, titles);
+        Self::parse(name, &lines[titles..]).map_err(|error| error.in_file(name))
     }
 
-    /// For a sheet whose first line may be no header.
-    pub async fn read_with_any_headings(storage: &dyn Storage, name: &str) -> Result<Self> {
-        let list = List::read(storage, name).await?;
-        let mut lines = Vec::<(Place, String)>::new();
-        for (place, line) in list.lines() {
-            // A quoted cell may hold line breaks.
-            let opens_cell = |last: &str| {
-                last.matches('"').count() % 2 == 1
-                    && last.rsplit('"').nth(1).is_some_and(|before| {
-                        before.is_empty() || before.ends_with([',', ';', '\t'])
-                    })
-            };
-            match lines.last_mut().filter(|(_, last)| last.len() < 1 << 16 && opens_cell(last)) {
-                Some((_, last)) => last.extend([" ", line]),
-                None => lines.push((place, line.to_owned())),
-            }
-        }
-        Self::parse(name, lines.iter().map(|(place, line)| (*place, &line[..])).collect())
-            .map_err(|error| error.in_file(name))
+    pub fn with_distinct_headings(self) -> Result<Self> {
+        let mut seen = HashSet::new();
+        let repeated = self.headings.iter().find(|&of| !of.is_empty() && !seen.insert(of));
+        let Some(repeated) = repeated else { return Ok(self) };
+        let error = Error::malformed(format!("two columns are named {}", quoted(repeated)));
+        Err(error.at(self.header_place).in_file(&self.name).remedy("Rename one"))
     }
 
-    fn parse(name: &str, mut lines: Vec<(Place, &str)>) -> Result<Self> {
-        lines.retain(|(_, line)| !line.starts_with("# ") && !line.starts_with("sep="));
-        let [(header_place, header), body @ ..] = &lines[..] else {
-            return Err(Error::malformed("the file is empty"));
+    /// The column of the first of these plain headings that it has.
+    pub fn find(&self, wanted: &[&str]) -> Option<usize> {
+        let headings = Vec::from_iter(self.headings.iter().map(|heading| plain_heading(heading)));
+        wanted.iter().find_map(|wanted| headings.iter().position(|heading| heading == wanted))
+    }
+
+    fn parse(name: &str, lines: &[Line]) -> Result<Self> {
+        let [(header_place, header), body @ ..] = lines else {
+            return Err(Error::malformed("the file is empty").remedy("Check the step that made it"));
         };
-        let body = || body.iter().filter(|(_, line)| !line.starts_with('#'));
-        let has_tabs = body().filter(|(_, line)| line.contains('\t')).count() * 2 > body().count();
-        let separator = match b"\t;,".iter().find(|&&mark| header.contains(char::from(mark))) {
+        let body = body.iter().filter(|(_, line)| !line.starts_with('#'));
+        let has_tabs = usual_separator(body.clone().map(|(_, line)| &line[..])) == Some(b'\t');
+        let separator = match separator_of(header) {
             Some(b'\t') if !has_tabs => None,
-            None if has_tabs && !header.contains(' ') => Some(b'\t'),
-            mark => mark.copied(),
+            None if has_tabs && !header.trim().contains(' ') => Some(b'\t'),
+            mark => mark,
         };
         let mut headings = cells(header.trim_start_matches('#'), separator);
-        let mut rows: Vec<_> =
-            body().map(|&(place, line)| (place, cells(line, separator))).collect();
-        rows.retain(|(_, cells)| !cells.is_empty());
+        let mut rows: Vec<_> = body.map(|(place, line)| (*place, cells(line, separator))).collect();
         if rows.iter().filter(|(_, cells)| cells.len() > headings.len()).count() * 2 > rows.len() {
             headings.insert(0, String::new());
         }
@@ -80,23 +79,57 @@ impl Sheet {
             }
             cells.resize(headings.len(), String::new());
         }
+        // A table need not start in a spreadsheet's first column.
+        let is_unused = |&column: &usize| {
+            headings[column].is_empty() && rows.iter().all(|(_, cells)| cells[column].is_empty())
+        };
+        let margin = (0..headings.len().saturating_sub(1)).take_while(is_unused).count();
+        headings.drain(..margin);
+        rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..margin)));
         Ok(Self { name: name.to_owned(), headings, header_place: *header_place, rows })
     }
 }
 
-/// Without the empty ones at the end. No separator means white space.
-pub(super) fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
-    let spaced = line.replace('\t', " ");
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .delimiter(separator.unwrap_or(b' '))
-        .from_reader(if separator.is_some() { line } else { &spaced }.as_bytes());
-    let record = reader.records().flatten().next().unwrap_or_default();
-    let kept = record
-        .iter()
-        .map(|cell| cell.trim().trim_matches('"'))
-        .filter(|cell| separator.is_some() || !cell.is_empty());
-    let mut cells: Vec<_> = kept.map(str::to_owned).collect();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    cells
+/// A quoted cell may hold line breaks.
+fn whole_rows(list: &List) -> Vec<Line> {
+    let (mut rows, mut is_open) = (Vec::<Line>::new(), false);
+    for (place, line) in list.lines() {
+        let flips = line.matches('"').count() % 2 == 1;
+        match rows.last_mut().filter(|(_, last)| is_open && last.len() < 1 << 16) {
+            Some((_, last)) => {
+                last.extend([" ", line]);
+                is_open = !flips;
+            }
+            None => {
+                let starts_cell =
+                    |before: &str| before.is_empty() || before.ends_with([',', ';', '\t']);
+                is_open = flips && line.rsplit('"').nth(1).is_some_and(starts_cell);
+                rows.push((place, line.trim_matches(' ').to_owned()));
+            }
+        }
+    }
+    rows
+}
+
+/// The lines above the header, which are all narrower than the table. A header that does not name
+/// the samples' column may leave it out, so above such a one they must be narrower by two.
+fn count_titles(lines: &[Line]) -> usize {
+    let body = lines[lines.len() / 2..].iter().map(|(_, line)| &line[..]);
+    let separator = usual_separator(body.clone());
+    let mut widths = Vec::from_iter(body.take(100).map(|line| cells(line, separator).len()));
+    widths.sort_unstable();
+    let table_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    let top = lines.iter().take(MOST_TITLE_LINES).map(|(_, line)| cells(line, separator));
+    let top = Vec::from_iter(top);
+    let is_header = |&above: &usize, spare: usize| {
+        top[..above].iter().all(|title| title.len() + spare < table_width.max(top[above].len()))
+            && top[above].len() + spare >= table_width
+            && top[above].iter().all(|cell| parse_decimal(cell, true).is_none())
+    };
+    let names_samples = |above: &usize| {
+        top[*above].iter().any(|cell| SAMPLE_HEADINGS.contains(&&plain_heading(cell)[..]))
+    };
+    let named = (0..top.len()).find(|above| names_samples(above) && is_header(above, 0));
+    let first_wide = top.iter().position(|cells| cells.len() + 1 >= table_width);
+    named.or(first_wide.filter(|above| is_header(above, 1))).unwrap_or(0)
 }

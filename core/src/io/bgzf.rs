@@ -27,6 +27,23 @@ pub fn block_length(bytes: &[u8]) -> Option<usize> {
     (is_bgzf && length >= HEADER_BYTES + FOOTER_BYTES).then_some(length)
 }
 
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(&END_MARKER[..2])
+}
+
+/// Whether a member starts here that is no BGZF block, as where files of both kinds were joined.
+pub fn is_plain_gzip(bytes: &[u8]) -> bool {
+    const HAS_EXTRA_FIELD: u8 = 4;
+    bytes.starts_with(&END_MARKER[..3]) && bytes.get(3).is_some_and(|f| f & HAS_EXTRA_FIELD == 0)
+}
+
+/// Tells joined files from a cut one, by two blocks' worth of their last bytes.
+pub fn ends_in_plain_gzip(tail: &[u8]) -> bool {
+    let end_of_block = |start: usize| Some(start + block_length(&tail[start..])?);
+    let last = (0..tail.len()).rev().find_map(end_of_block);
+    last.is_none_or(|end| tail.get(end..).is_some_and(is_plain_gzip))
+}
+
 pub struct Block<'a> {
     pub deflated: &'a [u8],
     pub checksum: u32,

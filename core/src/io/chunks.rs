@@ -1,7 +1,8 @@
-//! Cuts a plain, gzip or BGZF input into chunks. BGZF chunks stay compressed, for the workers.
+//! Cuts a plain, UTF-16, gzip or BGZF input into chunks. BGZF chunks stay compressed, for the workers.
 
 use std::{collections::VecDeque, io::Write, mem, ops::Range};
 
+use encoding_rs::{Decoder, Encoding, UTF_8};
 use flate2::write::MultiGzDecoder;
 use noodles::bgzf::VirtualPosition;
 
@@ -11,7 +12,7 @@ use super::{
     inflate::{Inflater, SLACK_BYTES},
     ranges::Mark,
 };
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 
 const READ_BYTES: usize = 256 << 10;
 
@@ -73,8 +74,45 @@ impl Chunk {
 
 enum Compression {
     None,
+    /// Like gzip, it can only be read in order, and has no decoder once it has ended.
+    Utf16(Option<Decoder>),
     Gzip(Option<Box<MultiGzDecoder<Vec<u8>>>>),
-    Bgzf { at_end_marker: bool },
+    Bgzf {
+        at_end_marker: bool,
+    },
+}
+
+impl Compression {
+    fn gzip() -> Self {
+        Self::Gzip(Some(Box::new(MultiGzDecoder::new(Vec::new()))))
+    }
+
+    async fn of(input: &mut Input) -> Result<Self> {
+        let start = input.read(bgzf::HEADER_BYTES).await?;
+        let name = input.name().to_lowercase();
+        if start.len() < 2 && (name.ends_with(".gz") || name.ends_with(".bgz")) {
+            return Err(Error::truncated("the gzip stream is cut short at its start"));
+        }
+        if Encoding::for_bom(&start).is_some_and(|(encoding, _)| encoding != UTF_8) {
+            return Ok(Self::Utf16(None));
+        }
+        if bgzf::block_length(&start).is_none() {
+            return Ok(if bgzf::is_gzip(&start) { Self::Gzip(None) } else { Self::None });
+        }
+        // Checked now, since a region may never reach the end, and a scan may take an hour.
+        let Some(size) = input.size() else { return Ok(Self::Bgzf { at_end_marker: false }) };
+        let mut last = async |bytes: usize| {
+            input.seek(size.saturating_sub(bytes as u64));
+            input.read(bytes).await
+        };
+        if last(bgzf::END_MARKER.len()).await? == bgzf::END_MARKER {
+            Ok(Self::Bgzf { at_end_marker: false })
+        } else if bgzf::ends_in_plain_gzip(&last(2 * bgzf::MAX_BLOCK_BYTES).await?) {
+            Ok(Self::Gzip(None))
+        } else {
+            Err(no_end_marker())
+        }
+    }
 }
 
 pub(crate) struct ChunkReader {
@@ -98,21 +136,7 @@ impl ChunkReader {
     }
 
     pub async fn new(mut input: Input) -> Result<Self> {
-        let start = input.read(bgzf::HEADER_BYTES).await?;
-        let compression = if bgzf::block_length(&start).is_some() {
-            // Checked now, since a region may never reach the end, and a scan may take an hour.
-            if let Some(size) = input.size() {
-                input.seek(size.saturating_sub(bgzf::END_MARKER.len() as u64));
-                if input.read(bgzf::END_MARKER.len()).await? != bgzf::END_MARKER {
-                    return Err(no_end_marker().in_file(input.name()));
-                }
-            }
-            Compression::Bgzf { at_end_marker: false }
-        } else if start.starts_with(&bgzf::END_MARKER[..2]) {
-            Compression::Gzip(None)
-        } else {
-            Compression::None
-        };
+        let compression = Compression::of(&mut input).await.map_err(|e| e.in_file(input.name()))?;
         let mut reader = Self { compression, ..Self::plain(input) };
         reader.rewind();
         Ok(reader)
@@ -160,8 +184,11 @@ impl ChunkReader {
         self.seek(0);
         self.unread.clear();
         (self.spans, self.selected) = (None, None);
-        if let Compression::Gzip(decoder) = &mut self.compression {
-            *decoder = Some(Box::new(MultiGzDecoder::new(Vec::new())));
+        match &mut self.compression {
+            Compression::Gzip(_) => self.compression = Compression::gzip(),
+            // It goes by the byte-order mark.
+            Compression::Utf16(decoder) => *decoder = Some(UTF_8.new_decoder()),
+            Compression::None | Compression::Bgzf { .. } => {}
         }
     }
 
@@ -181,6 +208,11 @@ impl ChunkReader {
     /// Promises not to rewind again.
     pub fn stop_recording(&mut self) {
         self.input.stop_recording();
+    }
+
+    /// A stream is refused if more than this is read before [`Self::stop_recording`].
+    pub fn limit_recording(&mut self, bytes: u64) {
+        self.input.limit_recording(bytes);
     }
 
     /// From now on, reads only these spans, which must ascend.
@@ -222,6 +254,7 @@ impl ChunkReader {
                 let left = self.selected.as_ref().map_or(u64::MAX, |of| of.end - self.offset());
                 self.input.read(left.min(target as u64) as usize).await.map(plain_chunk)
             }
+            Compression::Utf16(_) => self.decode_utf16(target).await.map(plain_chunk),
             Compression::Gzip(_) => self.inflate_gzip(target).await.map(plain_chunk),
             Compression::Bgzf { .. } => self.gather_blocks(target).await,
         };
@@ -237,18 +270,6 @@ impl ChunkReader {
             bytes.extend(chunk.into_bytes().map_err(|error| error.in_file(self.name()))?);
         }
         Ok(true)
-    }
-
-    /// All the content of a file that accompanies the main input.
-    pub async fn read_to_end(mut self) -> Result<Vec<u8>> {
-        const LIMIT: usize = 512 << 20;
-        let mut bytes = Vec::new();
-        self.stop_recording();
-        if self.fill(&mut bytes, LIMIT).await? {
-            let error = Error::new(Code::Memory, "the file holds more than 512 MiB");
-            return Err(error.in_file(self.name()).remedy("Check that it is the right file"));
-        }
-        Ok(bytes)
     }
 
     fn offset(&self) -> u64 {
@@ -270,6 +291,20 @@ impl ChunkReader {
             self.raw.extend(self.input.read(ahead).await?);
         }
         Ok(&self.raw[self.used..])
+    }
+
+    async fn decode_utf16(&mut self, target: usize) -> Result<Vec<u8>> {
+        let wanted = 2 * target + 8;
+        let bytes = self.input.read(wanted).await?;
+        let Compression::Utf16(state) = &mut self.compression else { return Ok(Vec::new()) };
+        let Some(mut decoder) = state.take() else { return Ok(Vec::new()) };
+        let (mut text, is_last) =
+            (String::with_capacity(2 * bytes.len() + 16), bytes.len() < wanted);
+        if let (.., true) = decoder.decode_to_string(&bytes, &mut text, is_last) {
+            return Err(Error::corrupt("the UTF-16 text is damaged or cut short"));
+        }
+        *state = (!is_last).then_some(decoder);
+        Ok(text.into_bytes())
     }
 
     async fn inflate_gzip(&mut self, target: usize) -> Result<Vec<u8>> {
@@ -310,6 +345,10 @@ impl ChunkReader {
             if last_bytes == Some(0) {
                 return Ok(Some(Chunk::Bgzf { blocks, wanted }));
             }
+            if span.is_none() && bgzf::is_plain_gzip(self.peek(bgzf::HEADER_BYTES).await?) {
+                self.compression = Compression::gzip();
+                return Ok(Some(Chunk::Bgzf { blocks, wanted }));
+            }
             let Some(size) = self.append_block(&mut blocks).await? else {
                 return Ok((!blocks.is_empty()).then_some(Chunk::Bgzf { blocks, wanted }));
             };
@@ -335,6 +374,10 @@ impl ChunkReader {
                 let ended = matches!(self.compression, Compression::Bgzf { at_end_marker: true });
                 let complete = ended && available == 0 && self.spans.is_none();
                 return if complete { Ok(None) } else { Err(no_end_marker()) };
+            }
+            None if bgzf::is_plain_gzip(header) => {
+                let error = Error::malformed("the file mixes BGZF with plain gzip");
+                return Err(error.remedy("Unpack it, and compress all of it with bgzip"));
             }
             None => return Err(bgzf::damaged()),
         };

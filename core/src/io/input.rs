@@ -14,6 +14,7 @@ pub(crate) struct Input {
     /// A stream's first bytes, kept so that they can be read again.
     replay: Vec<u8>,
     recording: bool,
+    most_replayed: u64,
 }
 
 impl Input {
@@ -34,7 +35,8 @@ impl Input {
 
     pub fn new(name: &str, source: Box<dyn Source>) -> Self {
         let recording = source.size().is_none();
-        Self { name: name.to_owned(), source, position: 0, replay: Vec::new(), recording }
+        let (name, replay) = (name.to_owned(), Vec::new());
+        Self { name, source, position: 0, replay, recording, most_replayed: u64::MAX }
     }
 
     pub fn name(&self) -> &str {
@@ -99,6 +101,10 @@ impl Input {
         self.recording = false;
     }
 
+    pub fn limit_recording(&mut self, bytes: u64) {
+        self.most_replayed = bytes;
+    }
+
     /// Reads `length` bytes, or fewer at the end.
     pub async fn read(&mut self, length: usize) -> Result<Vec<u8>> {
         let replayed = &self.replay[self.position.min(self.replay.len() as u64) as usize..];
@@ -107,7 +113,19 @@ impl Input {
             let offset = self.position + bytes.len() as u64;
             let fresh = self.source.read(offset, length - bytes.len()).await;
             let fresh = fresh.map_err(|error| read_error(&error, &self.name))?;
+            let end = offset + fresh.len() as u64;
+            if self.size().is_some_and(|size| end < size && bytes.len() + fresh.len() < length) {
+                let error = Error::new(Code::Read, "the file became shorter while it was read");
+                return Err(error.in_file(&self.name).remedy("Wait until it has been written"));
+            }
             if self.recording {
+                if end > self.most_replayed {
+                    let cause = "a pipe's first records, which are read twice, need more than half \
+                                 of the memory budget";
+                    return Err(Error::new(Code::Memory, cause)
+                        .in_file(&self.name)
+                        .remedy("Give a file, choose --estimator, or raise --max-memory"));
+                }
                 self.replay.extend_from_slice(&fresh);
             } else {
                 self.replay = Vec::new();
@@ -123,6 +141,7 @@ fn read_error(error: &io::Error, name: &str) -> Error {
     let failure = Error::new(Code::Read, format!("cannot read: {error}")).in_file(name);
     match error.kind() {
         io::ErrorKind::IsADirectory => failure.remedy("Name the files in it, as in folder/*.fa"),
+        io::ErrorKind::PermissionDenied => failure.remedy("Check its permissions"),
         _ => failure,
     }
 }

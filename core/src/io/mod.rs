@@ -8,6 +8,7 @@ mod memory;
 mod output;
 mod ranges;
 pub(crate) mod scratch;
+mod spreadsheet;
 pub(crate) mod stored;
 
 use std::{future::Future, io, pin::Pin};
@@ -44,6 +45,8 @@ pub trait Spool: io::Write {
 }
 
 /// An output. One that is dropped without [`Sink::commit`] should leave nothing behind.
+///
+/// All of a run's outputs are flushed before any is committed, so a late failure should show there.
 pub trait Sink: io::Write {
     /// Makes the complete output visible under its name.
     fn commit(self: Box<Self>) -> io::Result<()>;

@@ -1,8 +1,8 @@
-//! A named sink, and the compression that its name asks for.
+//! A named sink, and the encoding that its name asks for.
 
 use std::{cell::Cell, io::Write, rc::Rc};
 
-use super::{Sink, Storage, bgzf};
+use super::{Sink, Storage, bgzf, spreadsheet};
 use crate::error::{Error, Result};
 
 /// Encoded pieces can be joined end to end, so each worker encodes its own.
@@ -10,13 +10,24 @@ use crate::error::{Error, Result};
 pub(crate) enum Encoding {
     Plain,
     Bgzf,
+    /// For a tab-separated table.
+    Csv,
 }
 
 impl Encoding {
+    pub fn of_name(name: &str) -> Self {
+        match &name.rsplit_once('.').map_or("", |(_, ending)| ending).to_lowercase()[..] {
+            "gz" | "bgz" => Self::Bgzf,
+            "csv" => Self::Csv,
+            _ => Self::Plain,
+        }
+    }
+
     pub fn encode(self, bytes: Vec<u8>) -> Vec<u8> {
         match self {
             Self::Plain => bytes,
             Self::Bgzf => bgzf::compress(&bytes),
+            Self::Csv => spreadsheet::from_tabs(&bytes),
         }
     }
 }
@@ -45,8 +56,7 @@ impl Output {
     pub fn create(storage: &dyn Storage, name: Option<&str>) -> Result<Self> {
         let shown = name.unwrap_or("standard output");
         let sink = storage.create(name).map_err(|error| Error::from_write(&error, shown))?;
-        let compressed = shown.ends_with(".gz") || shown.ends_with(".bgz");
-        let encoding = if compressed { Encoding::Bgzf } else { Encoding::Plain };
+        let encoding = Encoding::of_name(shown);
         Ok(Self { name: shown.to_owned(), sink, encoding, gate: Gate::default() })
     }
 
@@ -70,11 +80,19 @@ impl Output {
         self.sink.write_all(bytes).map_err(|error| Error::from_write(&error, &self.name))
     }
 
-    pub fn commit(mut self) -> Result<()> {
+    /// None gets its name until all are complete. They get it in this order.
+    pub fn commit_all(mut outputs: Vec<Self>) -> Result<()> {
+        outputs.iter_mut().try_for_each(Self::finish)?;
+        outputs.into_iter().try_for_each(|Self { sink, name, .. }| {
+            sink.commit().map_err(|error| Error::from_write(&error, &name))
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
         if self.encoding == Encoding::Bgzf {
             self.gate = Gate::default();
             self.write_encoded(&bgzf::END_MARKER)?;
         }
-        self.sink.commit().map_err(|error| Error::from_write(&error, &self.name))
+        self.sink.flush().map_err(|error| Error::from_write(&error, &self.name))
     }
 }

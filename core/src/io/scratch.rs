@@ -55,7 +55,9 @@ impl Stash {
         match self {
             Self::Held(bytes) => Ok(bytes[start as usize..end as usize].to_vec()),
             Self::Spooled(source) => {
-                source.read(start, (end - start) as usize).await.map_err(failed)
+                let bytes = source.read(start, (end - start) as usize).await.map_err(failed)?;
+                let is_whole = bytes.len() as u64 == end - start;
+                is_whole.then_some(bytes).ok_or_else(|| failed(io::ErrorKind::UnexpectedEof.into()))
             }
         }
     }

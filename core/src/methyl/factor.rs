@@ -1,5 +1,7 @@
 //! A column of the sample sheet, as numbers or as levels.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{
     error::{Error, Result, quoted},
     formats::sheet::Sheet,
@@ -27,7 +29,8 @@ impl Factor {
             let remedy = "Correct the cell, or leave the column out with --ignore-columns";
             Err(error.in_file(&sheet.name).at(sheet.rows[row].0).remedy(remedy))
         };
-        let is_missing = |cell: &&str| ["", "NA", "N/A", "#N/A", "NaN", "nan", "."].contains(cell);
+        let is_missing =
+            |cell: &&str| ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."].contains(cell);
         if let Some(row) = cells.iter().position(is_missing) {
             return refuse(row, "has no value");
         }
@@ -56,12 +59,15 @@ impl Factor {
         {
             return refuse(text, &format!("is mostly numbers, but has {}", quoted(cells[text])));
         }
-        // Levels that differ only in case are a slip too, unless they are AA, Aa and aa.
+        // Levels that look alike or differ only in case are a slip too, but for AA, Aa and aa.
+        let plain =
+            |cell: &str| String::from_iter(cell.nfkc()).trim_end_matches('.').to_lowercase();
         let has_genotypes =
             cells.iter().any(|cell| matches!(cell.as_bytes(), [a, b] if a ^ b == 32));
         let (mut levels, mut of_rows) = (Vec::<String>::new(), Vec::new());
         for (row, &cell) in cells.iter().enumerate() {
-            let known = levels.iter().position(|level| level.to_lowercase() == cell.to_lowercase());
+            let spelled = plain(cell);
+            let known = levels.iter().position(|level| plain(level) == spelled);
             match known.map(|known| &levels[known]) {
                 Some(level) if level != cell && !has_genotypes => {
                     return refuse(

@@ -87,7 +87,7 @@ async fn shade(
     bed: &str,
     shown: &Region,
 ) -> Result<()> {
-    let mut file = LineFile::open(engine, bed).await?;
+    let mut file = LineFile::open_fields(engine, bed).await?;
     while let Some(text) = file.next(TEXT_BYTES).await? {
         text.parse(bed, |_, line| {
             if [&b"#"[..], b"track ", b"browser "].iter().any(|start| line.starts_with(start)) {

@@ -116,7 +116,7 @@ pub async fn table(
 
 /// Opens a proportion table, and gives its samples.
 async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Vec<String>)> {
-    let mut file = LineFile::open(engine, name).await?;
+    let mut file = LineFile::open_fields(engine, name).await?;
     let samples = methylation::read_samples(&mut file).await?;
     if let Some(place) = first_repeat(&samples) {
         let error = Error::malformed(format!("the header names {} twice", quoted(&samples[place])));
@@ -175,7 +175,7 @@ async fn open_results<'e>(
     engine: &'e Engine<'e>,
     name: &str,
 ) -> Result<(Columns, Blocks<'e, Results>)> {
-    let mut file = LineFile::open(engine, name).await?;
+    let mut file = LineFile::open_fields(engine, name).await?;
     let columns = Columns::of(&mut file).await?;
     let columns = columns.unwrap_or(Columns { layout: MethylLayout::Radmeth, is_adjusted: true });
     let (name, texts) = (name.to_owned(), file.texts(engine, "reading", 2 * TEXT_BYTES));

@@ -6,11 +6,10 @@ use crate::{
     formats::{
         methylation::sample_name,
         names::{first_repeat, last_part, tidy},
-        sheet::Sheet,
+        sheet::{SAMPLE_HEADINGS, Sheet},
     },
 };
 
-const SAMPLE_HEADINGS: [&str; 6] = ["sample", "sampleid", "samplename", "samples", "name", "id"];
 const FILE_HEADINGS: [&str; 5] = ["file", "filename", "path", "filepath", "files"];
 
 pub struct Roster {
@@ -22,13 +21,9 @@ pub struct Roster {
 
 impl Roster {
     pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
-        let sheet = Sheet::read(engine.storage(), name).await?;
-        let find = |known: &[&str]| {
-            let plain = |heading: &String| heading.to_lowercase().replace([' ', '_', '.', '-'], "");
-            known.iter().find_map(|known| sheet.headings.iter().position(|h| plain(h) == *known))
-        };
-        let (name_column, file_column) =
-            (find(&SAMPLE_HEADINGS).unwrap_or(0), find(&FILE_HEADINGS));
+        let sheet = Sheet::read(engine, name).await?.with_distinct_headings()?;
+        let name_column = sheet.find(&SAMPLE_HEADINGS).unwrap_or(0);
+        let file_column = sheet.find(&FILE_HEADINGS);
         let name_of = |(_, cells): &(_, Vec<String>)| match &cells[name_column] {
             file if Some(name_column) == file_column => tidy(sample_name(file)),
             name => tidy(name),
@@ -77,7 +72,9 @@ impl Roster {
                     .at(*place)
                     .remedy("Give each sample's own file, by its path from the sheet's folder")
             };
-            let file = cells[column].trim_start_matches("./");
+            // A sheet made on Windows has its paths.
+            let path = cells[column].replace('\\', "/");
+            let file = path.trim_start_matches("./");
             let beside = |file: &str| {
                 if file.starts_with('/') { file.into() } else { format!("{folder}{file}") }
             };

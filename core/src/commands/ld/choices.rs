@@ -323,10 +323,13 @@ impl Analysis for LdProxies {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let list = match &self.variant_list {
-            Some(list) => Some(List::read(engine.storage(), list).await?),
+            Some(list) => Some(List::read(engine, list).await?),
             None => None,
         };
-        let listed = list.iter().flat_map(List::entries).map(|(_, line)| line);
+        let has_digits = |line: &str| line.contains(|c: char| c.is_ascii_digit());
+        let headings = ["variant", "variants", "variantid", "snp", "snps", "rsid", "id"];
+        let listed = list.as_ref().map(|list| list.entries(engine, &headings, has_digits));
+        let listed = listed.transpose()?.into_iter().flatten().map(|(_, line)| line);
         let lines = self.variants.iter().map(String::as_str).chain(listed);
         let names = lines.filter_map(|line| {
             line.split([' ', '\t', ',', ';', '"']).find(|word| !word.is_empty())

@@ -90,6 +90,10 @@ impl Analysis for LdPairs {
         &self.run
     }
 
+    fn is_table(&self) -> bool {
+        self.format == Layout::Plink2
+    }
+
     fn divisible(&self) -> Divisible {
         Divisible::IntoShards
     }
@@ -113,7 +117,7 @@ impl Analysis for LdPairs {
         };
         let tasks = match &self.tasks {
             Some(list) => {
-                let listed = region::read_list(engine.storage(), list).await?;
+                let listed = region::read_list(engine, list).await?;
                 listed.into_iter().map(|(first, second)| task(Some(first), second)).collect()
             }
             None => vec![task(self.region.clone(), self.region2.clone())],

@@ -112,7 +112,7 @@ impl LdWindow {
         usual: Window,
     ) -> Result<Scope> {
         let map = match &self.genetic_map {
-            Some(map) => Some(GeneticMap::read(engine.storage(), map).await?),
+            Some(map) => Some(GeneticMap::read(engine, map).await?),
             None => None,
         };
         let (file, filters) = genotypes.open(engine).await?;

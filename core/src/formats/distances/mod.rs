@@ -11,7 +11,7 @@ use super::{
 use crate::{
     engine::Engine,
     error::{Error, Result, quoted},
-    io::Output,
+    io::{Encoding, Output},
 };
 
 /// How a distance matrix is written.
@@ -107,7 +107,10 @@ impl Distances {
         format: DistFormat,
         output: &mut Output,
     ) -> Result<()> {
-        let labels = format.labels(&self.names)?;
+        let labels = match output.encoding() {
+            Encoding::Csv => self.names.clone(),
+            Encoding::Plain | Encoding::Bgzf => format.labels(&self.names)?,
+        };
         let (header, separator) = match format {
             DistFormat::Tsv => (format!("\t{}\n", labels.join("\t")), b'\t'),
             DistFormat::Phylip => (format!("{}\n", self.len()), b' '),

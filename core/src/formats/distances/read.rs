@@ -6,10 +6,10 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
     formats::{
+        cells::{cells, separator_of},
         lines::LineFile,
         names::first_repeat,
         number::{counted, parse_decimal},
-        sheet::cells,
     },
 };
 
@@ -83,7 +83,7 @@ impl Header {
         if let Ok(count) = line.trim().parse() {
             return Some(Self::Count(count));
         }
-        let separator = b"\t;,".iter().copied().find(|&mark| line.contains(char::from(mark)));
+        let separator = separator_of(line);
         let cells = cells(line, separator);
         (cells.len() > 1 && !line.starts_with("# ")).then_some(Self::Names { cells, separator })
     }

@@ -8,9 +8,7 @@ use super::{Context, Strand};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
-    formats::{
-        lines::refuse_other_encodings, list::BYTE_ORDER_MARK, number::grouped, sequences::id,
-    },
+    formats::{foreign, lines::BYTE_ORDER_MARK, number::grouped, sequences::id},
     io::{ChunkReader, Stash},
 };
 
@@ -103,7 +101,7 @@ impl Genome {
         let (mut chunks, mut text) = (ChunkReader::open(engine.storage(), name).await?, Vec::new());
         chunks.stop_recording();
         chunks.fill(&mut text, 1 << 12).await?;
-        refuse_other_encodings(&text).map_err(|error| error.in_file(name))?;
+        foreign::refuse(&text).map_err(|error| error.in_file(name))?;
         if !text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).trim_ascii().starts_with(b">") {
             let error = Error::new(Code::UnsupportedFormat, "this is not FASTA").in_file(name);
             return Err(error.remedy("Give --genome the FASTA that the reads were mapped to"));

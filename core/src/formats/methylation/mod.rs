@@ -12,7 +12,7 @@ pub use sample::{Call, Calls, Context, SampleFormat, Strand};
 pub use sites::{Order, Sites};
 pub use table::{Table, read_samples};
 
-use super::number::parse_integer;
+use super::number::{parse_integer, parse_whole};
 use crate::error::{Error, Result, quoted};
 
 /// Several such counts still add up within 32 bits.
@@ -29,11 +29,10 @@ pub fn whole_number(field: &[u8], what: &str, most: u64) -> Result<u64> {
     }
 }
 
-/// R writes 100000 as 1e+05, and pandas 12 as 12.0.
 #[cold]
 fn unusual_number(field: &[u8], what: &str, most: u64) -> Result<u64> {
-    let number = decimal(field).filter(|n| n.fract() == 0.0 && (0.0..=most as f64).contains(n));
-    number.map(|number| number as u64).ok_or_else(|| {
+    let number = str::from_utf8(field).ok().and_then(parse_whole);
+    number.filter(|&number| number <= most).ok_or_else(|| {
         Error::malformed(format!(
             "{what} is {}, not a whole number from 0 to {most}",
             quoted(field)

@@ -10,8 +10,8 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Place, Result, quoted},
     formats::{
-        lines::{Lines, count_lines, line_start, refuse_other_encodings, unpack},
-        list::BYTE_ORDER_MARK,
+        foreign,
+        lines::{BYTE_ORDER_MARK, Lines, count_lines, line_start, unpack},
     },
     io::{ChunkReader, Input, Start, stored},
 };
@@ -164,12 +164,14 @@ impl SequenceFile {
     fn check_length(&self, engine: &Engine<'_>) -> Result<()> {
         let place = Place::Line(self.line);
         if self.pending.len() > MOST_RECORD_BYTES {
-            let error = Error::new(Code::Memory, "a record from here on has over 1 GiB of text");
+            let error = Error::too_large("a record from here on has over 1 GiB of text");
             return Err(error.at(place).remedy("Split it"));
         }
         // The text and its letters are held at once.
         let bytes = 2 * self.pending.len() as u64;
-        engine.check_resident(bytes, "the letters of one record", "Split it")
+        engine
+            .check_resident(bytes, "the letters of one record", "Split it")
+            .map_err(|e| e.at(place))
     }
 
     /// Where the first record at or after `from` starts.
@@ -210,16 +212,19 @@ fn fastq_start(text: &[u8], is_last: bool) -> Start {
 fn format_of(start: &[u8]) -> Result<Format> {
     let refuse =
         |cause: &str, remedy: &str| Err(Error::new(Code::UnsupportedFormat, cause).remedy(remedy));
-    refuse_other_encodings(start)?;
+    foreign::refuse(start).map_err(|error| error.about("not FASTA or FASTQ"))?;
     let mut lines = Lines { rest: start }.map(<[u8]>::trim_ascii_start);
     match lines.find(|line| !matches!(line, [] | [b';', ..])).unwrap_or(b">") {
         [b'>', ..] => Ok(Format::Fasta),
-        [b'@', b'H', b'D', b'\t', ..]
-        | [b'@', b'S', b'Q', b'\t', ..]
-        | [b'B', b'A', b'M', 1, ..] => {
-            refuse("this is SAM or BAM, not FASTA or FASTQ", "Convert it with `samtools fasta`")
-        }
         [b'@', ..] => Ok(Format::Fastq),
+        line if line.starts_with(b"##fileformat=VCF") || line.starts_with(b"BCF\x02") => refuse(
+            "this is VCF or BCF, not FASTA or FASTQ",
+            "`bcftools consensus` makes a sample's sequence",
+        ),
+        line if line.starts_with(b"LOCUS ") || line.starts_with(b"ID   ") => refuse(
+            "this is a GenBank, EMBL or UniProt entry, not FASTA or FASTQ",
+            "Download it as FASTA",
+        ),
         line if line.starts_with(stored::MAGIC) => refuse(
             "this is a file that seqlark stored, not FASTA or FASTQ",
             "An index serves only as the database of a search, and only uncompressed",

@@ -3,7 +3,7 @@
 use super::{Omitted, Records, StringsBuilder, letters::code};
 use crate::{
     error::{Error, Place, Result, quoted},
-    formats::{lines::Lines, list::BYTE_ORDER_MARK},
+    formats::lines::{BYTE_ORDER_MARK, Lines},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +83,7 @@ impl Builder {
                 .remedy("A FASTQ record is four lines: @name, bases, +, qualities")
         };
         while let Some(first) = lines.find(|line| !line.trim_ascii().is_empty()) {
+            let first = first.strip_prefix(BYTE_ORDER_MARK).unwrap_or(first);
             let title = first.strip_prefix(b"@").ok_or_else(|| misshapen("@ was expected"))?;
             let cut = || Error::truncated("the last record is cut short");
             let letters = lines.next().ok_or_else(cut)?.trim_ascii();

@@ -4,7 +4,10 @@
 use super::{Mention, Need};
 use crate::{
     error::{Code, Error, Result, quoted},
-    formats::sheet,
+    formats::{
+        cells::{cells, is_empty_row, plain_heading, separator_of, split},
+        number::parse_whole,
+    },
 };
 
 // In lower case and without punctuation. Where a file has several, the earlier one is taken.
@@ -39,12 +42,9 @@ impl Columns {
 
     /// `None` if the line is no header.
     pub fn of_header(line: &str, need: Need) -> Result<Option<Self>> {
-        let separator = b"\t;,".iter().copied().find(|&mark| line.contains(char::from(mark)));
-        let headings = sheet::cells(line.trim_matches(' '), separator);
-        let plain: Vec<_> = headings
-            .iter()
-            .map(|h| h.to_lowercase().replace(['#', ' ', '_', '.', '-'], ""))
-            .collect();
+        let separator = separator_of(line);
+        let headings = cells(line, separator);
+        let plain = Vec::from_iter(headings.iter().map(|heading| plain_heading(heading)));
         let find = |names: &str| {
             names.split(' ').find_map(|name| plain.iter().position(|heading| heading == name))
         };
@@ -107,20 +107,12 @@ impl Columns {
 
     /// Passes on a line's row with its test, unless the line is empty.
     pub fn parse(&self, line: &str, take: impl FnOnce(Mention<'_>, &str)) -> Result<()> {
-        let unquoted = line.contains('"').then(|| sheet::cells(line, self.separator));
-        let cells: Vec<_> = match (&unquoted, self.separator) {
-            (Some(cells), _) => cells.iter().map(String::as_str).collect(),
-            (None, Some(mark)) => line.split(char::from(mark)).map(str::trim).collect(),
-            (None, None) => line.split_ascii_whitespace().collect(),
-        };
-        if cells.iter().all(|cell| cell.is_empty())
-            || line.starts_with('#')
-            || cells == self.headings
-        {
+        let cells = split(line, self.separator);
+        if is_empty_row(line) || line.starts_with('#') || cells == self.headings {
             return Ok(());
         }
         let is_shifted = cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty());
-        if is_shifted || unquoted.is_none() && cells.len() < self.headings.len() {
+        if is_shifted || cells.len() < self.headings.len() {
             let cause = format!(
                 "the line has {} cells, and the header {}",
                 cells.len(),
@@ -130,7 +122,7 @@ impl Columns {
                 .remedy("Give every line its cells and every column a heading, row names too"));
         }
         let cell = |place: Option<usize>| {
-            let cell = place.and_then(|place| cells.get(place).copied()).unwrap_or_default();
+            let cell = place.map_or("", |place| &cells[place]);
             if ["NA", "#NA", "N/A", "#N/A", "nan", "NaN", "."].contains(&cell) { "" } else { cell }
         };
         let (id, effect) = (cell(self.id), cell(self.effect));
@@ -138,12 +130,9 @@ impl Columns {
             Some(cell(self.other)).filter(|other| *other != effect).unwrap_or(cell(self.alternate));
         let [contig, position] =
             self.locus.map_or([""; 2], |locus| locus.map(|place| cell(Some(place))));
-        // R writes some whole numbers as 1e+05. The Catalog has lists for haplotypes, which match by ID.
-        let position = position.parse().ok().filter(|at: &f64| *at >= 0.0 && at.fract() == 0.0);
-        let mut mention = match position.filter(|_| !contig.is_empty()) {
-            Some(position) => {
-                Mention { contig, position: Some(position as u64), ..Mention::default() }
-            }
+        // The Catalog has lists of positions for haplotypes, which match by ID.
+        let mut mention = match parse_whole(position).filter(|_| !contig.is_empty()) {
+            position @ Some(_) => Mention { contig, position, ..Mention::default() },
             None => Mention::of_locus(id).unwrap_or_default(),
         };
         // An ID's alleles tell the variant, but not which one has the effect.
@@ -176,6 +165,9 @@ impl Columns {
             let logarithm = libm::log10(digits.parse().ok()?) + power.parse::<f64>().ok()?;
             (logarithm <= 0.0).then_some(0.0 - logarithm)
         });
-        significance.ok_or_else(|| Error::malformed(format!("{} is no p-value", quoted(text))))
+        significance.ok_or_else(|| {
+            Error::malformed(format!("{} is no p-value", quoted(text)))
+                .remedy("Give a number from 0 to 1, or NA")
+        })
     }
 }

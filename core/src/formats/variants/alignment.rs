@@ -1,7 +1,7 @@
 //! An aligned FASTA as haploid variants: a sequence is a sample, and a column is a record.
 //!
 //! The contig is named `alignment`, and a position is a column, from 1. REF is the column's
-//! commonest base. Anything but A, C, G and T is missing.
+//! commonest base. U is T, and anything but A, C, G and T is missing.
 
 use std::{cmp::Reverse, ops::Range, sync::Arc};
 
@@ -11,8 +11,11 @@ use super::{Calls, Consumer, Decoder, Header, Samples, Site, Visitor, record::De
 use crate::{
     bits,
     engine::{Blocks, Engine, Kernel, Stage, Step},
-    error::{Error, Place, Result, quoted},
-    formats::list::BYTE_ORDER_MARK,
+    error::{Code, Error, Place, Result, quoted},
+    formats::{
+        lines::BYTE_ORDER_MARK,
+        sequences::{Alphabet, letters::code},
+    },
     io::ChunkReader,
 };
 
@@ -70,20 +73,29 @@ impl Alignment {
         let length = letters.clone().count();
         if sequence == 0 {
             self.columns = length;
+            let codes = letters.clone().filter(|letter| letter.is_ascii_alphabetic()).take(10_000);
+            if Alphabet::Nucleotide.rules_out(&Vec::from_iter(codes.map(|&letter| code(letter)))) {
+                let error = Error::new(Code::UnsupportedFormat, "it is a protein");
+                return Err(error.remedy("Give an alignment of DNA or RNA"));
+            }
         }
         if length != self.columns {
             let cause = format!("it has {length} columns, and the first has {}", self.columns);
             return Err(Error::malformed(cause).remedy("Align the sequences first"));
         }
         if length > (1 << 26) - 1 {
-            return Err(Error::malformed("it has 67 million columns or more").remedy("Use a VCF"));
+            return Err(Error::too_large("it has 67 million columns or more").remedy("Use a VCF"));
         }
         if sequence.is_multiple_of(64) {
             self.groups.push(vec![[0; 4]; length]);
         }
         for (column, letter) in self.groups[sequence / 64].iter_mut().zip(letters) {
-            for (word, base) in column.iter_mut().zip(BASES) {
-                *word |= u64::from(letter.to_ascii_uppercase() == *base) << (sequence % 64);
+            let letter = match letter.to_ascii_uppercase() {
+                b'U' => b'T',
+                letter => letter,
+            };
+            for (word, &base) in column.iter_mut().zip(BASES) {
+                *word |= u64::from(letter == base) << (sequence % 64);
             }
         }
         Ok(())

@@ -16,7 +16,7 @@ use super::{
     Calls, Consumer, Decoder, Header, Samples, Site, Visitor,
     cells::{self, ABSENT, Cell},
     record::Decoded,
-    vcf,
+    vcf::{self, MAX_RECORD_BYTES},
 };
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
@@ -29,7 +29,6 @@ pub const MAGIC: &[u8] = b"BCF\x02";
 /// The magic string, a minor version and the length of the header's text.
 const PREAMBLE_BYTES: usize = 9;
 const MAX_DICTIONARY_INDEX: u64 = 16_000_000;
-const MAX_RECORD_BYTES: u64 = 512 << 20;
 
 #[derive(Clone)]
 pub struct Layout {
@@ -49,13 +48,17 @@ impl Layout {
     }
 }
 
-pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
+pub async fn read_header(
+    engine: &Engine<'_>,
+    chunks: &mut ChunkReader,
+) -> Result<(Layout, Header)> {
     let cut = || Error::truncated("the BCF header is cut short");
     let mut bytes = Vec::new();
     chunks.fill(&mut bytes, PREAMBLE_BYTES).await?;
     let length = bytes.get(5..).and_then(<[u8]>::first_chunk).ok_or_else(cut)?;
     let length = u32::from_le_bytes(*length) as usize;
-    if length > vcf::MAX_HEADER_BYTES || !chunks.fill(&mut bytes, PREAMBLE_BYTES + length).await? {
+    vcf::check_header_size(engine, length)?;
+    if !chunks.fill(&mut bytes, PREAMBLE_BYTES + length).await? {
         return Err(cut());
     }
     let header_bytes = PREAMBLE_BYTES + length;
@@ -63,7 +66,7 @@ pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
     let text = text.trim_end_matches('\0');
     let (_, names) = vcf::parse_header(text.as_bytes(), true)?.ok_or_else(cut)?;
     let mut header = noodles::vcf::Header::default();
-    *header.string_maps_mut() = dictionaries(text)?;
+    *header.string_maps_mut() = dictionaries(engine, text)?;
     let numbered = header.string_maps().contigs();
     let count = names.contigs.iter().filter_map(|name| numbered.get_index_of(name)).max();
     let contigs = (0..count.map_or(0, |last| last + 1))
@@ -74,7 +77,7 @@ pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
 
 /// Only the numbering matters here, so each definition is reduced to its ID and IDX. Real headers
 /// often break rules that noodles enforces, such as the type of a reserved key.
-fn dictionaries(header: &str) -> Result<StringMaps> {
+fn dictionaries(engine: &Engine<'_>, header: &str) -> Result<StringMaps> {
     let mut reduced = String::from("##fileformat=VCFv4.2\n");
     for line in header.lines() {
         let Some((kind, fields)) = line.split_once("=<") else { continue };
@@ -82,9 +85,15 @@ fn dictionaries(header: &str) -> Result<StringMaps> {
         let Some(id) = field("ID=").next() else { continue };
         let number = field("IDX=").next_back();
         // noodles makes a table as long as the highest number.
-        if number.is_some_and(|idx| idx[4..].parse().is_ok_and(|n: u64| n > MAX_DICTIONARY_INDEX)) {
+        let length = number.and_then(|idx| idx[4..].parse().ok()).unwrap_or(0u64);
+        if length > MAX_DICTIONARY_INDEX {
             return Err(Error::corrupt("an IDX in the header is over 16 million"));
         }
+        engine.check_resident(
+            100 * length,
+            "the header's numbers",
+            "Check that the file is sound",
+        )?;
         let number = number.map(|idx| format!(",{idx}")).unwrap_or_default();
         match kind {
             "##contig" => reduced += &format!("##contig=<{id}{number}>\n"),
@@ -119,7 +128,7 @@ pub async fn read<V: Visitor>(
             } else {
                 pending.extend(bytes)
             }
-            let rest = pending.split_off(whole_records_length(&pending)?);
+            let rest = pending.split_off(whole_records_length(engine, &pending)?);
             outlet.send((mem::replace(&mut pending, rest), fraction_read)).await;
         }
         if pending.is_empty() { Ok(()) } else { Err(Error::truncated("the last record is cut")) }
@@ -165,12 +174,10 @@ fn record_start(bytes: &[u8], is_last: bool, contigs: usize, samples: usize) -> 
     Start::After(bytes.len().saturating_sub(1))
 }
 
-fn whole_records_length(bytes: &[u8]) -> Result<usize> {
+fn whole_records_length(engine: &Engine<'_>, bytes: &[u8]) -> Result<usize> {
     let mut end = 0;
     while let Some(length) = record_length(&bytes[end..]) {
-        if length > MAX_RECORD_BYTES {
-            return Err(Error::corrupt("a record claims more than 512 MiB"));
-        }
+        vcf::check_record_size(engine, length)?;
         if end + length as usize > bytes.len() {
             break;
         }

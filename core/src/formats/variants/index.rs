@@ -13,12 +13,11 @@ use noodles::{
 };
 
 use crate::{
+    engine::Engine,
     error::{Code, Error, Result},
-    formats::region::Region,
-    io::{ChunkReader, Input, Span, Storage},
+    formats::{list::read_whole, region::Region},
+    io::{ChunkReader, Input, Span},
 };
-
-const MAX_INDEX_BYTES: usize = 512 << 20;
 
 pub struct Index {
     name: String,
@@ -30,16 +29,23 @@ impl Index {
     /// The first index beside `file` that fits it. `numbering` names the contigs for an index that
     /// does not, as a BCF's.
     pub async fn find(
-        storage: &dyn Storage,
+        engine: &Engine<'_>,
         file: &mut ChunkReader,
         numbering: &[String],
     ) -> Result<Option<Self>> {
         let mut stale = None;
         for extension in ["csi", "tbi"] {
             let name = format!("{}.{extension}", file.name());
-            let Some(mut input) = Input::open_if_present(storage, &name)? else { continue };
-            let size = input.size().unwrap_or(u64::MAX).min(MAX_INDEX_BYTES as u64);
-            let bytes = &input.read(size as usize).await?[..];
+            let Some(mut input) = Input::open_if_present(engine.storage(), &name)? else {
+                continue;
+            };
+            let content =
+                read_whole(engine, ChunkReader::new(Input::open(engine.storage(), &name)?).await?)
+                    .await?;
+            if holds_its_claims(&content).is_none() {
+                return Err(unusable(&name, io::Error::other("it holds less than it claims")));
+            }
+            let bytes = &input.read(input.size().unwrap_or(0) as usize).await?[..];
             let parsed = match extension {
                 "csi" => csi::io::Reader::new(bytes).read_index().and_then(survey),
                 _ => tabix::io::Reader::new(bytes).read_index().and_then(survey),
@@ -89,13 +95,47 @@ impl Index {
     }
 }
 
+/// noodles allocates for as many bins as an index claims, so the counts are followed through first.
+fn holds_its_claims(mut rest: &[u8]) -> Option<()> {
+    /// Passes over some fields, and gives the count after them.
+    fn count_after(rest: &mut &[u8], bytes: usize) -> Option<usize> {
+        let count = rest.split_off(..bytes.checked_add(4)?)?.last_chunk()?;
+        Some(u32::from_le_bytes(*count) as usize)
+    }
+    fn skip_counted(rest: &mut &[u8], bytes_before: usize, item_bytes: usize) -> Option<()> {
+        let count = count_after(rest, bytes_before)?;
+        rest.split_off(..count.checked_mul(item_bytes)?).map(drop)
+    }
+    let (is_csi, rest) = (rest.starts_with(b"CSI"), &mut rest);
+    let contigs = if is_csi {
+        skip_counted(rest, 12, 1)?;
+        count_after(rest, 0)?
+    } else {
+        let contigs = count_after(rest, 4)?;
+        skip_counted(rest, 24, 1).map(|()| contigs)?
+    };
+    for _ in 0..contigs {
+        for _ in 0..count_after(rest, 0)? {
+            skip_counted(rest, if is_csi { 12 } else { 4 }, 16)?;
+        }
+        if !is_csi {
+            skip_counted(rest, 0, 8)?;
+        }
+    }
+    Some(())
+}
+
 /// Checks the bins, on which a query would otherwise panic, and finds the last record's end.
 fn survey<I: reference_sequence::Index + 'static>(
     index: binning_index::Index<I>,
 ) -> io::Result<(Box<dyn BinningIndex>, Option<VirtualPosition>)> {
     let bins = || index.reference_sequences().iter().flat_map(|contig| contig.bins());
     let depth = u32::from(index.depth());
-    if depth > 9 || bins().any(|(&number, _)| number as u64 >= (8u64 << (3 * depth)) / 7) {
+    if depth > 9
+        || index.min_shift() == 0
+        || u32::from(index.min_shift()) + 3 * depth > 62
+        || bins().any(|(&number, _)| number as u64 >= (8u64 << (3 * depth)) / 7)
+    {
         return Err(io::Error::other("a bin is out of range"));
     }
     let end = bins().flat_map(|(_, bin)| bin.chunks()).map(|chunk| chunk.end()).max();

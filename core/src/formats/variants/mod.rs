@@ -28,12 +28,15 @@ use record::{Decoder, RegionSet};
 use samples::Samples;
 use serde::{Deserialize, Serialize};
 
-use super::{list::BYTE_ORDER_MARK, region::Region};
+use super::{foreign, lines::BYTE_ORDER_MARK, number::grouped, region::Region};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
     io::{ChunkReader, stored},
 };
+
+/// As many as a BCF can hold.
+const MOST_SAMPLES: usize = (1 << 24) - 1;
 
 /// Receives each batch, and may end the reading.
 pub trait Consumer<T>: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>> {}
@@ -73,14 +76,19 @@ pub struct VariantFile {
 impl VariantFile {
     pub async fn open(engine: &Engine<'_>, name: &str, sample_list: Option<&str>) -> Result<Self> {
         let mut chunks = ChunkReader::open(engine.storage(), name).await?;
+        chunks.limit_recording(engine.resident_budget());
         let opened = read_header(engine, &mut chunks).await;
         let (format, header) = opened.map_err(|error| error.in_file(name))?;
         if header.samples.is_empty() {
             let error = Error::new(Code::UnsupportedFormat, "the file has no genotypes");
             return Err(error.in_file(name).remedy("Give a file with sample columns"));
         }
+        if header.samples.len() > MOST_SAMPLES {
+            let cause = format!("the file has over {} samples", grouped(MOST_SAMPLES as u64));
+            return Err(Error::too_large(cause).in_file(name).remedy("Take a subset"));
+        }
         let samples = match sample_list {
-            Some(list) => Samples::listed(engine.storage(), list, &header).await?,
+            Some(list) => Samples::listed(engine, list, &header).await?,
             None => Samples::all(header.samples.len()),
         };
         let (samples, contigs) = (Arc::new(samples), header.contigs.iter().cloned().collect());
@@ -151,7 +159,7 @@ impl VariantFile {
             Format::Bcf(layout) => layout.contigs(),
             Format::Plink(_) | Format::Alignment(_) | Format::Pack(_) => return Ok(false),
         };
-        self.index = Index::find(engine.storage(), &mut self.chunks, numbering).await?;
+        self.index = Index::find(engine, &mut self.chunks, numbering).await?;
         self.contigs.extend(self.index.iter().flat_map(|index| index.contigs()).cloned());
         Ok(self.index.is_some())
     }
@@ -233,20 +241,21 @@ impl VariantFile {
 /// Tells the format by its content.
 async fn read_header(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Format, Header)> {
     let mut start = Vec::new();
-    chunks.fill(&mut start, 64).await?;
+    chunks.fill(&mut start, 512).await?;
     chunks.rewind();
+    foreign::refuse(&start)?;
     let text = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start).trim_ascii_start();
     if start.starts_with(bcf::MAGIC) {
-        let (layout, header) = bcf::read_header(chunks).await?;
+        let (layout, header) = bcf::read_header(engine, chunks).await?;
         Ok((Format::Bcf(layout), header))
     } else if start.starts_with(&plink::MAGIC) {
-        let (bim, header) = plink::open_companions(engine.storage(), chunks.name()).await?;
+        let (bim, header) = plink::open_companions(engine, chunks.name()).await?;
         Ok((Format::Plink(Box::new(bim)), header))
     } else if start.starts_with(stored::MAGIC) {
         let (pack, header) = pack::Pack::open(engine, chunks).await?;
         Ok((Format::Pack(Box::new(pack)), header))
     } else if text.starts_with(b"##") || text.starts_with(b"#CHROM") {
-        let (layout, header) = vcf::read_header(chunks).await?;
+        let (layout, header) = vcf::read_header(engine, chunks).await?;
         Ok((Format::Vcf(layout), header))
     } else if text.starts_with(b">") {
         let (alignment, header) = alignment::load(engine, chunks).await?;
@@ -272,7 +281,9 @@ fn unsupported(start: &[u8]) -> Error {
             "this is a BGEN file",
             "Convert it: plink2 --bgen NAME.bgen ref-first --sample NAME.sample --export bcf --out NAME",
         ),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this is UTF-16 text", "Save it as UTF-8"),
+        [b'@', ..] => {
+            ("this is FASTQ, which has no genotypes", "Map the reads and call them first")
+        }
         _ => (
             "the format is not recognised",
             "Give VCF, BCF, an aligned FASTA, a pack, or the .bed of a PLINK file set; plain or gzip",

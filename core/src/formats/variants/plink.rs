@@ -7,11 +7,8 @@ use crate::{
     bits,
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::{Code, Error, Place, Result},
-    formats::{
-        list::{BYTE_ORDER_MARK, List},
-        number::parse_integer,
-    },
-    io::{ChunkReader, Input, Storage},
+    formats::{lines::BYTE_ORDER_MARK, list::List, number::parse_integer},
+    io::{ChunkReader, Input},
 };
 
 pub const MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
@@ -30,12 +27,12 @@ pub fn rows(bed: &ChunkReader, samples: usize) -> u64 {
 }
 
 /// Opens the `.bim`, and reads the samples from the `.fam`.
-pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(Bim, Header)> {
+pub async fn open_companions(engine: &Engine<'_>, bed: &str) -> Result<(Bim, Header)> {
     let stem = bed.strip_suffix(".gz").unwrap_or(bed);
     let stem = stem.rsplit_once('.').map_or(stem, |(stem, _)| stem);
     let (bim, fam) = (format!("{stem}.bim"), format!("{stem}.fam"));
     let companion = |name: &str| {
-        Input::open_if_present(storage, name)?.ok_or_else(|| {
+        Input::open_if_present(engine.storage(), name)?.ok_or_else(|| {
             Error::new(Code::Read, format!("its companion {name} is missing"))
                 .remedy("A PLINK .bed file needs the .bim and .fam of the same name")
         })
@@ -47,7 +44,7 @@ pub async fn open_companions(storage: &dyn Storage, bed: &str) -> Result<(Bim, H
         let mut columns = line.split_whitespace().map(str::to_owned);
         columns.next().zip(columns.next()).ok_or_else(fault)
     };
-    let list = List::read(storage, &fam).await?;
+    let list = List::read(engine, &fam).await?;
     let (families, samples) = list.lines().map(sample).collect::<Result<_>>()?;
     Ok((Bim { chunks: variants, known: (0, 0) }, Header { samples, families, contigs: Vec::new() }))
 }
@@ -144,7 +141,9 @@ async fn take_lines(bim: &mut ChunkReader, text: &mut Vec<u8>, wanted: usize) ->
             return Ok(text.drain(..end).collect());
         }
         if text.len() > MAX_BIM_LINE_BYTES {
-            return Err(Error::malformed("a line is longer than 16 MiB").in_file(bim.name()));
+            return Err(Error::too_large("a line has over 16 MiB")
+                .in_file(bim.name())
+                .remedy("Check that it is the right file, and that its lines end in LF or CRLF"));
         }
         length = 2 * text.len();
     }

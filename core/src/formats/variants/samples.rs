@@ -4,9 +4,13 @@ use std::collections::HashMap;
 
 use super::Header;
 use crate::{
+    engine::Engine,
     error::{Code, Error, Result, quoted},
-    formats::list::List,
-    io::Storage,
+    formats::{
+        cells::{cells, separator_of, usual_separator},
+        list::List,
+        sheet::SAMPLE_HEADINGS,
+    },
 };
 
 pub struct Samples {
@@ -22,12 +26,8 @@ impl Samples {
 
     /// All lines of a list are read in one way: as a name, as PLINK's family and individual, or as
     /// columns of which just one holds names.
-    pub(super) async fn listed(storage: &dyn Storage, name: &str, header: &Header) -> Result<Self> {
-        let list = List::read(storage, name).await?;
-        let entries: Vec<_> = list.entries().collect();
-        if entries.is_empty() {
-            return Err(Error::malformed("the list names no sample").in_file(name));
-        }
+    pub(super) async fn listed(engine: &Engine<'_>, name: &str, header: &Header) -> Result<Self> {
+        let list = List::read(engine, name).await?;
         let mut known = HashMap::<_, Vec<_>>::new();
         for (column, sample) in header.samples.iter().enumerate() {
             let family = header.families.get(column).map(|family| (Some(&**family), &**sample));
@@ -35,11 +35,24 @@ impl Samples {
                 known.entry(key).or_default().push(column);
             }
         }
+        let is_sample = |name: &str| known.contains_key(&(None, name));
+        let names_one = |line: &str| {
+            is_sample(line) || cells(line, separator_of(line)).iter().any(|cell| is_sample(cell))
+        };
+        let entries = list.entries(engine, &SAMPLE_HEADINGS, names_one)?;
+        if entries.is_empty() {
+            let error = Error::malformed("the list names no sample").in_file(name);
+            return Err(error.remedy("List one name a line"));
+        }
+        let separator = usual_separator(entries.iter().map(|(_, line)| *line));
+        let rows = entries.iter().map(|(_, line)| cells(line, separator_of(line).and(separator)));
+        let rows = Vec::from_iter(rows);
         // Gives the chosen columns, or the first entry that names no sample.
         let resolve = |reading: Reading| {
             let mut columns = Vec::<usize>::new();
-            for (entry, (_, line)) in entries.iter().enumerate() {
-                columns.extend(reading.key(line).and_then(|key| known.get(&key)).ok_or(entry)?);
+            for (entry, ((_, line), cells)) in entries.iter().zip(&rows).enumerate() {
+                let key = reading.key(line, cells);
+                columns.extend(key.and_then(|key| known.get(&key)).ok_or(entry)?);
             }
             columns.sort_unstable();
             columns.dedup();
@@ -57,8 +70,12 @@ impl Samples {
             [Err(a), Err(b), Err(c), Err(d)] => {
                 let (place, line) = entries[a.max(b).max(c).max(d)];
                 let cause = format!("the input has no sample {}", quoted(line));
+                let remedy = match header.samples.iter().find(|of| of.eq_ignore_ascii_case(line)) {
+                    Some(sample) => format!("The input calls it {}", quoted(sample)),
+                    None => format!("List one name a line, such as {}", quoted(&header.samples[0])),
+                };
                 return Err(Error::new(Code::NotFound, cause)
-                    .remedy(format!("List one name a line, such as {}", quoted(&header.samples[0])))
+                    .remedy(remedy)
                     .in_file(name)
                     .at(place));
             }
@@ -97,12 +114,11 @@ enum Reading {
 
 impl Reading {
     /// The family and the name that a line stands for.
-    fn key(self, line: &str) -> Option<(Option<&str>, &str)> {
-        let mut columns = line.split_whitespace();
+    fn key<'l>(self, line: &'l str, cells: &'l [String]) -> Option<(Option<&'l str>, &'l str)> {
         Some(match self {
             Self::Line => (None, line),
-            Self::InFamily => (columns.next(), columns.next()?),
-            Self::Column(column) => (None, columns.nth(column)?),
+            Self::InFamily => (Some(cells.first()?), cells.get(1)?),
+            Self::Column(column) => (None, cells.get(column)?),
         })
     }
 }

@@ -17,13 +17,13 @@ use super::{
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::{Error, Place, Result, quoted},
-    formats::{list::BYTE_ORDER_MARK, number::parse_integer},
+    formats::{lines::BYTE_ORDER_MARK, number::parse_integer},
     io::{Chunk, ChunkReader, FindStart, Span, Start},
 };
 
 const FIXED_COLUMNS: usize = 9;
-pub const MAX_HEADER_BYTES: usize = 256 << 20;
-const MAX_LINE_BYTES: usize = 512 << 20;
+const MAX_HEADER_BYTES: usize = 256 << 20;
+pub const MAX_RECORD_BYTES: u64 = 512 << 20;
 
 /// The size of the header.
 pub struct Layout {
@@ -46,15 +46,37 @@ impl Layout {
     }
 }
 
-pub async fn read_header(chunks: &mut ChunkReader) -> Result<(Layout, Header)> {
+/// Its names take a few times the room of its text.
+pub(super) fn check_header_size(engine: &Engine<'_>, bytes: usize) -> Result<()> {
+    let advice = "Check that it is the right file";
+    if bytes > MAX_HEADER_BYTES {
+        return Err(Error::too_large("the header has over 256 MiB").remedy(advice));
+    }
+    engine.check_resident(4 * bytes as u64, "the header's lines", advice)
+}
+
+/// Its text and its calls are held at once.
+pub(super) fn check_record_size(engine: &Engine<'_>, bytes: u64) -> Result<()> {
+    let advice = "Check that the file is sound";
+    if bytes > MAX_RECORD_BYTES {
+        return Err(Error::too_large("a record has over 512 MiB").remedy(advice));
+    }
+    engine.check_resident(2 * bytes, "the columns of one record", advice)
+}
+
+pub async fn read_header(
+    engine: &Engine<'_>,
+    chunks: &mut ChunkReader,
+) -> Result<(Layout, Header)> {
     let mut text = Vec::new();
     loop {
-        let wanted = (2 * text.len()).max(1 << 12);
+        check_header_size(engine, text.len())?;
+        let wanted = (2 * text.len()).clamp(1 << 12, MAX_HEADER_BYTES + 1);
         let ended = !chunks.fill(&mut text, wanted).await?;
         if let Some(parsed) = parse_header(&text, ended)? {
             return Ok(parsed);
         }
-        if ended || text.len() > MAX_HEADER_BYTES {
+        if ended {
             return Err(Error::truncated("the header has no #CHROM line"));
         }
     }
@@ -143,9 +165,7 @@ pub async fn read<V: Visitor>(
             }
         }
         cut_line.extend(parsed.tail);
-        if cut_line.len() > MAX_LINE_BYTES {
-            return Err(Error::malformed("the line is longer than 512 MiB").at(place));
-        }
+        check_record_size(engine, cut_line.len() as u64).map_err(|error| error.at(place))?;
     }
     if !cut_line.is_empty() {
         // Editors save files like this, but a cut within the last column looks the same.

@@ -79,7 +79,7 @@ impl<'e> Samples<'e> {
         let progress = Cell::new(0.0);
         let (mut live, mut by_pooling) = (Vec::new(), [None; 2]);
         for name in &self.files {
-            let mut file = LineFile::open(engine, name).await?;
+            let mut file = LineFile::open_fields(engine, name).await?;
             let (format, is_pooled) = self.format_of(engine, &mut file).await?;
             is_pooled
                 .into_iter()

@@ -42,6 +42,10 @@ impl OutputFormat {
         self.layout == Layout::Sam
     }
 
+    pub(crate) fn is_table(&self) -> bool {
+        !matches!(self.layout, Layout::Pairwise | Layout::Sam)
+    }
+
     pub(crate) fn is_for_dna(&self) -> bool {
         matches!(self.layout, Layout::Sam | Layout::Paf)
     }

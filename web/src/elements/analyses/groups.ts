@@ -85,7 +85,9 @@ export class Groups {
     if (unplaced) throw lacking(`Give “${unplaced.name}” a group, or choose a sample sheet.`);
     if (this.#names().length < 2)
       throw lacking("Put the samples in two groups, or choose a sample sheet.");
-    const quoted = (cell: string) => `"${cell.trim().replaceAll('"', '""')}"`;
+    // The apostrophe keeps a spreadsheet from taking a name for a formula. The core drops it.
+    const guarded = (cell: string) => cell.trim().replace(/^[=+@-]/, "'$&");
+    const quoted = (cell: string) => `"${guarded(cell).replaceAll('"', '""')}"`;
     const rows = this.samples.map(({ name, group, file }) =>
       [name, group, ...(file ? [file.name] : [])].map(quoted).join(),
     );

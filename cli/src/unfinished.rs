@@ -1,0 +1,31 @@
+//! The temporary files to remove if the process must end without unwinding.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+type Guard = MutexGuard<'static, Vec<PathBuf>>;
+
+static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub fn add(path: PathBuf) {
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner).push(path);
+}
+
+/// No more are added while the guard is held.
+#[cfg(any(unix, feature = "mpi"))]
+pub fn remove() -> Guard {
+    removed(PATHS.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// For a caller that may have been interrupted within [`add`].
+pub fn remove_without_waiting() -> Option<Guard> {
+    PATHS.try_lock().ok().map(removed)
+}
+
+fn removed(paths: Guard) -> Guard {
+    paths.iter().for_each(|path| _ = fs::remove_file(path));
+    paths
+}

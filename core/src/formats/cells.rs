@@ -1,0 +1,72 @@
+//! A line's cells, as spreadsheets, R and text editors separate and quote them.
+
+use std::borrow::Cow;
+
+/// A comma comes last, since it may be a decimal one.
+const SEPARATORS: [u8; 3] = *b"\t;,";
+
+/// `None` is white space.
+pub type Separator = Option<u8>;
+
+pub fn separator_of(line: &str) -> Separator {
+    SEPARATORS.into_iter().find(|&mark| line.contains(char::from(mark)))
+}
+
+/// That of most of the lines.
+pub fn usual_separator<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Separator {
+    let all = lines.clone().count();
+    let having = |mark| lines.clone().filter(|line| line.contains(char::from(mark))).count();
+    SEPARATORS.into_iter().find(|&mark| 2 * having(mark) > all)
+}
+
+/// Whether a line has nothing but what a spreadsheet writes for an empty row.
+pub fn is_empty_row(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
+}
+
+/// A heading in lower case, without spaces or punctuation.
+pub fn plain_heading(heading: &str) -> String {
+    heading.to_lowercase().replace(['#', ' ', '_', '.', '-'], "")
+}
+
+/// Trimmed and unquoted.
+pub fn split(line: &str, separator: Separator) -> Vec<Cow<'_, str>> {
+    let pieces: Option<_> = match separator {
+        Some(mark) => line.split(char::from(mark)).map(unquoted).collect(),
+        None => line.split_whitespace().map(unquoted).collect(),
+    };
+    pieces.unwrap_or_else(|| split_within_quotes(line, separator))
+}
+
+/// The same, without the empty ones at the end.
+pub fn cells(line: &str, separator: Separator) -> Vec<String> {
+    let mut cells = Vec::from_iter(split(line, separator).into_iter().map(Cow::into_owned));
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
+}
+
+/// `None` unless any quotes are just around the piece. That spares most lines a CSV reader.
+fn unquoted(piece: &str) -> Option<Cow<'_, str>> {
+    let piece = piece.trim();
+    let inner = piece.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(piece);
+    (!inner.contains('"')).then(|| unguarded(inner.trim()).into())
+}
+
+/// Without the apostrophe that keeps a spreadsheet from taking a name for a formula.
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+}
+
+fn split_within_quotes(line: &str, separator: Separator) -> Vec<Cow<'_, str>> {
+    let mark = separator.unwrap_or(b' ');
+    let line = match separator {
+        // A quote opens a cell only at its very start.
+        Some(mark) => line.replace(&format!("{} \"", mark as char), &format!("{}\"", mark as char)),
+        None => line.replace('\t', " "),
+    };
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).delimiter(mark).from_reader(line.as_bytes());
+    let record = reader.records().flatten().next().unwrap_or_default();
+    let cells = record.iter().map(str::trim).filter(|cell| separator.is_some() || !cell.is_empty());
+    cells.map(|cell| unguarded(cell).to_owned().into()).collect()
+}

@@ -1,0 +1,123 @@
+use super::*;
+
+type Variant = (&'static str, Vec<u8>);
+
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
+}
+
+fn differences(job: Job, variants: impl IntoIterator<Item = Variant>) -> Vec<String> {
+    let (clean, mut faults) = (job.clean_output(), Vec::new());
+    for (name, content) in variants {
+        let outputs = [1.0, 1e-5].map(|scale| job.output_in_blocks(&content, scale));
+        let wrong = outputs.into_iter().find(|output| output.as_ref().ok() != Some(&clean));
+        let shown = wrong.map(|output| output.unwrap_or_else(|error| error.to_string()));
+        faults.extend(shown.map(|shown| format!("{}, {name}: {shown:?}", job.sample)));
+    }
+    faults
+}
+
+#[test]
+fn any_text_file_equals_a_clean_one_however_it_is_saved() {
+    let is_text = |job: &Job| !sample(job.sample).iter().any(|&byte| byte < b'\t');
+    let check = |job: Job| {
+        let clean = text(job.sample);
+        let (first, second) = clean.as_bytes().split_at(clean.len() / 2);
+        let variants = [
+            ("CRLF", clean.replace('\n', "\r\n").into()),
+            ("CR", clean.replace('\n', "\r").into()),
+            ("byte-order mark", format!("\u{feff}{clean}").into()),
+            ("blank lines around", format!("\n{clean}\n\n").into()),
+            ("no last line end", clean.trim_end().into()),
+            ("UTF-16", utf16(&clean.replace('\n', "\r\n"), u16::to_le_bytes)),
+            ("UTF-16 BE", utf16(clean, u16::to_be_bytes)),
+            ("gzip members", [gzip(first), gzip(b""), gzip(second)].concat()),
+            ("BGZF files joined", [bgzf(first), bgzf(second)].concat()),
+            ("BGZF and then gzip", [bgzf(first), gzip(second)].concat()),
+        ];
+        let blank = ("blank lines", clean.replace('\n', "\n\n").into());
+        differences(job, variants.into_iter().chain((job.sample != "reads.fq").then_some(blank)))
+    };
+    assert_none(jobs::all().filter(is_text).flat_map(check).collect());
+}
+
+#[test]
+fn sequences_may_be_in_lower_case_and_wrapped_at_any_width() {
+    let check = |job: Job| {
+        let rewritten = |rewrite: fn(String) -> String| {
+            let record = |record: &str| {
+                let (title, lines) = record.split_once('\n').unwrap();
+                format!(">{title}\n{}\n", rewrite(lines.replace('\n', "")))
+            };
+            String::from_iter(text(job.sample).split('>').skip(1).map(record)).into_bytes()
+        };
+        let variants = [
+            ("unwrapped", rewritten(|letters| letters)),
+            ("lower case", rewritten(|letters| letters.to_lowercase())),
+            ("ragged", rewritten(|letters| letters.replace('C', "C\n"))),
+        ];
+        differences(job, variants)
+    };
+    assert_none(jobs::all().filter(|job| job.sample.ends_with(".fa")).flat_map(check).collect());
+}
+
+/// A table with a header and commas, as spreadsheets and R save it.
+fn from_spreadsheets(table: &str) -> Vec<Variant> {
+    let (header, body) = table.split_once('\n').unwrap();
+    let by_line = |line: &dyn Fn(&str) -> String| table.lines().map(|of| line(of) + "\n").collect();
+    let by_cell = |mark: &str, cell: fn(&str) -> String| -> String {
+        by_line(&|line| Vec::from_iter(line.split(',').map(cell)).join(mark))
+    };
+    let decimal_comma = |cell: &str| match cell.parse::<f64>() {
+        Ok(_) => cell.replace('.', ","),
+        Err(_) => cell.to_owned(),
+    };
+    let empty_row = ",".repeat(header.matches(',').count());
+    let texts = [
+        ("tabs", table.replace(',', "\t")),
+        ("semicolons and decimal commas", by_cell(";", decimal_comma)),
+        ("quotes", by_cell(",", |cell| format!("\"{cell}\""))),
+        ("spaces after commas", table.replace(',', ", ")),
+        ("a title", format!("Study 12 of 2019\n\n{table}")),
+        ("a title in a row", format!("Study 12{empty_row}\n{empty_row}\n{table}")),
+        ("empty rows", format!("{header}\n{empty_row}\n{body}{empty_row}\n{empty_row}\n")),
+        ("empty columns", by_line(&|line| format!("{line},,"))),
+        ("a hint of the separator", format!("sep=;\n{}", table.replace(',', ";"))),
+        ("headings in upper case", format!("{}\n{body}", header.to_uppercase())),
+        ("headings in lower case", format!("{}\n{body}", header.to_lowercase())),
+    ];
+    let unicode = ("Excel's Unicode text", utf16(&table.replace(',', "\t"), u16::to_le_bytes));
+    texts.map(|(name, text)| (name, text.into())).into_iter().chain([unicode]).collect()
+}
+
+#[test]
+fn sheets_and_lists_are_read_as_spreadsheets_save_them() {
+    let check = |job: Job| {
+        let header = match job.sample {
+            "keep.txt" => "Sample\n",
+            "wanted.txt" => "SNP\n",
+            "tasks.tsv" => "chrom,start,end\n",
+            "regions.txt" | "shade.bed" => return Vec::new(),
+            _ => "",
+        };
+        let table = header.to_owned() + &text(job.sample).replace('\t', ",");
+        differences(job, from_spreadsheets(&table))
+    };
+    assert_none(jobs::all().filter(|job| job.target == "sheets").flat_map(check).collect());
+}
+
+#[test]
+fn a_table_of_counts_may_have_been_saved_as_csv() {
+    let check = |name: &str| {
+        let variants = [",", ";"].map(|mark| (mark, text(name).replace('\t', mark).into()));
+        differences(job(name), variants)
+    };
+    assert_none(["c1.cov", "t3.methylkit", "counts.tsv"].into_iter().flat_map(check).collect());
+}
+
+#[test]
+fn an_alignment_of_rna_equals_its_dna() {
+    let job = job("genomes.fa");
+    let rna = text(job.sample).replace('T', "U");
+    assert_eq!(job.output(rna).unwrap(), job.clean_output());
+}
