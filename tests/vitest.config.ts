@@ -9,10 +9,11 @@ const SUITES = {
     "remote.test.ts",
     "table.test.ts",
     "methylation-example.test.ts",
+    "xtask.test.ts",
   ],
   gpu: ["differential.test.ts"],
   browser: ["differential.test.ts", "page/*.test.ts", "tarball.test.ts"],
-  cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts"],
+  cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts", "manual.test.ts"],
   peers: [
     "peers.test.ts",
     "ld-job-peers.test.ts",

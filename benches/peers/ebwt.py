@@ -1,9 +1,12 @@
-"""`dist` beside andi and mash. Run by itself, it times the sort and the tree, which have no peer here."""
+"""`dist` beside andi and mash. Run by itself, it times the sort on near twins, and `tree` beside quicktree."""
 
 import argparse
 import lzma
 import os
+import random
+import re
 import subprocess
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -53,19 +56,42 @@ def write_matrix(path: Path) -> None:
     path.write_text(f"{LEAVES}\n" + "\n".join(lines) + "\n")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="SARS_COV_2 names a folder of *.fasta.xz genomes.")
-    parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
-    bench = Bench(parser.parse_args().seqlark.resolve(), 1, reuse_peers=False, scaling=False)
+def write_plain_bases(like: Path, path: Path) -> None:
+    write_fasta(path, {name: re.sub("[^ACGT]", "", letters) for name, letters in read_fasta(like).items()})
+
+
+def write_random_bases(like: Path, path: Path) -> None:
+    rng = random.Random(1)
+    write_fasta(path, {name: "".join(rng.choices("ACGT", k=len(bases))) for name, bases in read_fasta(like).items()})
+
+
+def twins(bench: Bench) -> None:
     packed = sorted(Path(os.environ["SARS_COV_2"]).glob("*.fasta.xz"))
+    require(len(packed) > 0, "the folder in SARS_COV_2 has no *.fasta.xz")
     viruses = bench.file("viruses.fa", lambda path: path.write_bytes(b"".join(lzma.open(p).read() for p in packed)))
-    unrelated = bench.file("shuffled.fa", lambda path: write_shuffled(viruses, path))
-    for command in ("ebwt", "dist"):
-        for genomes_file in (viruses, unrelated):
-            print(command, genomes_file.name, bench.ours(command, genomes_file)[0], flush=True)
+    shuffled = bench.file("shuffled.fa", partial(write_shuffled, viruses))
+    plain = bench.file("plain-bases.fa", partial(write_plain_bases, viruses))
+    unrelated = bench.file("random-bases.fa", partial(write_random_bases, plain))
+    for command, files in {"ebwt": [viruses, shuffled, plain, unrelated], "dist": [viruses, shuffled]}.items():
+        for file in files:
+            print(command, file.name, bench.ours(command, file)[0], flush=True)
+
+
+def tree(bench: Bench) -> None:
     matrix = bench.file("leaves.phy", write_matrix)
     print("tree", bench.ours("tree", matrix)[0], flush=True)
     print("quicktree", timed("quicktree", "-in", "m", matrix))
+
+
+def main() -> None:
+    parts = {"twins": twins, "tree": tree}
+    parser = argparse.ArgumentParser(description=__doc__, epilog="SARS_COV_2 names a folder of *.fasta.xz genomes.")
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
+    args = parser.parse_args()
+    bench = Bench(args.seqlark.resolve(), 1, reuse_peers=False, scaling=False)
+    for part in args.parts:
+        parts[part](bench)
 
 
 if __name__ == "__main__":

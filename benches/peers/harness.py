@@ -90,15 +90,19 @@ def cached(path: Path, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def debian_files(package: str, pattern: str) -> list[Path]:
-    """Data files from a Debian package, unpacked into the cache and not installed."""
+def debian_package(package: str) -> Path:
+    """The folder of a Debian package, unpacked into the cache and not installed."""
 
     def unpack(into: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             run("apt-get", "download", package, cwd=Path(scratch))
             run("dpkg-deb", "-x", next(Path(scratch).glob("*.deb")), into)
 
-    return sorted(cached(CACHE / package, unpack).rglob(pattern))
+    return cached(CACHE / package, unpack)
+
+
+def debian_files(package: str, pattern: str) -> list[Path]:
+    return sorted(debian_package(package).rglob(pattern))
 
 
 def read_text(path: Path) -> str:

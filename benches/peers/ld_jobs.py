@@ -8,20 +8,21 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, read_table, require, run, timed
+from harness import Bench, require, run, timed
 from ld import PANELS, workload, write_vcf
 
 LOOK_UPS = 31
 
 
-def write_gwas(vcf: Path, path: Path) -> None:
-    rng = np.random.default_rng(1)
-    path.write_text("SNP P\n" + "".join(f"{row[2]} {rng.random() ** 2.5:.9g}\n" for row in read_table(vcf)))
+def write_gwas(path: Path) -> None:
+    """A p-value for each variant of the real panel."""
+    rng, variants = np.random.default_rng(1), len(PANELS["real"](1)[0])
+    path.write_text("SNP P\n" + "".join(f"v{variant} {rng.random() ** 2.5:.9g}\n" for variant in range(variants)))
 
 
 def beside_peers(bench: Bench, panel: str) -> None:
     vcf, _ = workload(bench, panel, dosage=panel == "missing")
-    gwas = bench.file("gwas.txt", partial(write_gwas, vcf))
+    gwas = bench.file("gwas.txt", write_gwas)
     plink = ["plink1.9", "--vcf", vcf, "--threads", 1, "--memory", 1500, "--keep-allele-order"]
     part = [*plink, "--chr", 1, "--from-bp", 1, "--to-bp", 1_600_000, "--maf", 1e-4]
     table = [bench.seqlark, "ld", "pairs", vcf, "--window", "100kb", "--min-r2", 0, "--threads", 1]
@@ -50,13 +51,18 @@ def write_long(copies: int, samples: int, path: Path) -> None:
     Path(f"{path}.tbi").rename(path.with_name(path.name.removeprefix("partial-") + ".tbi"))
 
 
+def long_panel(bench: Bench, copies: int) -> Path:
+    return bench.file(f"long-{copies}.vcf.gz", partial(write_long, copies, 300))
+
+
 def memory(bench: Bench, vcf: Path) -> None:
-    gwas = bench.dir / "gwas.txt"
-    jobs: list[list[object]] = [["pack"], ["prune"], ["clump", "--stats", gwas], ["proxies", "--variants", "v5003"]]
+    gwas = bench.file("gwas.txt", write_gwas)
+    jobs: list[list[object]] = [["pairs"], ["pack"], ["prune"], ["clump", "--stats", gwas]]
+    jobs += [["proxies", "--variants", "v5003"]]
     jobs += [[job, "--window", "10kb"] for job in ("scores", "decay", "blocks")]
     for job in jobs:
         usage = run(bench.seqlark, "ld", *job, vcf, "--threads", 1, "-o", bench.dir / f"long.{job[0]}")
-        print(vcf.name, job[0], f"{usage.cpu:.1f} s, {usage.rss_mb:.0f} MB", flush=True)
+        print(vcf.name, job[0], f"{usage.wall:.1f} s elapsed, {usage.rss_mb:.0f} MB", flush=True)
 
 
 def look_up(bench: Bench, genotypes: Path, *options: object) -> tuple[float, bytes]:
@@ -87,19 +93,18 @@ def look_ups(bench: Bench, vcf: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["peers", "memory", "look-ups"], help="memory needs peers")
+    parser.add_argument("parts", nargs="+", choices=["peers", "memory", "look-ups"])
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
     args = parser.parse_args()
     bench = Bench(args.seqlark.resolve(), 1, reuse_peers=False, scaling=False)
-    long = [bench.file(f"long-{copies}.vcf.gz", partial(write_long, copies, 300)) for copies in (4, 40)]
     if "peers" in args.parts:
         for panel in ("real", "missing"):
             beside_peers(bench, panel)
     if "memory" in args.parts:
-        for vcf in long:
-            memory(bench, vcf)
+        for copies in (4, 40):
+            memory(bench, long_panel(bench, copies))
     if "look-ups" in args.parts:
-        look_ups(bench, long[1])
+        look_ups(bench, long_panel(bench, 40))
         look_ups(bench, bench.file("wide-40.vcf.gz", partial(write_long, 40, 2504)))
 
 

@@ -4,6 +4,7 @@ mod allocator;
 mod crew;
 mod doctor;
 mod files;
+mod help;
 mod launch;
 mod machine;
 #[cfg(feature = "mpi")]
@@ -15,6 +16,7 @@ mod unfinished;
 
 use std::{
     io::{IsTerminal, stdout},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -25,6 +27,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "mpi")]
 use crate::mpi::run as on_ranks;
 use crate::{
+    help::WithExamples,
     launch::Launch,
     machine::Node,
     terminal::{Seat, Terminal},
@@ -32,7 +35,7 @@ use crate::{
 
 /// Fast genomics analyses with the same output on CPU, GPU and WebAssembly
 #[derive(Parser)]
-#[command(name = "seqlark", version, max_term_width = 100)]
+#[command(name = "seqlark", version, max_term_width = 100, with_examples())]
 struct Arguments {
     #[command(subcommand)]
     action: Action,
@@ -50,6 +53,8 @@ enum Action {
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 /// How the program ends on an error. A closed output is none, and has no message.
@@ -78,6 +83,7 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "seqlark", &mut script);
             terminal::print(String::from_utf8_lossy(&script).trim_end())
         }
+        Action::Man { folder } => help::write_man_pages(Arguments::command(), &folder),
     };
     result.map_or_else(|error| Failure::from(error).tell().into(), |()| ExitCode::SUCCESS)
 }

@@ -8,6 +8,8 @@ import { ROOT, scratch } from "./files.js";
 export const BINARY =
   process.env.SEQLARK ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/seqlark");
 
+export const XTASK = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/xtask");
+
 type Path = { path: string };
 
 /** Options as JavaScript takes them, but with a file as `{ path }`. `sites` is a bare name. */

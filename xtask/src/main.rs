@@ -1,5 +1,8 @@
 //! `cargo xtask`: the builds and checks that cargo alone cannot do.
 
+mod bench;
+mod dist;
+mod release;
 mod suites;
 mod system;
 mod wasm;
@@ -34,6 +37,10 @@ enum Task {
     },
     /// Rewrite the TypeScript types from the options structs
     Types,
+    /// Measure the tables of docs/performance.md, beside the peers that are installed
+    Bench(bench::Options),
+    /// Build the archives of the binary and of the static site
+    Dist(dist::Options),
 }
 
 fn main() -> Result<()> {
@@ -41,6 +48,8 @@ fn main() -> Result<()> {
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent")?);
     match Task::parse() {
         Task::Test { suites } => suites::run(&sh, &suites),
+        Task::Bench(options) => bench::run(&sh, &options),
+        Task::Dist(options) => dist::run(&sh, options),
         Task::Web => web::build(&sh),
         Task::Serve { port } => web::serve(&sh, port),
         Task::Edge { port } => web::edge(&sh, port),

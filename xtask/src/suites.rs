@@ -28,7 +28,7 @@ pub enum Suite {
     Gpu,
     /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+, quicktree and Biopython
     Peers,
-    /// MPI ranks, shards and checkpoints
+    /// MPI ranks, shards and checkpoints, and the commands in the manual
     Cluster,
     /// The package in Node, and its rows and the CPU's of the differential test
     Node,

@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 pub struct Need {
     /// Debian's packages that provide it.
     pub packages: &'static [&'static str],
-    is_present: fn() -> bool,
+    pub is_present: fn() -> bool,
 }
 
 pub const NODE: Need = Need { packages: &["nodejs", "npm"], is_present: || on_path(&["npm"]) };

@@ -1,0 +1,92 @@
+//! The tables and rows of docs/performance.md: the script that measures each, and what that needs.
+
+use Need::{Data, Folder, Mpi, NamedBy, Package, Program};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Program(&'static str),
+    /// The program that this variable names, or else this one.
+    NamedBy(&'static str, &'static str),
+    /// A Debian package, which is unpacked into the cache and not installed.
+    Data(&'static str),
+    /// The folder that this variable names.
+    Folder(&'static str),
+    /// The binary with MPI.
+    Mpi,
+    /// The npm package.
+    Package,
+}
+
+pub struct Table {
+    pub name: &'static str,
+    /// A script of `benches/peers`, with its arguments.
+    pub script: &'static str,
+    pub needs: &'static [Need],
+}
+
+const UNIPROT: Need = Data("mmseqs2-examples");
+const SWISS_PROT: Need = Data("metastudent-data");
+const BACTERIA: Need = Data("ragout-examples");
+const PANEL: Need = Data("shapeit4-example");
+const VIRUSES: Need = Folder("SARS_COV_2");
+
+const BLAST: Need = Program("blastp");
+const DIAMOND: Need = Program("diamond");
+const MMSEQS: Need = Program("mmseqs");
+const ART: Need = Program("art_illumina");
+const BGZIP: Need = Program("bgzip");
+const PLINK: Need = NamedBy("PLINK2", "plink1.9");
+const DNMTOOLS: Need = NamedBy("DNMTOOLS", "dnmtools");
+const CHROMIUM: Need = NamedBy("CHROMIUM", "chromium");
+
+/// A row that has a bar to clear, under its name in `run.py`.
+macro_rules! row {
+    ($name:literal, $needs:expr) => {
+        table($name, concat!("run.py --scaling --allow-short ", $name), $needs)
+    };
+}
+
+const fn table(name: &'static str, script: &'static str, needs: &'static [Need]) -> Table {
+    Table { name, script, needs }
+}
+
+pub const ALL: &[Table] = &[
+    row!("protein-exact", &[DIAMOND, UNIPROT]),
+    row!("protein-sensitive", &[BLAST, UNIPROT, SWISS_PROT]),
+    row!("protein-fast", &[BLAST, UNIPROT, SWISS_PROT]),
+    row!("protein-many", &[BLAST, DIAMOND, UNIPROT, SWISS_PROT]),
+    table("others-few", "compare.py few_queries", &[BLAST, DIAMOND, MMSEQS, UNIPROT, SWISS_PROT]),
+    table("others-many", "compare.py many_queries", &[BLAST, DIAMOND, MMSEQS, UNIPROT, SWISS_PROT]),
+    table("others-reads", "compare.py reads", &[BLAST, DIAMOND, UNIPROT]),
+    table("filters", "compare.py filters", &[BLAST, UNIPROT, SWISS_PROT]),
+    table("one-query", "compare.py wasm", &[BLAST, Package, SWISS_PROT]),
+    row!("reads-fast", &[BLAST, ART, BACTERIA]),
+    row!("reads-sensitive", &[BLAST, ART, BACTERIA]),
+    row!("genome-pair", &[BLAST, BACTERIA]),
+    row!("genome-align", &[Program("minimap2"), VIRUSES]),
+    table("flow", "flow.py", &[ART, BACTERIA]),
+    table("gigabase", "gigabase.py", &[BLAST, BACTERIA]),
+    row!("ld-real", &[PLINK, BGZIP, PANEL]),
+    row!("ld-missing", &[PLINK, BGZIP, PANEL]),
+    row!("ld-rare", &[PLINK, BGZIP]),
+    row!("ld-common", &[PLINK, BGZIP]),
+    row!("ld-prune", &[PLINK, BGZIP]),
+    table("ld-jobs", "ld_jobs.py peers", &[Program("plink1.9"), BGZIP, PANEL]),
+    table("ld-memory", "ld_jobs.py memory", &[BGZIP, PANEL]),
+    table("ld-look-ups", "ld_jobs.py look-ups", &[BGZIP, PANEL]),
+    row!("methyl-groups", &[DNMTOOLS]),
+    row!("methyl-covariate", &[DNMTOOLS]),
+    table("methylome-native", "methylome.py native", &[]),
+    table("methylome-peer", "methylome.py peer", &[DNMTOOLS]),
+    row!("dist-bacteria", &[Program("andi"), Program("mash"), BACTERIA]),
+    table("dist-twins", "ebwt.py twins", &[VIRUSES]),
+    table("tree", "ebwt.py tree", &[Program("quicktree")]),
+    table("ranks-methyl", "cluster.py scaling skew serial", &[Mpi]),
+    table("ranks-search", "cluster.py search", &[Mpi, UNIPROT]),
+    table("ranks-simulated", "cluster.py replay", &[Mpi]),
+    table("wasm-ld", "wasm.py ld", &[Package, CHROMIUM, BGZIP, PANEL]),
+    table("wasm-protein", "wasm.py protein", &[Package, CHROMIUM, UNIPROT]),
+    table("wasm-reads", "wasm.py reads", &[Package, CHROMIUM, ART, BACTERIA]),
+    table("wasm-methyl", "wasm.py methyl", &[Package, CHROMIUM]),
+    table("growth", "growth.py", &[]),
+];
