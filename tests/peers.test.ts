@@ -1,5 +1,5 @@
 // `ld pairs` against vcftools and PLINK 1.9 on real data, and on the files that bcftools writes.
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
@@ -123,15 +123,27 @@ describe("other formats give the VCF's bytes", () => {
 
 const DATA = process.env.SEQLARK_TEST_DATA;
 
-test.skipIf(!DATA)("the VCF specification's valid files are read", () => {
+/** The file with each record as bcftools reads it, and nothing in it but the site and the calls. */
+function asBcftoolsReads(path: string): string {
+  const header = readFileSync(path, "utf8").match(/^#.*\n/gm);
+  const format = "%CHROM\t%POS\t%ID\t%REF\t%ALT\t.\t%FILTER\t.\tGT[\t%GT]\n";
+  return `${header?.join("")}${peer("bcftools query -f {} {}", format, path)}`;
+}
+
+/** A pack holds every allele of every call, and its phase. */
+const packed = (text: string) => runCli("ld pack", { input: { path: scratch("spec.vcf", text) } });
+
+test.skipIf(!DATA)("the VCF specification's valid files have the calls that bcftools reads", () => {
   const folder = join(`${DATA}`, "vcf-spec");
   const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".vcf"));
   const withSamples = files.filter((name) => /\tFORMAT\t/.test(readFileSync(join(folder, name))));
   expect(withSamples.length).toBeGreaterThan(40);
   for (const name of withSamples) {
-    copyFileSync(join(folder, name), scratch("spec.vcf"));
-    const records = readFileSync(scratch("spec.vcf"), "utf8").match(/^[^#\n]/gm) ?? [];
-    const { report } = runCli("ld pairs", { input: { path: scratch("spec.vcf") }, window: "all" });
+    const path = join(folder, name);
+    const records = readFileSync(path, "utf8").match(/^[^#\n]/gm) ?? [];
+    const { report } = runCli("ld pairs", { input: { path }, window: "all" });
     expect(report.records.read, name).toBe(records.length);
+    const [text, theirs] = [readFileSync(path, "utf8"), asBcftoolsReads(path)];
+    expect.soft(packed(text).sha256, name).toBe(packed(theirs).sha256);
   }
 });

@@ -139,7 +139,7 @@ fn in_shell(folder: &TempDir, line: &str) -> Output {
 fn a_fault_of_the_machine_ends_cleanly_and_keeps_an_older_output() {
     for (line, message) in [
         ("ulimit -f 20; seqlark ld pairs $EXAMPLE -o old", "error[write]: old: cannot write"),
-        ("seqlark ld pairs $EXAMPLE -o old --window 1kb --plot /dev/full", "Free some space"),
+        ("seqlark ld pairs $EXAMPLE -o old --window 1kb --report /dev/full", "Free some space"),
         ("seqlark ld pairs $EXAMPLE -o old --report absent/r.json", "Make its folder first"),
         ("seqlark ld pairs $EXAMPLE -o old --plot /proc/a.svg", "error[write]: /proc/a.svg"),
         ("chmod a-w old; seqlark ld pairs $EXAMPLE -o old", "the file is read-only"),

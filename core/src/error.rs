@@ -124,6 +124,11 @@ impl Error {
         Self::new(Code::Malformed, cause)
     }
 
+    /// For the formats whose readers split lines at LF alone.
+    pub(crate) fn bare_carriage_returns() -> Self {
+        Self::malformed("lines end in a bare carriage return").remedy("Use LF or CRLF")
+    }
+
     /// Past a limit that no budget lifts.
     pub(crate) fn too_large(cause: impl fmt::Display) -> Self {
         Self::new(Code::Memory, cause)
@@ -188,6 +193,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { file, place, cause, remedy, .. } = &*self.0;
+        let file = file.as_deref().map(|file| if file == "-" { "standard input" } else { file });
         match (file, place) {
             (Some(file), Some(Place::Line(line))) => write!(f, "{file}, line {line}: ")?,
             (Some(file), Some(Place::Record(record))) => write!(f, "{file}, record {record}: ")?,

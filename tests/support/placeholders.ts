@@ -110,6 +110,7 @@ const PLACEHOLDERS: Record<string, () => Content> = {
 /** The placeholders that a command reads. A `*` names several, and a `.bed` has two companions. */
 export function placeholdersOf(command: string): [name: string, make: () => Content][] {
   const words = command.replace(/(\S+)\.bed\b/g, "$& $1.bim $1.fam").split(/[\s=]/);
-  const isNamed = (name: string) => words.includes(name) || words.includes(name.replace(/^\w+/, "*"));
+  const isNamed = (name: string) =>
+    words.includes(name) || words.includes(name.replace(/^\w+/, "*"));
   return Object.entries(PLACEHOLDERS).filter(([name]) => isNamed(name));
 }

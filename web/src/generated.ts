@@ -107,7 +107,7 @@ minKmers: number | null,
  */
 reducedAlphabet: ReducedAlphabet | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -156,7 +156,7 @@ export type Index = {
  */
 database: Input, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -243,7 +243,7 @@ reference: Input,
  */
 format: AlignFormat | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -350,7 +350,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -419,7 +419,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -508,7 +508,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -602,7 +602,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -704,7 +704,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -807,7 +807,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -901,7 +901,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -983,7 +983,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1065,7 +1065,7 @@ maxMissing: number,
  */
 passOnly: boolean, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1198,7 +1198,7 @@ fdr: number,
  */
 maxGap: number, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1275,7 +1275,7 @@ poolStrands: boolean,
  */
 genome: Input | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1344,7 +1344,7 @@ referenceLevel: string | null,
  */
 ignoreColumns: Array<string>, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1401,7 +1401,7 @@ bins: string,
  */
 format: MethylLayout, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1462,7 +1462,7 @@ fdr: number,
  */
 maxGap: number, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1559,7 +1559,7 @@ poolStrands: boolean,
  */
 genome: Input | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1651,7 +1651,7 @@ per: Per,
  */
 alphabet: Molecule | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1724,7 +1724,7 @@ per: Per,
  */
 alphabet: Molecule | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**
@@ -1781,7 +1781,7 @@ invert: boolean,
  */
 weighted: number | null, 
 /**
- * Write here instead of to standard output; a name ending in .gz gives BGZF
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
 output: string | null, 
 /**

@@ -36,12 +36,15 @@ struct Errands(mpsc::Sender<Errand>);
 
 /// Returns an error only if the ranks cannot reach each other. Any later one ends them all.
 pub fn run(command: &Command, launch: Launch) -> Result<()> {
-    let (universe, _) = mpi::initialize_with_threading(Threading::Funneled)
+    let (universe, granted) = mpi::initialize_with_threading(Threading::Funneled)
         .ok_or_else(|| Error::new(Code::Internal, "MPI was started twice"))?;
     let world = universe.world();
     if world.size() == 1 {
         let remedy = "Use the mpirun that it was built with or `srun --mpi=pmix`";
         return Err(launch.refusal("MPI does not connect them", remedy));
+    }
+    if granted < Threading::Funneled {
+        return Err(launch.refusal("this MPI allows no threads", "Use --shard, or another MPI"));
     }
     let launch = Launch { rank: world.rank() as usize, ranks: world.size() as usize };
     let node = node(&world);

@@ -239,10 +239,7 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     }
     let is_csv =
         |name: &Option<String>| name.as_deref().map(Encoding::of_name) == Some(Encoding::Csv);
-    if is_csv(&options.output) && !analysis.is_table()
-        || is_csv(&options.report)
-        || is_csv(&options.plot)
-    {
+    if is_csv(&options.output) && !analysis.is_table() || is_csv(&options.report) {
         let error = Error::usage("an output is named .csv, but is no table");
         return Err(error.remedy("Give it another name, or choose another format"));
     }

@@ -32,11 +32,10 @@ pub async fn invert(engine: &Engine<'_>, input: &str, output: &mut Output) -> Re
     file.stop_recording();
     let mut wanted = 1 << 20;
     while file.fill(&mut text, wanted).await? {
-        engine.check_resident(
-            BYTES_A_ROW * text.len() as u64,
-            "the transform's rows",
-            "Transform fewer letters",
-        )?;
+        let bytes = BYTES_A_ROW * text.len() as u64;
+        engine
+            .check_resident(bytes, "the transform's rows", "Transform fewer letters")
+            .map_err(|error| error.in_file(file.name()))?;
         engine.checkpoint().await?;
         wanted = text.len() + (1 << 22);
     }

@@ -89,6 +89,10 @@ impl Gpu {
         self.info.name.clone()
     }
 
+    pub fn is_hardware(&self) -> bool {
+        self.info.hardware
+    }
+
     /// Runs `work` and fails if the device rejected any of it. WebGPU reports errors late, and a
     /// rejected dispatch would otherwise look like one that found nothing.
     pub async fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -53,12 +53,9 @@ impl Design {
         question: &Question<'_>,
     ) -> Result<Self> {
         let rows = roster.rows_of(&samples)?;
-        if let Some(unknown) =
-            question.ignored.iter().find(|name| !roster.sheet.headings.contains(name))
-        {
-            return Err(no_column(roster, unknown));
-        }
-        let used = roster.factors().filter(|(_, name)| !question.ignored.iter().any(|n| n == name));
+        let heading = |name: &String| roster.heading(name).ok_or_else(|| no_column(roster, name));
+        let ignored: Vec<_> = question.ignored.iter().map(heading).collect::<Result<_>>()?;
+        let used = roster.factors().filter(|(_, name)| !ignored.contains(name));
         let factors = used.map(|(column, _)| Factor::read(&roster.sheet, column, &rows));
         let mut factors: Vec<_> = factors.collect::<Result<_>>()?;
         let (tested, level) = choose_factor(roster, &factors, question.factor)?;
@@ -119,7 +116,10 @@ fn choose_factor<'q>(
                 .remedy(format!("Choose among {} with --factor", names.join(", ")))),
         };
     };
-    let find = |name: &str| factors.iter().position(|factor| factor.name == name);
+    let find = |name: &str| {
+        let heading = roster.heading(name)?;
+        factors.iter().position(|factor| factor.name == heading)
+    };
     let with_level =
         || asked.split_once('=').and_then(|(name, level)| Some((find(name)?, Some(level))));
     let (place, level) = find(asked)

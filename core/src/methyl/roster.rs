@@ -53,6 +53,14 @@ impl Roster {
         })
     }
 
+    /// The one of this name, or else the only one that differs from it in letter case alone.
+    pub fn heading(&self, name: &str) -> Option<&str> {
+        let headings = || self.sheet.headings.iter().map(String::as_str);
+        let mut alike = headings().filter(|heading| heading.to_lowercase() == name.to_lowercase());
+        let only = alike.next().filter(|_| alike.next().is_none());
+        headings().find(|&heading| heading == name).or(only)
+    }
+
     /// Each is looked for from the sheet's folder, then as it is written, and then by its last
     /// part where that is all that the host knows of a file.
     pub fn files(&self, engine: &Engine<'_>) -> Result<Vec<String>> {

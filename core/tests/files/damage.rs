@@ -101,6 +101,15 @@ fn the_index_of_an_edited_file_is_refused() {
 }
 
 #[test]
+fn a_bcf_record_must_have_the_samples_of_its_header() {
+    let mut content = sample("calls.bcf").to_vec();
+    let first_record = 9 + u32::from_le_bytes(content[5..9].try_into().unwrap()) as usize;
+    content[first_record + 28] += 1;
+    let message = job("calls.bcf").refusal(content).to_string();
+    assert!(message.contains("record 1: ") && message.contains("not as many"), "{message}");
+}
+
+#[test]
 fn random_edits_give_a_result_or_an_error_and_no_panic() {
     const ODD: [&str; 12] = [
         "\n",

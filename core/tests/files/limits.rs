@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::{collections::HashSet, io::Read};
 
 use seqlark_core::Code;
 
@@ -8,7 +8,9 @@ use super::*;
 fn a_small_file_that_unpacks_past_the_budget_is_refused() {
     let filler = gzip(&[b'A'; 1 << 20]).repeat(1 << 10);
     let mut faults = Vec::new();
-    for job in jobs::all().filter(|job| !["stored", "compression", "bcf"].contains(&job.target)) {
+    let mut seen = HashSet::new();
+    let texts = jobs::all().filter(|job| !["stored", "compression", "bcf"].contains(&job.target));
+    for job in texts.filter(|job| seen.insert((job.target, job.command))) {
         let start = sample(job.sample).split_inclusive(|&byte| byte == b'\n').next().unwrap();
         let error = job.refusal([&gzip(start)[..], &filler].concat());
         if error.file().is_none() || error.code() == Code::Internal {

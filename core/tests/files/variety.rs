@@ -6,6 +6,10 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
 }
 
+fn is_text(job: &Job) -> bool {
+    !sample(job.sample).iter().any(|&byte| byte < b'\t')
+}
+
 fn differences(job: Job, variants: impl IntoIterator<Item = Variant>) -> Vec<String> {
     let (clean, mut faults) = (job.clean_output(), Vec::new());
     for (name, content) in variants {
@@ -19,13 +23,11 @@ fn differences(job: Job, variants: impl IntoIterator<Item = Variant>) -> Vec<Str
 
 #[test]
 fn any_text_file_equals_a_clean_one_however_it_is_saved() {
-    let is_text = |job: &Job| !sample(job.sample).iter().any(|&byte| byte < b'\t');
     let check = |job: Job| {
         let clean = text(job.sample);
         let (first, second) = clean.as_bytes().split_at(clean.len() / 2);
         let variants = [
             ("CRLF", clean.replace('\n', "\r\n").into()),
-            ("CR", clean.replace('\n', "\r").into()),
             ("byte-order mark", format!("\u{feff}{clean}").into()),
             ("blank lines around", format!("\n{clean}\n\n").into()),
             ("no last line end", clean.trim_end().into()),
@@ -39,6 +41,16 @@ fn any_text_file_equals_a_clean_one_however_it_is_saved() {
         differences(job, variants.into_iter().chain((job.sample != "reads.fq").then_some(blank)))
     };
     assert_none(jobs::all().filter(is_text).flat_map(check).collect());
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_are_read_or_named_as_the_cause() {
+    for job in jobs::all().filter(is_text) {
+        match job.output(text(job.sample).replace('\n', "\r")) {
+            Ok(output) => assert_eq!(output, job.clean_output(), "{job:?}"),
+            Err(error) => assert!(error.to_string().contains("bare carriage return"), "{error}"),
+        }
+    }
 }
 
 #[test]

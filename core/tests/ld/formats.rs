@@ -31,6 +31,7 @@ fn a_file_as_people_save_it_equals_a_clean_one() {
         ("CRLF", clean.replace('\n', "\r\n").into_bytes()),
         ("byte-order mark", format!("\u{feff}{clean}").into_bytes()),
         ("blank lines", clean.replace('\n', "\n\n").into_bytes()),
+        ("tabs at the ends", clean.replace('\n', "\t\n").into_bytes()),
         ("no last line end", clean.trim_end().into()),
         ("a single dot", clean.replace("./.", ".").into_bytes()),
         ("gzip", gzip(clean.as_bytes())),
@@ -49,6 +50,16 @@ fn a_file_as_people_save_it_equals_a_clean_one() {
     }
 }
 
+#[test]
+fn the_last_samples_may_be_empty_as_in_vcf_4_5() {
+    let [x, y, z] = RECORDS;
+    let input = vcf(&[x, "1 11 . A G . . . LAA 1 1 1 ", "1 12 . A G . . . LAA    ", y, z]);
+    for input in [input.replace('\n', "\r\n"), input] {
+        let run = run(input, options()).unwrap();
+        assert_eq!((run.table, run.report.records.read), (clean_table(), 5));
+    }
+}
+
 const BED: [u8; 6] = [0x6c, 0x1b, 1, 0b01_00_10_11, 0b10_00_00_11, 0b11_11_10_00];
 
 fn run_plink(bed: &[u8], options: Value) -> Result<Run> {
@@ -61,6 +72,23 @@ fn run_plink(bed: &[u8], options: Value) -> Result<Run> {
 fn a_plink_file_equals_its_vcf_and_brings_its_own_map() {
     assert_eq!(run_plink(&BED, options()).unwrap().table, clean_table());
     assert_eq!(run_plink(&BED, json!({ "window": "0.2cM" })).unwrap().pairs(), ["xy", "yz"]);
+}
+
+#[test]
+fn a_bim_may_lack_the_map_column_and_mark_variants_to_leave_out() {
+    let fam = "F a\n".repeat(4);
+    let with_bim = |bim: &str| {
+        let files = [("in.bed", &BED[..]), ("in.bim", bim.as_bytes()), ("in.fam", fam.as_bytes())];
+        run_files(&files, options())
+    };
+    assert_eq!(with_bim("1 x 10 G A\n1 y 20 G A\n1 z 30 G A\n").unwrap().table, clean_table());
+    let marked = with_bim("1 x 0 10 G A\n1 y 0 -20 G A\n1 z 0 30 G A\n").unwrap();
+    assert_eq!(marked.pairs(), ["xz"]);
+    assert_eq!((marked.report.records.read, marked.report.records.used), (3, 2));
+    for uneven in ["1 x 0 10 G A\n1 y 20 G A\n", "1 x 10 G A\n1 y 0 20 G A\n"] {
+        let error = with_bim(&format!("{uneven}1 z 0 30 G A\n")).err().unwrap();
+        assert_eq!((error.file(), error.line()), (Some("in.bim"), Some(2)));
+    }
 }
 
 #[test]
@@ -140,4 +168,13 @@ fn an_index_reads_only_its_region_and_gives_the_same_rows() {
         assert!(indexed.table == scanned.table && indexed.table.lines().count() > 300);
         assert!(indexed.report.records.read * 4 < scanned.report.records.read);
     }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn calls_of_the_highest_ploidy_give_the_same_value_on_a_gpu() {
+    let calls = ["0", "0", "1", "0"].map(|allele| [allele; 255].join("/")).join(" ");
+    let [x, y] = ["1 10 x", "1 20 y"].map(|site| format!("{site} {calls}"));
+    let options = json!({ "estimator": "dosage", "columns": ["r"], "backend": "gpu" });
+    assert_eq!(run(vcf(&[&x, &y]), options).unwrap().column("UNPHASED_R"), ["1"]);
 }

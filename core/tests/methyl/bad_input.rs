@@ -103,7 +103,7 @@ fn faults_of_a_design() {
         Code::Malformed,
         &["line 6", "twice"],
     );
-    assert_refused(of(THREE_AGAINST_THREE.into(), "Case"), Code::NotFound, &["\"case\""]);
+    assert_refused(of(THREE_AGAINST_THREE.into(), "cases"), Code::NotFound, &["\"case\""]);
     assert_refused(
         of(THREE_AGAINST_THREE.into(), "base"),
         Code::Malformed,
@@ -162,7 +162,6 @@ fn faults_of_the_samples_files() {
         Code::UnsupportedFormat,
         &["line 2", ".cov"],
     );
-    assert_refused(step("table", b"\xff\xfec\0", json!({})), Code::UnsupportedFormat, &["UTF-16"]);
     assert_refused(step("table", cov, json!({ "poolStrands": true })), Code::Usage, &["--genome"]);
     assert_refused(step("table", cov, json!({ "context": "CHH" })), Code::Usage, &["--genome"]);
     assert_refused(

@@ -248,3 +248,18 @@ fn repeated_ids_and_protein_get_their_messages() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_reference_name_that_sam_forbids_is_refused_or_gets_a_warning() {
+    let genome = [bases(&mut Rng::with_seed(10), 200)];
+    let against = |name: &str| align(fasta("q", &genome), fasta(name, &genome), json!({}));
+    for name in ["*", "="] {
+        let error = against(name).err().unwrap().to_string();
+        assert!(error.starts_with("ref.fa: SAM forbids the ID"), "{error}");
+    }
+    for (name, warnings) in [("HLA-A*01:0", 0), ("a=b|c", 0), ("aac(6')-I", 1), ("México", 1)] {
+        let run = against(name).unwrap();
+        assert_eq!(run.rows()[0][2], format!("{name}0"));
+        assert_eq!(run.report.warnings.len(), warnings, "{name}");
+    }
+}

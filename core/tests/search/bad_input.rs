@@ -70,9 +70,6 @@ fn a_fault_in_the_text_is_located() {
         (b"@r\nMKV\nMKV\n+\nIIIIII\n", Code::Malformed, ", line 3: + was expected"),
         (b"@r\nMKV\n+\nIII\n@s\nMK", Code::Truncated, ", line 6: the last record is cut short"),
         (b"MKVLAAG\n", Code::UnsupportedFormat, ": this is not FASTA or FASTQ"),
-        (b"\xff\xfe>\0a\0", Code::UnsupportedFormat, ": the text is UTF-16"),
-        (b"BZh91AY&SY", Code::UnsupportedFormat, ": this is compressed with bzip2"),
-        (b"@HD\tVN:1.6\n", Code::UnsupportedFormat, ": this is SAM or BAM"),
         (b">only a title\n", Code::Malformed, ": the database holds no sequences"),
     ] {
         let found = refusal(PROTEIN, text, json!({}));

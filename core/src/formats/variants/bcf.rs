@@ -8,7 +8,7 @@ use noodles::{
     bcf,
     vcf::{
         header::StringMaps,
-        variant::record::{AlternateBases, Filters},
+        variant::record::{AlternateBases, Filters, Samples as _},
     },
 };
 
@@ -81,11 +81,12 @@ fn dictionaries(engine: &Engine<'_>, header: &str) -> Result<StringMaps> {
     let mut reduced = String::from("##fileformat=VCFv4.2\n");
     for line in header.lines() {
         let Some((kind, fields)) = line.split_once("=<") else { continue };
-        let field = |key| fields.split([',', '>']).filter(move |field| field.starts_with(key));
-        let Some(id) = field("ID=").next() else { continue };
-        let number = field("IDX=").next_back();
+        let [id, number] = ["ID=", "IDX="].map(|key| {
+            vcf::definition_value(fields.as_bytes(), key.as_bytes()).map(String::from_utf8_lossy)
+        });
+        let Some(id) = id else { continue };
         // noodles makes a table as long as the highest number.
-        let length = number.and_then(|idx| idx[4..].parse().ok()).unwrap_or(0u64);
+        let length = number.as_ref().and_then(|idx| idx.parse().ok()).unwrap_or(0u64);
         if length > MAX_DICTIONARY_INDEX {
             return Err(Error::corrupt("an IDX in the header is over 16 million"));
         }
@@ -94,11 +95,11 @@ fn dictionaries(engine: &Engine<'_>, header: &str) -> Result<StringMaps> {
             "the header's numbers",
             "Check that the file is sound",
         )?;
-        let number = number.map(|idx| format!(",{idx}")).unwrap_or_default();
+        let number = number.map(|idx| format!(",IDX={idx}")).unwrap_or_default();
         match kind {
-            "##contig" => reduced += &format!("##contig=<{id}{number}>\n"),
+            "##contig" => reduced += &format!("##contig=<ID={id}{number}>\n"),
             "##FILTER" | "##INFO" | "##FORMAT" => {
-                reduced += &format!("##FILTER=<{id},Description=\"\"{number}>\n");
+                reduced += &format!("##FILTER=<ID={id},Description=\"\"{number}>\n");
             }
             _ => {}
         }
@@ -265,6 +266,9 @@ impl<V: Visitor> Parser<V> {
                 return Ok(false);
             };
             let fields = record.samples().map_err(|_| invalid())?;
+            if !fields.as_ref().is_empty() && fields.len() != samples.in_file() {
+                return Err(Error::corrupt("the record's samples are not as many as the header's"));
+            }
             let Some(values) = find_field(fields.as_ref(), key, samples.in_file())? else {
                 return Ok(false);
             };

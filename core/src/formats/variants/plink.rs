@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Calls, Consumer, Decoder, Header, Samples, Site, Visitor, record::Decoded};
+use super::{Calls, Consumer, Content, Decoder, Header, Samples, Site, Visitor, record::Decoded};
 use crate::{
     bits,
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::{Code, Error, Place, Result},
-    formats::{lines::BYTE_ORDER_MARK, list::List, number::parse_integer},
+    formats::{foreign, lines::BYTE_ORDER_MARK, list::List, number::parse_integer},
     io::{ChunkReader, Input},
 };
 
@@ -19,6 +19,8 @@ pub struct Bim {
     chunks: ChunkReader,
     /// A row and its offset, from which a later one can be found.
     known: (u64, u64),
+    /// The first line decides, so that a later one that lacks a column is still a fault.
+    has_centimorgans: bool,
 }
 
 /// Of a plain `.bed`. A last row that is cut counts, so that a range finds the fault.
@@ -37,7 +39,14 @@ pub async fn open_companions(engine: &Engine<'_>, bed: &str) -> Result<(Bim, Hea
                 .remedy("A PLINK .bed file needs the .bim and .fam of the same name")
         })
     };
-    let variants = ChunkReader::new(companion(&bim)?).await?;
+    let mut variants = ChunkReader::new(companion(&bim)?).await?;
+    let start = take_lines(&mut variants, &mut Vec::new(), 64).await?;
+    foreign::refuse(&start).map_err(|error| error.in_file(&bim))?;
+    let first_line = split_lines(&start).find(|line| !line.is_empty());
+    if first_line.is_some_and(|line| line.contains(&b'\r')) {
+        return Err(Error::bare_carriage_returns().in_file(&bim));
+    }
+    let has_centimorgans = first_line.is_none_or(|line| split_fields(line).count() != 5);
     companion(&fam)?;
     let sample = |(place, line): (Place, &str)| {
         let fault = || Error::malformed("the line has no sample ID").in_file(&fam).at(place);
@@ -46,20 +55,21 @@ pub async fn open_companions(engine: &Engine<'_>, bed: &str) -> Result<(Bim, Hea
     };
     let list = List::read(engine, &fam).await?;
     let (families, samples) = list.lines().map(sample).collect::<Result<_>>()?;
-    Ok((Bim { chunks: variants, known: (0, 0) }, Header { samples, families, contigs: Vec::new() }))
+    let header = Header { samples, families, contigs: Vec::new() };
+    Ok((Bim { chunks: variants, known: (0, 0), has_centimorgans }, header))
 }
 
 pub async fn read<V: Visitor>(
     engine: &Engine<'_>,
     bed: &mut ChunkReader,
-    Bim { chunks: bim, known }: &mut Bim,
+    Bim { chunks: bim, known, has_centimorgans }: &mut Bim,
     numbers: Range<u64>,
     decoder: Decoder<V>,
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
     let row_bytes = decoder.samples.in_file().div_ceil(4);
     let rows_wanted = (decoder.chunk_bytes(engine) / (4 * row_bytes + 64)).max(1);
-    let bim_name = bim.name().to_owned();
+    let (bim_name, has_centimorgans) = (bim.name().to_owned(), *has_centimorgans);
     if numbers.is_empty() {
         return Ok(());
     }
@@ -93,7 +103,7 @@ pub async fn read<V: Visitor>(
         }
         Ok(())
     });
-    let parser = Parser { decoder, bim_name, row_bytes, rows_wanted };
+    let parser = Parser { decoder, bim_name, has_centimorgans, row_bytes, rows_wanted };
     let mut stage = Stage::new(engine, parser, source);
     let mut place = Some(Place::Record(first + 1));
     while let Some((records, fraction_read)) = stage.next().await? {
@@ -154,6 +164,10 @@ fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::trim_ascii)
 }
 
+fn split_fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty())
+}
+
 struct Block {
     lines: Vec<u8>,
     rows: Vec<u8>,
@@ -163,6 +177,7 @@ struct Block {
 struct Parser<V> {
     decoder: Decoder<V>,
     bim_name: String,
+    has_centimorgans: bool,
     row_bytes: usize,
     rows_wanted: usize,
 }
@@ -182,13 +197,18 @@ impl<V: Visitor> Kernel for Parser<V> {
         let lines = split_lines(&block.lines).filter(|line| !line.is_empty());
         for (line, row) in lines.zip(block.rows.chunks(self.row_bytes)) {
             records.step(|records| {
-                let site = parse_site(line).ok_or_else(|| {
-                    Error::malformed(
-                        "expected chromosome, ID, cM, a position of 0 or more, and two alleles",
-                    )
-                    .remedy("Mend the line, or write the files again with plink --make-bed")
-                    .in_file(&self.bim_name)
+                let parsed = parse_site(line, self.has_centimorgans);
+                let (site, is_negative) = parsed.ok_or_else(|| {
+                    let map = if self.has_centimorgans { "cM, " } else { "" };
+                    let cause = format!("expected chromosome, ID, {map}position, and two alleles");
+                    Error::malformed(cause)
+                        .remedy("Mend the line, or write the files again with plink --make-bed")
+                        .in_file(&self.bim_name)
                 })?;
+                if is_negative {
+                    records.push(&site, Content::Skipped("at a negative position"));
+                    return Ok(());
+                }
                 self.decoder.add(records, &site, |calls| {
                     decode(row, &self.decoder.samples, calls);
                     Ok(true)
@@ -199,14 +219,20 @@ impl<V: Visitor> Kernel for Parser<V> {
     }
 }
 
-fn parse_site(line: &[u8]) -> Option<Site<'_>> {
-    let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+/// Also whether the position has a minus sign, which marks a variant to leave out.
+fn parse_site(line: &[u8], has_centimorgans: bool) -> Option<(Site<'_>, bool)> {
+    let mut fields = split_fields(line);
     let (contig, id) = (fields.next()?, fields.next()?);
-    let centimorgans: f64 = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
-    let position = parse_integer(fields.next()?)?;
-    let (alternates, reference) = (fields.next()?, fields.next()?);
-    let centimorgans = Some(centimorgans).filter(|value| value.is_finite());
-    Some(Site { contig, position, id, reference, alternates, passed: true, centimorgans })
+    let centimorgans = match has_centimorgans {
+        true => Some(str::from_utf8(fields.next()?).ok()?.parse::<f64>().ok()?),
+        false => None,
+    };
+    let centimorgans = centimorgans.filter(|value| value.is_finite());
+    let (signed, alternates, reference) = (fields.next()?, fields.next()?, fields.next()?);
+    let negated = signed.strip_prefix(b"-");
+    let position = parse_integer(negated.unwrap_or(signed))?;
+    let site = Site { contig, position, id, reference, alternates, passed: true, centimorgans };
+    (has_centimorgans || fields.next().is_none()).then_some((site, negated.is_some()))
 }
 
 /// Two bits a sample, low bit first: 00 two ALT, 10 missing, 01 heterozygous, 11 two REF.

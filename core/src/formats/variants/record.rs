@@ -218,7 +218,7 @@ impl<V: Visitor> Decoder<V> {
 }
 
 impl<T> Decoded<T> {
-    fn push(&mut self, site: &Site<'_>, content: Content<T>) {
+    pub(super) fn push(&mut self, site: &Site<'_>, content: Content<T>) {
         let contig = match self.records.last() {
             Some((_, last)) if last.contig.as_bytes() == site.contig => Arc::clone(&last.contig),
             _ => String::from_utf8_lossy(site.contig).into(),

@@ -95,8 +95,7 @@ pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, H
         let fault = |cause| Error::malformed(cause).at(Place::Line(layout.lines));
         let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
         if let Some(fields) = line.strip_prefix(b"##contig=<") {
-            let mut fields = fields.split(|byte| b",>".contains(byte));
-            header.contigs.extend(fields.find_map(|field| field.strip_prefix(b"ID=")).map(owned));
+            header.contigs.extend(definition_value(fields, b"ID=").map(owned));
         } else if line.starts_with(b"#CHROM\t") {
             let columns = line.split(|&byte| byte == b'\t');
             header.samples = columns.skip(FIXED_COLUMNS).map(owned).collect();
@@ -104,12 +103,27 @@ pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, H
         } else if line.starts_with(b"#CHROM") {
             return Err(fault("the columns are not separated by tabs").remedy("Use tabs"));
         } else if line.contains(&b'\r') {
-            return Err(fault("lines end in a bare carriage return").remedy("Use LF or CRLF"));
+            return Err(Error::bare_carriage_returns().at(Place::Line(layout.lines)));
         } else if !line.is_empty() && !line.starts_with(b"#") {
             return Err(fault("a record comes before the #CHROM line").remedy("Add that line"));
         }
     }
     Ok(None)
+}
+
+/// What follows `key` among the fields of a header's `<...>`. They come in any order, and a quoted
+/// value may hold what looks like more of them.
+pub(super) fn definition_value<'f>(fields: &'f [u8], key: &[u8]) -> Option<&'f [u8]> {
+    let (mut is_quoted, mut is_escaped, mut previous) = (false, false, b'<');
+    let ends_field = |&byte: &u8| {
+        is_quoted = match is_quoted {
+            true => is_escaped || byte != b'"',
+            false => previous == b'=' && byte == b'"',
+        };
+        (is_escaped, previous) = (!is_escaped && byte == b'\\', byte);
+        !is_quoted && matches!(byte, b',' | b'>')
+    };
+    fields.split(ends_field).find_map(|field| field.strip_prefix(key))
 }
 
 /// Sends the chunks after a header of `header_bytes`, or those of a part, with the share read.
@@ -232,7 +246,7 @@ impl<V: Visitor> Parser<V> {
         lines: &mut Decoded<V::Item>,
         cells: &mut Vec<Cell>,
     ) -> Result<()> {
-        let line = line.trim_ascii_end();
+        let line = trim_record(line, self.decoder.samples.in_file());
         if line.is_empty() {
             return Ok(());
         }
@@ -273,6 +287,17 @@ impl<V: Visitor> Parser<V> {
         })?;
         if columns_checked { Ok(()) } else { check_columns() }
     }
+}
+
+/// Drops the white space at a line's end, but not the tabs of samples: VCF 4.5 lets those be empty.
+fn trim_record(line: &[u8], samples: usize) -> &[u8] {
+    let trimmed = line.trim_ascii_end();
+    let tabs = line[trimmed.len()..].iter().take_while(|&&byte| byte == b'\t').count();
+    if tabs == 0 || trimmed.is_empty() {
+        return trimmed;
+    }
+    let lacking = (FIXED_COLUMNS + samples).saturating_sub(memchr_iter(b'\t', trimmed).count() + 1);
+    &line[..trimmed.len() + tabs.min(lacking)]
 }
 
 fn check_columns(line: &[u8], samples: usize) -> Result<()> {
@@ -349,4 +374,17 @@ fn parse_call(text: &[u8], call: &mut Call) -> Option<()> {
         call.alleles.push(if allele == b"." { None } else { Some(known()?) });
     }
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_value_hides_the_fields_within_it() {
+        let fields = br#"Description="a,ID=b \",IDX=9> c\\",ID=GT,IDX=2>"#;
+        assert_eq!(definition_value(fields, b"ID="), Some(&b"GT"[..]));
+        assert_eq!(definition_value(fields, b"IDX="), Some(&b"2"[..]));
+        assert_eq!(definition_value(br#"ID=a,Description=",IDX=9">"#, b"IDX="), None);
+    }
 }

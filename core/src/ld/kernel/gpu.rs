@@ -7,7 +7,7 @@ use seqlark_shaders::ld_candidates::{self, Found, GROUP_SIDE, Params, STEP_WORDS
 
 use super::transposed::STRIP_WIDTH;
 use crate::{
-    error::Result,
+    error::{Code, Error, Result},
     gpu::{Buffer, Dispatch, Gpu, Pipeline},
     ld::{
         block::{Block, Candidate},
@@ -21,6 +21,10 @@ const _: () = assert!(ld_candidates::STRIP_WIDTH == STRIP_WIDTH);
 
 /// The counter at the start of the shader's output.
 const COUNT_BYTES: u64 = 4;
+
+/// An invocation's steps, over all pairs of levels. Each takes up to seven turns of a loop, and
+/// llvmpipe silently stops its loops at 65,535.
+const MOST_SOFTWARE_STEPS: u32 = 1 << 13;
 
 pub struct Resources {
     pipeline: Pipeline,
@@ -144,6 +148,11 @@ fn submit(
         let limits: Vec<_> = limits.iter().map(|limits| [limits.below, limits.from]).collect();
         let place = resources.upload(gpu, tile)?;
         let UploadedTile { matrix, columns, .. } = &resources.tiles[place];
+        let steps = rows.levels * matrix.levels * rows.steps.min(matrix.steps);
+        if steps > MOST_SOFTWARE_STEPS && !gpu.is_hardware() {
+            let cause = "a software adapter cannot sum so many samples at this ploidy";
+            return Err(Error::new(Code::Gpu, cause));
+        }
         let params = Params {
             row_levels: rows.levels,
             row_steps: rows.steps,

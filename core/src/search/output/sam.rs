@@ -26,6 +26,9 @@ const SECONDARY: u64 = 256;
 const SUPPLEMENTARY: u64 = 2048;
 
 const LONGEST_NAME: usize = 254;
+/// SAM forbids these in a reference's name, but they make no record ambiguous, and the names of
+/// genes and stranded regions have them.
+const RESERVED: &[u8] = b"\\,\"`'()[]{}<>";
 
 /// SAM and VCF refer to sequences by their IDs alone.
 #[derive(Default)]
@@ -54,10 +57,16 @@ pub async fn header(
 ) -> Result<()> {
     let (mut ids, file) = (DistinctIds::default(), database.name.clone());
     output.write(b"@HD\tVN:1.6\tSO:unsorted\tGO:query\n".into())?;
+    let mut first_irregular = None;
     let list = async |Part { records, .. }| {
         let mut lines = Vec::new();
         for (title, letters) in records.titles.iter().zip(records.sequences.iter()) {
-            ids.add(engine, id(title), "SAM").map_err(|error| error.in_file(&file))?;
+            check_reference_name(id(title))
+                .and_then(|()| ids.add(engine, id(title), "SAM"))
+                .map_err(|error| error.in_file(&file))?;
+            if id(title).iter().any(|byte| !byte.is_ascii() || RESERVED.contains(byte)) {
+                first_irregular.get_or_insert_with(|| quoted(id(title)));
+            }
             lines.extend(
                 [b"@SQ\tSN:", id(title), format!("\tLN:{}\n", letters.len()).as_bytes()].concat(),
             );
@@ -65,7 +74,22 @@ pub async fn header(
         output.write(lines)
     };
     database.for_each(engine, list).await?;
+    if let Some(name) = first_irregular {
+        engine.warn(format!(
+            "strict readers of SAM refuse IDs such as {name}, which have a bracket, comma, quote, \
+             backslash or character outside ASCII; rename them in {file}, or write PAF"
+        ));
+    }
     output.write(format!("@PG\tID:seqlark\tPN:seqlark\tVN:{}\n", env!("CARGO_PKG_VERSION")).into())
+}
+
+/// In a record, `*` stands for no reference and `=` for the same one.
+fn check_reference_name(name: &[u8]) -> Result<()> {
+    if !matches!(name, [b'*' | b'=', ..]) {
+        return Ok(());
+    }
+    let cause = format!("SAM forbids the ID {}: it starts with * or =", quoted(name));
+    Err(Error::new(Code::UnsupportedFormat, cause).remedy("Rename it, or write PAF"))
 }
 
 pub(super) struct Placed<'h> {
