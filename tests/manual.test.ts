@@ -12,6 +12,7 @@ const NOT_RUN: [command: RegExp, reason: string][] = [
   [/^cargo test\b/, "it is the suite `native`"],
   [/npx vitest run\b/, "it starts these tests"],
   [/^cargo (build|install|package)\b/, "an optimised build takes minutes"],
+  [/^cargo fuzz\b/, "it runs for ten minutes"],
   [/\bbenches\/peers\//, "a benchmark takes minutes, and needs its peers"],
   [/^tar .*seqlark-/, "xtask.test.ts unpacks an archive of the debug binary"],
   [/\bnpm (pack|install)\b/, "tarball.test.ts packs, installs and serves the portal"],

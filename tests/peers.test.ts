@@ -127,7 +127,9 @@ const DATA = process.env.SEQLARK_TEST_DATA;
 function asBcftoolsReads(path: string): string {
   const header = readFileSync(path, "utf8").match(/^#.*\n/gm);
   const format = "%CHROM\t%POS\t%ID\t%REF\t%ALT\t.\t%FILTER\t.\tGT[\t%GT]\n";
-  return `${header?.join("")}${peer("bcftools query -f {} {}", format, path)}`;
+  const records = `${peer("bcftools query -f {} {}", format, path)}`;
+  // It prints dots for a record without GT.
+  return header?.join("") + records.replace(/\tGT((\t\.)+)$/gm, "\tDP$1");
 }
 
 /** A pack holds every allele of every call, and its phase. */

@@ -122,7 +122,9 @@ impl Files {
     fn refuse_target(&self, input: &Handle) -> io::Result<()> {
         let is_input = |target| Handle::from_path(target).is_ok_and(|target| target == *input);
         if self.targets.borrow().iter().any(is_input) || self.streams.borrow().contains(input) {
-            return Err(io::Error::other("an output of this run would overwrite it"));
+            return Err(io::Error::other(
+                "an output of this run would overwrite it. Give that another name",
+            ));
         }
         Ok(())
     }

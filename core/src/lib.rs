@@ -2,6 +2,28 @@
 //!
 //! A [`Command`] holds the options. A [`Host`] supplies inputs and outputs by name.
 //!
+//! # Search
+//!
+//! ```
+//! use seqlark_core::{Command, MemoryStorage};
+//!
+//! let files = MemoryStorage::default();
+//! files.insert("query.fa", ">q\nMKVLAAGIVGLLLAWCHWYWCHWFEEKPQRSTND\n");
+//! files.insert("proteins.fa", ">s\nMKVLAAGIVGLLLAWCHWYWCHWFEEKPQRSTND\n");
+//! let options = serde_json::json!({
+//!     "query": "query.fa",
+//!     "database": "proteins.fa",
+//!     "outfmt": "6 qseqid sseqid pident length",
+//!     "output": "hits.tsv",
+//! });
+//! pollster::block_on(Command::named("search", options)?.run(&files))?;
+//!
+//! assert_eq!(files.get("hits.tsv").unwrap()[..], *b"q\ts\t100.000\t34\n");
+//! # Ok::<(), seqlark_core::Error>(())
+//! ```
+//!
+//! # Linkage disequilibrium
+//!
 //! ```
 //! use seqlark_core::{Command, MemoryStorage};
 //!
@@ -12,6 +34,38 @@
 //!
 //! assert_eq!(report.records.used, 2);
 //! assert!(files.get("ld.tsv").unwrap().ends_with(b"alignment\t1\t.\talignment\t2\t.\t1\n"));
+//! # Ok::<(), seqlark_core::Error>(())
+//! ```
+//!
+//! # Differential methylation
+//!
+//! ```
+//! use seqlark_core::{Command, MemoryStorage};
+//!
+//! let files = MemoryStorage::default();
+//! files.insert("counts.txt", "a b c d\nchr1:10:+:CpG 20 2 20 2 20 18 20 18\n");
+//! files.insert("design.csv", "sample,group\na,control\nb,control\nc,treated\nd,treated\n");
+//! let options =
+//!     serde_json::json!({ "input": "counts.txt", "design": "design.csv", "output": "sites.tsv" });
+//! pollster::block_on(Command::named("methyl test", options)?.run(&files))?;
+//!
+//! // The effect, and the levels of the treated samples and of the controls.
+//! let table = files.get("sites.tsv").unwrap();
+//! assert!(String::from_utf8_lossy(&table).contains("\t0.8\t0.9\t0.1\t"));
+//! # Ok::<(), seqlark_core::Error>(())
+//! ```
+//!
+//! # Distances and trees
+//!
+//! ```
+//! use seqlark_core::{Command, MemoryStorage};
+//!
+//! let files = MemoryStorage::default();
+//! files.insert("twins.fa", ">a\nACGTTGCAAGGCTTAACC\n>b\nACGTTGCAAGGCTTAACC\n");
+//! let options = serde_json::json!({ "input": "twins.fa", "output": "distances.tsv" });
+//! pollster::block_on(Command::named("dist", options)?.run(&files))?;
+//!
+//! assert_eq!(files.get("distances.tsv").unwrap()[..], *b"\ta\tb\na\t0\t0\nb\t0\t0\n");
 //! # Ok::<(), seqlark_core::Error>(())
 //! ```
 #![warn(missing_docs)]

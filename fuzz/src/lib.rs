@@ -80,6 +80,7 @@ fn mend_checksums(file: &mut [u8]) -> Option<()> {
         let checksum = crc32fast::hash(chunks.split_off(..number(entry))?);
         entry[4..].copy_from_slice(&checksum.to_le_bytes());
     }
-    trailer[4..8].copy_from_slice(&crc32fast::hash(&[&header[..], directory].concat()).to_le_bytes());
+    trailer[4..8]
+        .copy_from_slice(&crc32fast::hash(&[&header[..], directory].concat()).to_le_bytes());
     Some(())
 }

@@ -105,6 +105,7 @@ impl Runner<'_> {
         match suite {
             Suite::RustLint => {
                 cmd!(sh, "cargo fmt --all --check").run()?;
+                cmd!(sh, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
                 let all = ["--workspace", "--all-targets", "--all-features"];
                 cmd!(sh, "cargo clippy --locked {all...} -- --deny warnings").run()?;
                 // What users build by default, without MPI.

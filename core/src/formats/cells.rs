@@ -8,8 +8,11 @@ const SEPARATORS: [u8; 3] = *b"\t;,";
 /// `None` is white space.
 pub type Separator = Option<u8>;
 
+/// Marks within quotes do not count.
 pub fn separator_of(line: &str) -> Separator {
-    SEPARATORS.into_iter().find(|&mark| line.contains(char::from(mark)))
+    let step = if line.matches('"').count().is_multiple_of(2) { 2 } else { 1 };
+    let outside = line.split('"').step_by(step);
+    SEPARATORS.into_iter().find(|&mark| outside.clone().any(|part| part.contains(char::from(mark))))
 }
 
 /// That of most of the lines.
@@ -22,6 +25,18 @@ pub fn usual_separator<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Sepa
 /// Whether a line has nothing but what a spreadsheet writes for an empty row.
 pub fn is_empty_row(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
+}
+
+/// A spreadsheet's error starts with the same mark, but stands where an entry should.
+pub fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 6] = ["N/A", "REF!", "VALUE!", "NAME?", "DIV/0!", "NUM!"];
+    let rest = line.trim_start_matches('"').strip_prefix('#');
+    rest.is_some_and(|rest| !ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
+/// Whether a cell is empty, or says so.
+pub fn is_missing(cell: &str) -> bool {
+    ["", "NA", "#NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."].contains(&cell)
 }
 
 /// A heading in lower case, without spaces or punctuation.
@@ -53,7 +68,7 @@ fn unquoted(piece: &str) -> Option<Cow<'_, str>> {
 }
 
 /// Without the apostrophe that keeps a spreadsheet from taking a name for a formula.
-fn unguarded(cell: &str) -> &str {
+pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
 }
 

@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, collections::HashMap};
 
 use super::{
-    cells::{Separator, separator_of, split},
+    cells::{Separator, is_comment, separator_of, split},
     list::{List, MOST_TITLE_LINES},
     number::{parse_decimal, parse_whole},
 };
@@ -42,7 +42,9 @@ impl Columns {
             separator,
             contig: find(|name| name.starts_with("chr")),
             position: find(|name| name.contains("pos") && !name.contains("cm") || name == "bp")?,
-            centimorgans: find(|name| name.contains("cm") && !name.contains("/mb"))?,
+            centimorgans: find(|name| {
+                name.contains("cm") && !name.contains("mb") && !name.contains("rate")
+            })?,
         })
     }
 
@@ -65,7 +67,7 @@ impl GeneticMap {
             top.filter_map(|(above, line)| Some((above, Columns::from_header(line)?))).last();
         list.note_titles(engine, header.as_ref().map_or(0, |(above, _)| *above));
         let (start, columns) = header.map_or((0, PLINK_COLUMNS), |(above, of)| (above + 1, of));
-        let lines = list.lines().skip(start).filter(|(_, line)| !line.starts_with('#'));
+        let lines = list.lines().skip(start).filter(|(_, line)| !is_comment(line));
         let mut contigs = HashMap::<_, Points>::new();
         for (place, line) in lines {
             let fault = |cause: &str| Error::malformed(cause).in_file(name).at(place);

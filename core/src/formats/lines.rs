@@ -36,7 +36,7 @@ pub struct LineFile {
     /// The bytes before it.
     handed_out: u64,
     has_more: bool,
-    /// What separates the fields in place of white space.
+    /// What separates the fields, if it is no white space or they may be quoted.
     separator: Option<u8>,
 }
 
@@ -137,7 +137,9 @@ impl LineFile {
         // bedMethyl has commas within its fields, which may be separated by spaces.
         let is_spaced =
             rows.iter().all(|row| fields(row).filter(|f| !f.ends_with(b",")).count() > 5);
-        let separator = separator.filter(|_| !is_spaced);
+        // R quotes text whatever it separates with.
+        let has_quotes = rows.iter().any(|row| fields(row).any(|field| field.starts_with(b"\"")));
+        let separator = separator.filter(|_| !is_spaced).or(has_quotes.then_some(b'\t'));
         Ok(Self { separator, ..file })
     }
 
@@ -147,7 +149,7 @@ impl LineFile {
             match *byte {
                 b'"' => *byte = b' ',
                 mark if mark == separator => *byte = b'\t',
-                b',' => *byte = b'.',
+                b',' if separator == b';' => *byte = b'.',
                 _ => {}
             }
         }

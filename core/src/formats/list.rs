@@ -1,7 +1,7 @@
 //! Text files that are held whole, with one entry a line, such as sample lists and task lists.
 
 use super::{
-    cells::{is_empty_row, plain_heading},
+    cells::{cells, is_comment, is_empty_row, plain_heading, separator_of},
     foreign,
     lines::{BYTE_ORDER_MARK, Lines},
     names::last_part,
@@ -9,12 +9,14 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    error::{Error, Place, Result},
+    error::{Error, Place, Result, quoted},
     io::ChunkReader,
 };
 
 /// How far down a header is looked for.
 pub const MOST_TITLE_LINES: usize = 50;
+/// What R writes above a vector.
+pub const VECTOR_HEADING: &str = "x";
 const MOST_BYTES: usize = 512 << 20;
 
 pub type Line<'l> = (Place, &'l str);
@@ -22,6 +24,12 @@ pub type Line<'l> = (Place, &'l str);
 pub struct List {
     name: String,
     text: String,
+}
+
+/// A list's lines below its header, if it has one.
+pub struct Entries<'l> {
+    header: Option<&'l str>,
+    pub lines: Vec<Line<'l>>,
 }
 
 /// All the content of a file that accompanies the main input.
@@ -76,10 +84,9 @@ impl List {
         engine: &Engine<'_>,
         headings: &[&str],
         is_data: impl Fn(&str) -> bool,
-    ) -> Result<Vec<Line<'_>>> {
+    ) -> Result<Entries<'_>> {
         let fits = self.check_room(engine, 200 * self.lines().count() as u64);
         let lines = fits.map(|()| self.lines().map(|(place, line)| (place, line.trim())))?;
-        let is_comment = |line: &str| line.trim_start_matches('"').starts_with('#');
         let is_header = |line: &str| {
             let words = line.split([' ', '\t', ',', ';', '"']);
             let mut cells = words.chain(line.split(['\t', ',', ';', '"']));
@@ -91,7 +98,17 @@ impl List {
         let above = header.map_or(0, |(above, _)| above);
         self.note_titles(engine, lines.clone().take(above).filter(|l| !is_comment(l.1)).count());
         let below = lines.skip(header.map_or(0, |_| above + 1));
-        Ok(below.filter(|(_, line)| !is_comment(line)).collect())
+        let header = header.map(|(_, (_, line))| line);
+        // It may rather be an entry, such as Sample 9.
+        let has_number = |line: &&str| line.split(' ').any(|word| word.parse::<u64>().is_ok());
+        if let Some(line) = header.filter(|line| !is_comment(line)).filter(has_number) {
+            engine.warn(format!(
+                "took {} for the header of {}",
+                quoted(line),
+                last_part(&self.name)
+            ));
+        }
+        Ok(Entries { header, lines: below.filter(|(_, line)| !is_comment(line)).collect() })
     }
 
     pub(super) fn check_room(&self, engine: &Engine<'_>, bytes: u64) -> Result<()> {
@@ -105,5 +122,20 @@ impl List {
             let (lines, name) = (counted(lines as u64, "line"), last_part(&self.name));
             engine.note_once(&format!("Passed over {lines} above the header of {name}"));
         }
+    }
+}
+
+impl Entries<'_> {
+    /// That of the first of these plain headings that the header has.
+    pub fn column(&self, headings: &[&str]) -> Option<usize> {
+        let (header, (_, first)) = (self.header?.trim_start_matches('#'), self.lines.first()?);
+        let (separator, width) = (separator_of(header), cells(first, separator_of(first)).len());
+        let header = cells(header, separator);
+        // R's write.table gives the rows' names no heading.
+        let row_names = usize::from(first.starts_with('"') && width == header.len() + 1);
+        let is_title = separator.is_none() && width != header.len() + row_names;
+        let find = |wanted: &&str| header.iter().position(|cell| plain_heading(cell) == *wanted);
+        Some(headings.iter().find_map(find)? + row_names)
+            .filter(|&column| !is_title && column < width)
     }
 }

@@ -2,9 +2,16 @@
 
 use std::collections::HashSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// For a format that cannot hold white space in a name.
 pub fn tidy(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join("_")
+}
+
+/// The same for labels that look alike, or differ only in case or by a last full stop.
+pub fn as_it_reads(label: &str) -> String {
+    String::from_iter(label.nfkc()).trim_end_matches('.').to_lowercase()
 }
 
 pub fn first_repeat(names: &[String]) -> Option<usize> {

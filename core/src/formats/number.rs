@@ -16,9 +16,12 @@ pub fn parse_integer(text: &[u8]) -> Option<u64> {
     })
 }
 
-/// Also as R and pandas write it: 1e+05, or 12.0.
+/// Also as R and pandas write it: 1e+05, or 12.0. Not 12.000, whose point may mark thousands.
 pub fn parse_whole(text: &str) -> Option<u64> {
-    let exact = |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number);
+    let may_group =
+        || matches!(text.strip_suffix(".000"), Some(whole) if whole.len() <= 3 && whole != "0");
+    let exact =
+        |number: &f64| number.fract() == 0.0 && (0.0..9e15).contains(number) && !may_group();
     parse_integer(text.as_bytes()).or_else(|| Some(text.parse().ok().filter(exact)? as u64))
 }
 

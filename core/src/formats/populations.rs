@@ -2,7 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{cells::plain_heading, number::counted, sheet::Sheet, variants::VariantFile};
+use super::{
+    cells::{is_missing, plain_heading},
+    names::as_it_reads,
+    number::counted,
+    sheet::{SAMPLE_HEADINGS, Sheet},
+    variants::VariantFile,
+};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
@@ -28,17 +34,23 @@ pub async fn read(
     };
     let known =
         |place: &usize| lines().filter(|(_, cells)| columns.contains_key(&*cells[*place])).count();
-    // The last of equals, as PLINK's individual follows its family.
-    let of_samples = (0..headings.len()).max_by_key(known).filter(|place| known(place) > 0);
-    let of_samples = of_samples.ok_or_else(|| {
-        Error::new(Code::NotFound, "the sheet names none of the input's samples").in_file(name)
-    })?;
-    let of_populations = match heading {
+    let headed = match heading {
         Some(heading) => sheet.find(&[&plain_heading(heading)]),
-        None => {
-            sheet.find(&HEADINGS).or((of_samples + 2 == headings.len()).then_some(of_samples + 1))
-        }
+        None => sheet.find(&HEADINGS),
     };
+    // Numbers in any column may equal the samples' names, so a heading decides first. Otherwise it
+    // is the last of equals, as PLINK's individual follows its family.
+    let of_samples = sheet.find(&SAMPLE_HEADINGS).filter(|place| known(place) > 0).or_else(|| {
+        let others = (0..headings.len()).filter(|&place| Some(place) != headed);
+        others.max_by_key(known).filter(|place| known(place) > 0)
+    });
+    let of_samples = of_samples.ok_or_else(|| {
+        Error::new(Code::NotFound, "the sheet names none of the input's samples")
+            .in_file(name)
+            .remedy("Give each sample's name and population on a line")
+    })?;
+    let is_pair = heading.is_none() && of_samples + 2 == headings.len();
+    let of_populations = headed.or(is_pair.then_some(of_samples + 1));
     let of_populations = of_populations.ok_or_else(|| {
         let columns: Vec<_> = headings.iter().take(8).map(quoted).collect();
         Error::new(Code::NotFound, "the column of the populations was not found")
@@ -46,12 +58,11 @@ pub async fn read(
             .remedy(format!("Give --population-column with one of {}", columns.join(", ")))
     })?;
     let (mut populations, mut placed) = (Vec::<(String, Vec<usize>)>::new(), HashSet::new());
+    let mut spellings = HashMap::new();
     // A sheet without a header has a sample on its first line, and one with a header does not.
     for (place, cells) in lines() {
         let (sample, population) = (&cells[of_samples], cells[of_populations].replace('\t', " "));
-        let Some(columns) =
-            columns.get(&**sample).filter(|_| !["", "NA", "#N/A", "."].contains(&&*population))
-        else {
+        let Some(columns) = columns.get(&**sample).filter(|_| !is_missing(&population)) else {
             continue;
         };
         if !placed.insert(sample) {
@@ -60,7 +71,16 @@ pub async fn read(
         }
         match populations.iter_mut().find(|(known, _)| *known == population) {
             Some((_, members)) => members.extend(columns),
-            None => populations.push((population, columns.clone())),
+            None => {
+                if let Some(alike) = spellings.insert(as_it_reads(&population), population.clone())
+                {
+                    let cause =
+                        format!("there is both {} and {}", quoted(alike), quoted(population));
+                    let error = Error::malformed(cause).in_file(name).at(place);
+                    return Err(error.remedy("Spell them alike, or name them clearly apart"));
+                }
+                populations.push((population, columns.clone()));
+            }
         }
     }
     populations.iter_mut().for_each(|(_, members)| members.sort_unstable());

@@ -4,7 +4,11 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use super::{cells::cells, list::List, number::parse_whole};
+use super::{
+    cells::{cells, separator_of},
+    list::List,
+    number::parse_whole,
+};
 use crate::{
     engine::Engine,
     error::{Error, Result, quoted},
@@ -12,8 +16,8 @@ use crate::{
 
 const WHOLE_CONTIG: RangeInclusive<u64> = 0..=u64::MAX;
 /// Not `chromosome`, which many bacteria's contig is named.
-const HEADINGS: [&str; 9] =
-    ["region", "regions", "region1", "regiona", "locus", "start", "start1", "chromstart", "task"];
+const REGION_HEADINGS: [&str; 5] = ["region", "regions", "region1", "regiona", "locus"];
+const START_HEADINGS: [&str; 3] = ["start", "start1", "chromstart"];
 
 /// `chrom`, `chrom:position`, `chrom:start-end` or `chrom:start-`, 1-based and inclusive.
 ///
@@ -90,18 +94,26 @@ pub async fn read_list(engine: &Engine<'_>, name: &str) -> Result<Vec<(Region, O
     let list = List::read(engine, name).await?;
     let has_range =
         |line: &str| parse_entry(line).is_some_and(|(first, _)| first.positions != WHOLE_CONTIG);
-    let entries = list.entries(engine, &HEADINGS, has_range)?;
+    let headings = [&REGION_HEADINGS[..], &START_HEADINGS, &["task"]].concat();
+    let entries = list.entries(engine, &headings, has_range)?;
+    let of_contigs = entries.column(&START_HEADINGS).map(|start| start.saturating_sub(1));
+    let first_column = of_contigs.or(entries.column(&REGION_HEADINGS)).unwrap_or(0);
     let is_data =
         |(_, line): &(_, &str)| !line.starts_with("track ") && !line.starts_with("browser ");
     let parse = |(place, line): (_, &str)| {
-        parse_entry(line).ok_or_else(|| {
+        let entry = match first_column {
+            0 => parse_entry(line),
+            _ => cells(line, separator_of(line)).get(first_column..).and_then(parse_cells),
+        };
+        entry.ok_or_else(|| {
             Error::malformed(format!("{} is not a region or a pair of regions", quoted(line)))
                 .remedy("Write chrom:start-end once or twice on each line, or BED's three columns")
                 .in_file(name)
                 .at(place)
         })
     };
-    let regions: Vec<_> = entries.into_iter().filter(is_data).map(parse).collect::<Result<_>>()?;
+    let regions: Vec<_> =
+        entries.lines.into_iter().filter(is_data).map(parse).collect::<Result<_>>()?;
     if regions.is_empty() {
         return Err(Error::malformed("the list holds no region")
             .in_file(name)
@@ -112,16 +124,19 @@ pub async fn read_list(engine: &Engine<'_>, name: &str) -> Result<Vec<(Region, O
 
 /// Commas may group digits, so they separate only where nothing else makes sense of the line.
 fn parse_entry(line: &str) -> Option<(Region, Option<Region>)> {
-    let region =
-        |cell: &str| cell.parse().ok().filter(|of: &Region| !of.contig().contains([',', ';']));
-    [None, Some(b';'), Some(b',')].into_iter().find_map(|separator| {
-        match &cells(line, separator)[..] {
-            [only] => Some((region(only)?, None)),
-            [first, second] => Some((region(first)?, Some(region(second)?))),
-            // BED's sixth column is a strand, so it never passes for BEDPE's second interval.
-            columns => Some((parse_interval(columns)?, parse_interval(&columns[3..]))),
-        }
-    })
+    [None, Some(b';'), Some(b',')].into_iter().find_map(|mark| parse_cells(&cells(line, mark)))
+}
+
+fn parse_cells(cells: &[String]) -> Option<(Region, Option<Region>)> {
+    let region = |cell: &str| {
+        cell.parse().ok().filter(|of: &Region| !of.contig().contains([',', ';', '\t', ' ']))
+    };
+    match cells {
+        [only] => Some((region(only)?, None)),
+        [first, second] => Some((region(first)?, Some(region(second)?))),
+        // BED's sixth column is a strand, so it never passes for BEDPE's second interval.
+        columns => Some((parse_interval(columns)?, parse_interval(&columns[3..]))),
+    }
 }
 
 fn parse_interval(columns: &[String]) -> Option<Region> {

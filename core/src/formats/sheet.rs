@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::{
-    cells::{cells, plain_heading, separator_of, usual_separator},
+    cells::{cells, is_comment, plain_heading, separator_of, split, usual_separator},
     list::{List, MOST_TITLE_LINES},
+    names::last_part,
     number::parse_decimal,
 };
 use crate::{
@@ -22,6 +23,8 @@ pub struct Sheet {
     /// The first is empty if the rows start with a name that has no heading.
     pub headings: Vec<String>,
     header_place: Place,
+    /// It is from a locale where a point may group thousands.
+    pub has_semicolons: bool,
     /// Each has a cell for every heading.
     pub rows: Vec<(Place, Vec<String>)>,
 }
@@ -31,13 +34,13 @@ impl Sheet {
     pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
         let list = List::read(engine, name).await?;
         list.check_room(engine, 200 * list.lines().count() as u64)?;
-        let mut lines = whole_rows(&list);
+        let mut lines = whole_rows(&list).map_err(|error| error.in_file(name))?;
         lines.retain(|(_, line)| !line.starts_with("# "));
         let widest = lines.iter().map(|(_, line)| line.split([' ', '\t', ',', ';']).count()).max();
         list.check_room(engine, 64 * widest.unwrap_or(0) as u64 * lines.len() as u64)?;
         let titles = count_titles(&lines);
         list.note_titles(engine, titles);
-        Self::parse(name, &lines[titles..]).map_err(|error| error.in_file(name))
+        Self::parse(engine, name, &lines[titles..]).map_err(|error| error.in_file(name))
     }
 
     pub fn with_distinct_headings(self) -> Result<Self> {
@@ -54,11 +57,12 @@ impl Sheet {
         wanted.iter().find_map(|wanted| headings.iter().position(|heading| heading == wanted))
     }
 
-    fn parse(name: &str, lines: &[Line]) -> Result<Self> {
+    fn parse(engine: &Engine<'_>, name: &str, lines: &[Line]) -> Result<Self> {
         let [(header_place, header), body @ ..] = lines else {
             return Err(Error::malformed("the file is empty").remedy("Check the step that made it"));
         };
-        let body = body.iter().filter(|(_, line)| !line.starts_with('#'));
+        let comments = body.iter().filter(|(_, line)| is_comment(line));
+        let body = body.iter().filter(|(_, line)| !is_comment(line));
         let has_tabs = usual_separator(body.clone().map(|(_, line)| &line[..])) == Some(b'\t');
         let separator = match separator_of(header) {
             Some(b'\t') if !has_tabs => None,
@@ -67,8 +71,12 @@ impl Sheet {
         };
         let mut headings = cells(header.trim_start_matches('#'), separator);
         let mut rows: Vec<_> = body.map(|(place, line)| (*place, cells(line, separator))).collect();
-        if rows.iter().filter(|(_, cells)| cells.len() > headings.len()).count() * 2 > rows.len() {
-            headings.insert(0, String::new());
+        head_every_column(&mut headings, split(header, separator).len(), &rows)
+            .map_err(|error| error.at(*header_place))?;
+        let mut hidden = comments.map(|(_, line)| cells(line, separator));
+        if let Some(row) = hidden.find(|row| row.len() == headings.len()) {
+            let (file, first) = (last_part(name), quoted(&row[0]));
+            engine.warn(format!("rows of {file} that start with #, such as {first}, are left out"));
         }
         for (place, cells) in &mut rows {
             if cells.len() > headings.len() {
@@ -86,16 +94,48 @@ impl Sheet {
         let margin = (0..headings.len().saturating_sub(1)).take_while(is_unused).count();
         headings.drain(..margin);
         rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..margin)));
-        Ok(Self { name: name.to_owned(), headings, header_place: *header_place, rows })
+        Ok(Self {
+            name: name.to_owned(),
+            headings,
+            header_place: *header_place,
+            has_semicolons: separator == Some(b';'),
+            rows,
+        })
     }
 }
 
+/// Rows may be wider than the headings because R puts names in front, or because of unheaded notes
+/// at the end. A spreadsheet then ends the header with empty cells, up to `header_width`.
+fn head_every_column(
+    headings: &mut Vec<String>,
+    header_width: usize,
+    rows: &[(Place, Vec<String>)],
+) -> Result<()> {
+    let widths = rows.iter().map(|(_, cells)| cells.len());
+    let are_wider = widths.clone().filter(|&width| width > headings.len()).count() * 2 > rows.len();
+    let starts_with_samples = headings.first().is_some_and(|first| is_sample_heading(first));
+    if header_width == headings.len() {
+        headings.splice(..0, are_wider.then(String::new));
+    } else if !are_wider || starts_with_samples {
+        let width = widths.max().unwrap_or(0).min(header_width).max(headings.len());
+        headings.resize(width, String::new());
+    } else {
+        let error = Error::malformed("either the first or the last column has no heading");
+        return Err(error.remedy("Give every column a heading"));
+    }
+    Ok(())
+}
+
+fn is_sample_heading(heading: &str) -> bool {
+    SAMPLE_HEADINGS.contains(&&plain_heading(heading)[..])
+}
+
 /// A quoted cell may hold line breaks.
-fn whole_rows(list: &List) -> Vec<Line> {
+fn whole_rows(list: &List) -> Result<Vec<Line>> {
     let (mut rows, mut is_open) = (Vec::<Line>::new(), false);
     for (place, line) in list.lines() {
         let flips = line.matches('"').count() % 2 == 1;
-        match rows.last_mut().filter(|(_, last)| is_open && last.len() < 1 << 16) {
+        match rows.last_mut().filter(|_| is_open) {
             Some((_, last)) => {
                 last.extend([" ", line]);
                 is_open = !flips;
@@ -108,7 +148,12 @@ fn whole_rows(list: &List) -> Vec<Line> {
             }
         }
     }
-    rows
+    match rows.last().filter(|_| is_open) {
+        Some((place, _)) => {
+            Err(Error::malformed("a quote is never closed").at(*place).remedy("Close or remove it"))
+        }
+        None => Ok(rows),
+    }
 }
 
 /// The lines above the header, which are all narrower than the table. A header that does not name
@@ -126,9 +171,7 @@ fn count_titles(lines: &[Line]) -> usize {
             && top[above].len() + spare >= table_width
             && top[above].iter().all(|cell| parse_decimal(cell, true).is_none())
     };
-    let names_samples = |above: &usize| {
-        top[*above].iter().any(|cell| SAMPLE_HEADINGS.contains(&&plain_heading(cell)[..]))
-    };
+    let names_samples = |above: &usize| top[*above].iter().any(|cell| is_sample_heading(cell));
     let named = (0..top.len()).find(|above| names_samples(above) && is_header(above, 0));
     let first_wide = top.iter().position(|cells| cells.len() + 1 >= table_width);
     named.or(first_wide.filter(|above| is_header(above, 1))).unwrap_or(0)

@@ -1,10 +1,8 @@
 //! A column of the sample sheet, as numbers or as levels.
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::{
     error::{Error, Result, quoted},
-    formats::sheet::Sheet,
+    formats::{cells::is_missing, names::as_it_reads, sheet::Sheet},
 };
 
 pub struct Factor {
@@ -29,24 +27,23 @@ impl Factor {
             let remedy = "Correct the cell, or leave the column out with --ignore-columns";
             Err(error.in_file(&sheet.name).at(sheet.rows[row].0).remedy(remedy))
         };
-        let is_missing =
-            |cell: &&str| ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."].contains(cell);
-        if let Some(row) = cells.iter().position(is_missing) {
+        if let Some(row) = cells.iter().position(|cell| is_missing(cell)) {
             return refuse(row, "has no value");
         }
         let number =
             |cell: &&str| cell.replace(',', ".").parse().ok().filter(|x: &f64| x.abs() < 1e100);
         let numbers: Vec<_> = cells.iter().map(number).collect();
+        let marks: &[char] = if sheet.has_semicolons { &[',', '.'] } else { &[','] };
         let may_group = |cell: &&str| {
-            cell.split_once(',').is_none_or(|(whole, rest)| rest.len() == 3 && whole != "0")
+            cell.split_once(marks).is_none_or(|(whole, rest)| rest.len() == 3 && whole != "0")
         };
         if let Some(row) =
-            cells.iter().position(|cell| cell.contains(',') && number(cell).is_some())
+            cells.iter().position(|cell| cell.contains(marks) && number(cell).is_some())
             && cells.iter().all(may_group)
         {
             return refuse(
                 row,
-                &format!("has {}, whose comma may mark decimals or thousands", quoted(cells[row])),
+                &format!("has {}, whose mark may be for decimals or thousands", quoted(cells[row])),
             );
         }
         let Some(text) = numbers.iter().position(Option::is_none) else {
@@ -54,20 +51,18 @@ impl Factor {
             return Ok(Self { name, values });
         };
         // Otherwise one slip of the keyboard would turn a covariate into a factor.
-        if numbers.iter().flatten().count() * 2 > cells.len()
+        if numbers.iter().flatten().count() * 2 >= cells.len()
             && distinct(numbers.iter().flatten().copied()).len() > 1
         {
             return refuse(text, &format!("is mostly numbers, but has {}", quoted(cells[text])));
         }
         // Levels that look alike or differ only in case are a slip too, but for AA, Aa and aa.
-        let plain =
-            |cell: &str| String::from_iter(cell.nfkc()).trim_end_matches('.').to_lowercase();
         let has_genotypes =
             cells.iter().any(|cell| matches!(cell.as_bytes(), [a, b] if a ^ b == 32));
         let (mut levels, mut of_rows) = (Vec::<String>::new(), Vec::new());
         for (row, &cell) in cells.iter().enumerate() {
-            let spelled = plain(cell);
-            let known = levels.iter().position(|level| plain(level) == spelled);
+            let spelled = as_it_reads(cell);
+            let known = levels.iter().position(|level| as_it_reads(level) == spelled);
             match known.map(|known| &levels[known]) {
                 Some(level) if level != cell && !has_genotypes => {
                     return refuse(

@@ -227,7 +227,9 @@ pub async fn read_text(
     let read = Read { file: name.clone(), counts: true };
     Stage::new(engine, read, texts(engine, file, part_bytes, true)).for_each(count).await?;
     if totals.sequences == 0 {
-        return Err(Error::malformed("the database holds no sequences").in_file(&name));
+        return Err(Error::malformed("the database holds no sequences")
+            .in_file(&name)
+            .remedy("Check the step that made it"));
     }
     Ok(totals)
 }

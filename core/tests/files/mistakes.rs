@@ -57,3 +57,64 @@ fn levels_that_only_look_alike_are_refused() {
     let message = job("design.csv").refusal(sheet).to_string();
     assert!(message.starts_with("design.csv, line 3"), "{message}");
 }
+
+#[test]
+fn populations_that_differ_by_a_slip_are_refused() {
+    for slip in ["North", "north.", "ｎorth"] {
+        let error =
+            job("populations.csv").refusal(text("populations.csv").replacen("north", slip, 1));
+        assert!(error.line() == Some(3) && error.to_string().contains(slip), "{error}");
+    }
+}
+
+#[test]
+fn a_point_that_may_mark_thousands_is_not_guessed_at() {
+    let job = job("tasks.tsv");
+    assert_eq!(job.refusal(text("tasks.tsv").replace("5000", "5.000")).line(), Some(2));
+    assert_eq!(
+        job.output(text("tasks.tsv").replace("5000", "5000.0")).unwrap(),
+        job.clean_output()
+    );
+}
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    for (name, line) in
+        [("keep.txt", "#N/A"), ("tasks.tsv", "#REF!\t0\t9"), ("design.csv", "#N/A,treated,5")]
+    {
+        let message = job(name).refusal(format!("{}{line}\n", text(name))).to_string();
+        assert!(message.contains(&line[..4]), "{message}");
+    }
+}
+
+#[test]
+fn what_could_be_read_in_two_ways_is_refused_at_its_line() {
+    let grouped = "sample;group;cells\nc1;a;950\nc2;a;1.200\nc3;a;800\nt1;b;7\nt2;b;8\nt3;b;9\n";
+    for (name, content, line, cause) in [
+        ("design.csv", "sample,group,note\nc1,a,\"low\nc2,a,\nt1,b,\n", 2, "never closed"),
+        ("design.csv", "batch,group,\nc1,x,a\nt1,x,b\n", 1, "first or the last column"),
+        ("design.csv", grouped, 3, "decimals or thousands"),
+        ("c2.bedGraph", "ref\t67\t68\t20\t4\t20\n", 1, "does not fit 4 of 24 reads"),
+    ] {
+        let error = job(name).refusal(content);
+        assert!(error.line() == Some(line) && error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn what_may_be_lost_data_gets_a_warning() {
+    let one_short = text("calls.fam").trim_end().rsplit_once('\n').unwrap().0;
+    for (job, content, warning) in [
+        (job("populations.csv"), text("populations.csv").replace("cy", "#3"), "such as \"#3\""),
+        (job("wanted.txt"), "rs2, rs4\n".into(), "only a line's first word"),
+        (job("keep.txt"), format!("Sample 9\n{}", text("keep.txt")), "took \"Sample 9\""),
+        (Job { sample: "calls.fam", ..job("calls.bim") }, one_short.into(), "more samples than"),
+    ] {
+        let report = job.run(&job.files(&SAMPLES, content.as_bytes()), 1.0).unwrap();
+        assert!(report.warnings.iter().any(|told| told.contains(warning)), "{:?}", report.warnings);
+    }
+    let clean = job("calls.bed");
+    assert!(
+        clean.run(&clean.files(&SAMPLES, sample("calls.bed")), 1.0).unwrap().warnings.is_empty()
+    );
+}

@@ -45,12 +45,12 @@ fn newick_quotes_a_name_that_has_its_marks() {
 #[test]
 fn csv_keeps_names_from_being_formulas_and_is_read_back() {
     let genomes =
-        text("genomes.fa").replace("g1", "=1+2").replace("g2", "a,\"b").replace("g3", "-x");
+        text("genomes.fa").replace("g1", "=1+2").replace("g2", "a,\";b").replace("g3", "-x");
     let files = run("dist", json!({ "input": "in", "output": "d.csv" }), &[("in", &genomes)]);
     let table = read(&files.unwrap(), "d.csv");
-    assert!(table.starts_with(",'=1+2,\"a,\"\"b\",'-x,g4\n'=1+2,0"), "{table}");
+    assert!(table.starts_with(",'=1+2,\"a,\"\";b\",'-x,g4\n'=1+2,0"), "{table}");
     let tree = read(&run("tree", json!({ "input": "in" }), &[("in", &table)]).unwrap(), "-");
-    assert!(["=1+2", "'a,\"b'", "-x:"].iter().all(|name| tree.contains(name)), "{tree}");
+    assert!(["=1+2", "'a,\";b'", "-x:"].iter().all(|name| tree.contains(name)), "{tree}");
     assert!(!tree.contains("''"), "{tree}");
 }
 

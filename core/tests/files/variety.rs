@@ -93,6 +93,11 @@ fn from_spreadsheets(table: &str) -> Vec<Variant> {
         ("a title", format!("Study 12 of 2019\n\n{table}")),
         ("a title in a row", format!("Study 12{empty_row}\n{empty_row}\n{table}")),
         ("empty rows", format!("{header}\n{empty_row}\n{body}{empty_row}\n{empty_row}\n")),
+        ("R's row names", {
+            let rows =
+                (1..).zip(body.lines()).map(|(number, line)| format!("\"{number}\",{line}\n"));
+            format!("\"\",{header}\n{}", String::from_iter(rows))
+        }),
         ("empty columns", by_line(&|line| format!("{line},,"))),
         ("a hint of the separator", format!("sep=;\n{}", table.replace(',', ";"))),
         ("headings in upper case", format!("{}\n{body}", header.to_uppercase())),
@@ -122,9 +127,18 @@ fn sheets_and_lists_are_read_as_spreadsheets_save_them() {
 fn a_table_of_counts_may_have_been_saved_as_csv() {
     let check = |name: &str| {
         let variants = [",", ";"].map(|mark| (mark, text(name).replace('\t', mark).into()));
-        differences(job(name), variants)
+        let quoted =
+            text(name).lines().map(|line| format!("\"{}\"\n", line.replace('\t', "\"\t\"")));
+        let quoted = ("tabs and quotes", String::from_iter(quoted).into());
+        differences(job(name), variants.into_iter().chain([quoted]))
     };
     assert_none(["c1.cov", "t3.methylkit", "counts.tsv"].into_iter().flat_map(check).collect());
+}
+
+#[test]
+fn a_matrix_may_start_with_a_semicolon() {
+    let table = text("distances.csv").replace(',', ";").replace('.', ",");
+    assert_none(differences(job("distances.csv"), [("semicolons", table.into())]));
 }
 
 #[test]
@@ -132,4 +146,43 @@ fn an_alignment_of_rna_equals_its_dna() {
     let job = job("genomes.fa");
     let rna = text(job.sample).replace('T', "U");
     assert_eq!(job.output(rna).unwrap(), job.clean_output());
+}
+
+#[test]
+fn other_columns_and_lines_are_not_taken_for_the_data() {
+    let appended = |name: &str, heading: &str, cell: &str| {
+        text(name).replace('\n', &format!(",{cell}\n")).replacen(
+            &format!(",{cell}\n"),
+            &format!(",{heading}\n"),
+            1,
+        )
+    };
+    let (header, rows) = text("trait.csv").split_once('\n').unwrap();
+    let tests = format!(
+        "{header},TEST\n{},AGE\n{}",
+        rows.lines().next().unwrap(),
+        rows.replace('\n', ",ADD\n")
+    );
+    let map = text("map.tsv")
+        .replace("position\t", "Position.bp.\tRate.cM.Mb.\t")
+        .replace("0\t", "0\t9\t");
+    let cases = [
+        ("populations.csv", "unheaded notes", appended("populations.csv", "", "F")),
+        ("populations.csv", "the names of parents", appended("populations.csv", "parent", "ana")),
+        ("design.csv", "unheaded notes", appended("design.csv", "", "checked")),
+        ("trait.csv", "a covariate's row first", tests),
+        ("trait.csv", "a title like a header", format!("SNPs, by position\n{}", text("trait.csv"))),
+        ("map.tsv", "a column of rates", map),
+        ("wanted.txt", "a title", format!("Top SNPs\n{}", text("wanted.txt"))),
+        ("wanted.txt", "genes first", "gene,SNP\nA1,rs2\nA2,1:4000\nA3,rs7\n".into()),
+        (
+            "wanted.txt",
+            "R's write.table",
+            "\"x\"\n\"1\" \"rs2\"\n\"2\" \"1:4000\"\n\"3\" \"rs7\"\n".into(),
+        ),
+        ("calls.fam", "a header", format!("#FID IID PAT MAT SEX PHENO\n{}", text("calls.fam"))),
+    ];
+    let check =
+        |(name, how, content): (_, _, String)| differences(job(name), [(how, content.into())]);
+    assert_none(cases.into_iter().flat_map(check).collect());
 }

@@ -8,9 +8,8 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     formats::{
-        list::List,
         region::Region,
-        summary_statistics::{Named, Need},
+        summary_statistics::{Named, Need, read_variant_list},
     },
     ld::{
         EstimatorChoice, Window,
@@ -322,19 +321,12 @@ impl Analysis for LdProxies {
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
-        let list = match &self.variant_list {
-            Some(list) => Some(List::read(engine, list).await?),
-            None => None,
+        let listed = match &self.variant_list {
+            Some(list) => read_variant_list(engine, list).await?,
+            None => Vec::new(),
         };
-        let has_digits = |line: &str| line.contains(|c: char| c.is_ascii_digit());
-        let headings = ["variant", "variants", "variantid", "snp", "snps", "rsid", "id"];
-        let listed = list.as_ref().map(|list| list.entries(engine, &headings, has_digits));
-        let listed = listed.transpose()?.into_iter().flatten().map(|(_, line)| line);
-        let lines = self.variants.iter().map(String::as_str).chain(listed);
-        let names = lines.filter_map(|line| {
-            line.split([' ', '\t', ',', ';', '"']).find(|word| !word.is_empty())
-        });
-        let queries = Named::of_list(names);
+        let names = self.variants.iter().chain(&listed).map(|name| name.trim());
+        let queries = Named::of_list(names.filter(|name| !name.is_empty()));
         if queries.len() == 0 {
             return Err(Error::usage("the list names no variant"));
         }

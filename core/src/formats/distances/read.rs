@@ -168,7 +168,10 @@ impl Reader {
 
     fn take(&mut self, name: Option<String>, values: &[String]) -> Result<()> {
         if let Some(name) = name {
-            let too_many = || Error::malformed("the matrix has more rows than its first line says");
+            let too_many = || {
+                Error::malformed("the matrix has more rows than its first line says")
+                    .remedy("Correct that line")
+            };
             let expected = self.matrix.names.get_mut(self.rows).ok_or_else(too_many)?;
             if !self.is_phylip && *expected != name {
                 let cause =
@@ -188,7 +191,7 @@ impl Reader {
         if count > self.width() || (count < self.width() && !self.is_phylip) {
             let cause =
                 format!("the row has {}, not {}", counted(count as u64, "distance"), self.width());
-            return Err(Error::malformed(cause));
+            return Err(Error::malformed(cause).remedy("Give a square or a lower triangle"));
         }
         values.iter().try_for_each(|text| self.take_value(text))
     }

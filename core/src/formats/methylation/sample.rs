@@ -7,7 +7,10 @@ use super::{
 };
 use crate::{
     error::{Error, Result, quoted},
-    formats::lines::{Text, fields},
+    formats::{
+        lines::{Text, fields},
+        number::parse_integer,
+    },
 };
 
 /// The layout of a sample's file.
@@ -164,9 +167,11 @@ impl SampleFormat {
     fn parse_line(self, line: &[u8]) -> Result<Option<(&[u8], Call)>> {
         let (contig, at, counts, strand, context) = match self {
             Self::BismarkCov | Self::Bedgraph => {
-                let [contig, start, end, _, some, rest] = self.columns(line)?;
+                let [contig, start, end, percent, some, rest] = self.columns(line)?;
                 let (at, is_merged) = self.interval(start, end)?;
-                (contig, at, sum(some, rest)?, is_merged.then_some(Strand::Plus), None)
+                let counts = sum(some, rest)?;
+                check_percent(percent, counts)?;
+                (contig, at, counts, is_merged.then_some(Strand::Plus), None)
             }
             Self::BismarkReport => {
                 let [contig, at, sign, some, rest, context] = self.columns(line)?;
@@ -268,6 +273,20 @@ fn sum(methylated: &[u8], unmethylated: &[u8]) -> Result<[u32; 2]> {
         return Err(Error::malformed(format!("the site has over {MOST_READS} reads")));
     }
     Ok([some + rest, some])
+}
+
+/// It shows that the counts are the expected ones. One below 2 may be a share of 1, and passes.
+fn check_percent(percent: &[u8], [all, some]: [u32; 2]) -> Result<()> {
+    let whole = parse_integer(percent.split(|&byte| byte == b'.').next().unwrap_or_default());
+    let (all, some) = (u64::from(all), u64::from(some));
+    if let Some(whole @ 2..=100) = whole
+        && (whole * all).abs_diff(100 * some) > all
+    {
+        let cause = format!("{} percent does not fit {some} of {all} reads", quoted(percent));
+        return Err(Error::malformed(cause)
+            .remedy("End the line with the methylated reads, and then the unmethylated ones"));
+    }
+    Ok(())
 }
 
 fn share(all: &[u8], level: &[u8], whole: f64) -> Result<[u32; 2]> {

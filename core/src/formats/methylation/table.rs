@@ -4,6 +4,7 @@ use super::{Sites, position, reads, too_many_methylated, wrong_width};
 use crate::{
     error::{Code, Error, Place, Result, quoted},
     formats::{
+        cells::unguarded,
         lines::{LineFile, Text, fields},
         number::push_integer,
     },
@@ -30,7 +31,10 @@ pub async fn read_samples(file: &mut LineFile) -> Result<Vec<String>> {
         let text = file.next(1).await?.ok_or_else(|| refuse("the file is empty", 1))?;
         if let Some((number, line)) = text.lines().next() {
             let names = fields(line).map(String::from_utf8_lossy);
-            break (number, names.map(|n| n.trim_matches('"').to_owned()).collect::<Vec<_>>());
+            break (
+                number,
+                names.map(|n| unguarded(n.trim_matches('"')).to_owned()).collect::<Vec<_>>(),
+            );
         }
     };
     if key(samples[0].as_bytes()).is_some() {

@@ -41,9 +41,10 @@ impl SequenceFile {
         chunks.fill(&mut start, 1 << 16).await?;
         chunks.rewind();
         let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start);
-        // A table may start with an empty corner.
-        Ok(!start.starts_with(b"\t")
-            && matches!(start.trim_ascii_start(), [] | [b'>' | b'@' | b';', ..]))
+        // A table may start with an empty corner, and old FASTA with a comment after a semicolon.
+        let has_corner =
+            start.starts_with(b"\t") || start.starts_with(b";") && !start.contains(&b'>');
+        Ok(!has_corner && matches!(start.trim_ascii_start(), [] | [b'>' | b'@' | b';', ..]))
     }
 
     pub async fn new(chunks: ChunkReader) -> Result<Self> {

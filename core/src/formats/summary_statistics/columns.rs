@@ -5,8 +5,8 @@ use super::{Mention, Need};
 use crate::{
     error::{Code, Error, Result, quoted},
     formats::{
-        cells::{cells, is_empty_row, plain_heading, separator_of, split},
-        number::parse_whole,
+        cells::{cells, is_comment, is_empty_row, is_missing, plain_heading, separator_of, split},
+        number::{counted, parse_whole},
     },
 };
 
@@ -108,14 +108,14 @@ impl Columns {
     /// Passes on a line's row with its test, unless the line is empty.
     pub fn parse(&self, line: &str, take: impl FnOnce(Mention<'_>, &str)) -> Result<()> {
         let cells = split(line, self.separator);
-        if is_empty_row(line) || line.starts_with('#') || cells == self.headings {
+        if is_empty_row(line) || is_comment(line) || cells == self.headings {
             return Ok(());
         }
         let is_shifted = cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty());
         if is_shifted || cells.len() < self.headings.len() {
             let cause = format!(
-                "the line has {} cells, and the header {}",
-                cells.len(),
+                "the line has {}, and the header {}",
+                counted(cells.len() as u64, "cell"),
                 self.headings.len()
             );
             return Err(Error::malformed(cause)
@@ -123,7 +123,7 @@ impl Columns {
         }
         let cell = |place: Option<usize>| {
             let cell = place.map_or("", |place| &cells[place]);
-            if ["NA", "#NA", "N/A", "#N/A", "nan", "NaN", "."].contains(&cell) { "" } else { cell }
+            if is_missing(cell) { "" } else { cell }
         };
         let (id, effect) = (cell(self.id), cell(self.effect));
         let other =

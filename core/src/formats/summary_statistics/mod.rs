@@ -1,8 +1,10 @@
 //! Variants that a user names: the rows of GWAS summary statistics, or a plain list.
 
 mod columns;
+mod list;
 
 use columns::Columns;
+pub use list::read_variant_list;
 
 use super::{
     lines::LineFile,
@@ -11,11 +13,13 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    error::{Error, Result},
+    error::{Error, Place, Result},
 };
 
 /// How far down the header is looked for.
 const MOST_LINES_ABOVE_HEADER: u64 = 1000;
+/// The `TEST` of a variant's own effect. Without it, the first row's is taken.
+const ADDITIVE: &str = "ADD";
 
 /// What a job needs of the columns, beside a way to tell the variants.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,23 +121,38 @@ impl Named {
     ) -> Result<Self> {
         let (mut file, mut named) = (LineFile::open(engine, name).await?, Self::default());
         let (mut columns, mut test, mut number, mut other_tests) = (None, None, 0, 0);
+        // A title may look like a header that lacks a column.
+        let mut first_fault = None;
+        let no_header =
+            |fault: Option<Error>| fault.unwrap_or_else(Columns::not_found).in_file(name);
         while let Some(text) = file.next(1 << 20).await? {
-            text.parse(name, |line_number, line| {
+            let parsed = text.parse(name, |line_number, line| {
                 let line = String::from_utf8_lossy(line);
                 let Some(columns) = &columns else {
-                    columns = Columns::of_header(&line, need)?;
+                    match Columns::of_header(&line, need) {
+                        Ok(found) => columns = found,
+                        Err(fault) => {
+                            _ = first_fault.get_or_insert(fault.at(Place::Line(line_number)))
+                        }
+                    }
                     let is_lost = columns.is_none() && line_number > MOST_LINES_ABOVE_HEADER;
                     return if is_lost { Err(Columns::not_found()) } else { Ok(()) };
                 };
                 columns.parse(&line, |mention, of_test| {
                     number += 1;
                     // PLINK and REGENIE can give a variant further rows, for covariates.
+                    if of_test == ADDITIVE && test.as_deref() != Some(ADDITIVE) {
+                        (named, test, other_tests) = (Self::default(), None, u64::from(number) - 1);
+                    }
                     if test.get_or_insert_with(|| of_test.to_owned()) != of_test {
                         other_tests += 1;
                     } else if region.is_none_or(|region| mention.may_lie_in(region)) {
                         named.push(Mention { number, ..mention });
                     }
                 })
+            });
+            parsed.map_err(|error| {
+                if columns.is_some() { error } else { no_header(first_fault.take()) }
             })?;
             // Matching takes about this much for each row.
             let bytes = named.text.len() as u64 + 200 * named.rows.len() as u64;
@@ -145,9 +164,11 @@ impl Named {
             engine.set_progress("reading", file.fraction_read());
             engine.checkpoint().await?;
         }
-        let columns = columns.ok_or_else(|| Columns::not_found().in_file(name))?;
+        let columns = columns.ok_or_else(|| no_header(first_fault))?;
         if number == 0 {
-            return Err(Error::malformed("there are no rows below the header").in_file(name));
+            return Err(Error::malformed("there are no rows below the header")
+                .in_file(name)
+                .remedy("Check the step that made it"));
         }
         engine.note(format!("Read the summary statistics by their columns {}", columns.describe()));
         if other_tests > 0 {

@@ -54,7 +54,9 @@ pub async fn open_companions(engine: &Engine<'_>, bed: &str) -> Result<(Bim, Hea
         columns.next().zip(columns.next()).ok_or_else(fault)
     };
     let list = List::read(engine, &fam).await?;
-    let (families, samples) = list.lines().map(sample).collect::<Result<_>>()?;
+    let is_comment = |line: &str| ["#FID", "##", "# "].iter().any(|start| line.starts_with(start));
+    let lines = list.lines().filter(|(_, line)| !is_comment(line));
+    let (families, samples) = lines.map(sample).collect::<Result<_>>()?;
     let header = Header { samples, families, contigs: Vec::new() };
     Ok((Bim { chunks: variants, known: (0, 0), has_centimorgans }, header))
 }
@@ -68,6 +70,7 @@ pub async fn read<V: Visitor>(
     mut consume: impl Consumer<V::Item>,
 ) -> Result<()> {
     let row_bytes = decoder.samples.in_file().div_ceil(4);
+    let padding = 0xff_u8.unbounded_shl(2 * (decoder.samples.in_file() + 4 - 4 * row_bytes) as u32);
     let rows_wanted = (decoder.chunk_bytes(engine) / (4 * row_bytes + 64)).max(1);
     let (bim_name, has_centimorgans) = (bim.name().to_owned(), *has_centimorgans);
     if numbers.is_empty() {
@@ -99,6 +102,9 @@ pub async fn read<V: Visitor>(
             }
             let later = rows.split_off(length);
             let rows = std::mem::replace(&mut rows, later);
+            if rows.chunks(row_bytes).any(|row| row[row_bytes - 1] & padding != 0) {
+                engine.warn("the .bed seems to have more samples than its .fam lists".into());
+            }
             outlet.send(Block { lines, rows, fraction_read: bed.fraction_read() }).await;
         }
         Ok(())

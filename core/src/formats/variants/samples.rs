@@ -8,7 +8,7 @@ use crate::{
     error::{Code, Error, Result, quoted},
     formats::{
         cells::{cells, separator_of, usual_separator},
-        list::List,
+        list::{List, VECTOR_HEADING},
         sheet::SAMPLE_HEADINGS,
     },
 };
@@ -39,7 +39,8 @@ impl Samples {
         let names_one = |line: &str| {
             is_sample(line) || cells(line, separator_of(line)).iter().any(|cell| is_sample(cell))
         };
-        let entries = list.entries(engine, &SAMPLE_HEADINGS, names_one)?;
+        let headings = [&SAMPLE_HEADINGS[..], &[VECTOR_HEADING]].concat();
+        let entries = list.entries(engine, &headings, names_one)?.lines;
         if entries.is_empty() {
             let error = Error::malformed("the list names no sample").in_file(name);
             return Err(error.remedy("List one name a line"));

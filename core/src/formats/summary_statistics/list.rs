@@ -1,0 +1,34 @@
+//! A plain list of variants, or a table with a column of them.
+
+use crate::{
+    engine::Engine,
+    error::{Result, quoted},
+    formats::{
+        cells::{cells, separator_of},
+        list::{Line, List, VECTOR_HEADING},
+        names::last_part,
+    },
+};
+
+const HEADINGS: [&str; 8] =
+    ["variant", "variants", "variantid", "snp", "snps", "rsid", "id", VECTOR_HEADING];
+
+/// Without a header, each line's first word is the name.
+pub async fn read_variant_list(engine: &Engine<'_>, name: &str) -> Result<Vec<String>> {
+    let list = List::read(engine, name).await?;
+    let has_digits = |line: &str| line.contains(|c: char| c.is_ascii_digit());
+    let entries = list.entries(engine, &HEADINGS, has_digits)?;
+    if let Some(column) = entries.column(&HEADINGS) {
+        let cell = |(_, line): &Line| cells(line, separator_of(line)).into_iter().nth(column);
+        return Ok(entries.lines.iter().filter_map(cell).collect());
+    }
+    if let Some((_, line)) = entries.lines.iter().find(|(_, line)| words(line).count() > 1) {
+        let (file, line) = (last_part(name), quoted(line));
+        engine.warn(format!("only a line's first word is read from {file}, which has {line}"));
+    }
+    Ok(entries.lines.iter().filter_map(|(_, line)| words(line).next()).map(str::to_owned).collect())
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty())
+}
