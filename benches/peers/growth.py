@@ -107,7 +107,8 @@ def methyl_jobs(bench: Bench) -> list[Job]:
         if name in ("test", "dmr"):
             return ["methyl", name, *study]
         if name == "table":
-            return ["methyl", name, *(bench.file(f"growth-{sites}-{s}.cov", partial(write_counts, sites)) for s in "ab")]
+            samples = (bench.file(f"growth-{sites}-{sample}.cov", partial(write_counts, sites)) for sample in "ab")
+            return ["methyl", name, *samples]
         earlier = "test" if name == "adjust" else "adjust"
         return ["methyl", name, bench.untimed(f"growth.{earlier}", *step(earlier, sites))]
 
