@@ -73,7 +73,7 @@ test("a fault in a later shard has its line in the whole file", () => {
 
 test("a region on an unknown contig is a mistake in every shard", () => {
   const options = { input: { path: EXAMPLE }, region: "chr20", plot: false, shard: "2/3" };
-  expect(() => runCli("ld pairs", options)).toThrow('The file calls it "20"');
+  expect(() => runCli("ld pairs", options)).toThrow('The input calls it "20"');
 });
 
 test.each([

@@ -36,11 +36,10 @@ pub struct Align {
 
 impl Align {
     fn format(&self) -> AlignFormat {
-        let name = self.run.output.as_deref().unwrap_or_default().to_lowercase();
-        self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit_once('.') {
-            Some((_, "paf")) => AlignFormat::Paf,
-            Some((_, "fa" | "fasta" | "fna")) => AlignFormat::Fasta,
-            Some((_, "vcf")) => AlignFormat::Vcf,
+        self.format.unwrap_or(match &self.run.output_ending()[..] {
+            "paf" => AlignFormat::Paf,
+            "fa" | "fasta" | "fna" => AlignFormat::Fasta,
+            "vcf" => AlignFormat::Vcf,
             _ => AlignFormat::Sam,
         })
     }

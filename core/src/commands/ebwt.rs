@@ -144,9 +144,8 @@ pub struct Dist {
 
 impl Dist {
     fn format(&self) -> DistFormat {
-        let name = self.run.output.as_deref().unwrap_or_default().to_lowercase();
-        self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit_once('.') {
-            Some((_, "phy" | "phylip")) => DistFormat::Phylip,
+        self.format.unwrap_or(match &self.run.output_ending()[..] {
+            "phy" | "phylip" => DistFormat::Phylip,
             _ => DistFormat::Tsv,
         })
     }

@@ -89,54 +89,30 @@ macro_rules! with_analysis {
 impl Command {
     /// The command of this name, such as `ld pairs`. Options are the long flags in camelCase.
     pub fn named<'de>(name: &str, options: impl Deserializer<'de>) -> Result<Self> {
-        let command = match name {
-            Search::NAME => Deserialize::deserialize(options).map(Self::Search),
-            Index::NAME => Deserialize::deserialize(options).map(Self::Index),
-            Align::NAME => Deserialize::deserialize(options).map(Self::Align),
-            LdPairs::NAME => Deserialize::deserialize(options).map(LdCommand::Pairs).map(Self::Ld),
-            LdPack::NAME => Deserialize::deserialize(options).map(LdCommand::Pack).map(Self::Ld),
-            LdMatrix::NAME => {
-                Deserialize::deserialize(options).map(LdCommand::Matrix).map(Self::Ld)
-            }
-            LdPrune::NAME => Deserialize::deserialize(options).map(LdCommand::Prune).map(Self::Ld),
-            LdClump::NAME => Deserialize::deserialize(options).map(LdCommand::Clump).map(Self::Ld),
-            LdProxies::NAME => {
-                Deserialize::deserialize(options).map(LdCommand::Proxies).map(Self::Ld)
-            }
-            LdDecay::NAME => Deserialize::deserialize(options).map(LdCommand::Decay).map(Self::Ld),
-            LdScores::NAME => {
-                Deserialize::deserialize(options).map(LdCommand::Scores).map(Self::Ld)
-            }
-            LdBlocks::NAME => {
-                Deserialize::deserialize(options).map(LdCommand::Blocks).map(Self::Ld)
-            }
-            MethylDmr::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Dmr).map(Self::Methyl)
-            }
-            MethylTable::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Table).map(Self::Methyl)
-            }
-            MethylTest::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Test).map(Self::Methyl)
-            }
-            MethylAdjust::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Adjust).map(Self::Methyl)
-            }
-            MethylRegions::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Regions).map(Self::Methyl)
-            }
-            MethylLevels::NAME => {
-                Deserialize::deserialize(options).map(MethylCommand::Levels).map(Self::Methyl)
-            }
-            Dist::NAME => Deserialize::deserialize(options).map(Self::Dist),
-            Tree::NAME => Deserialize::deserialize(options).map(Self::Tree),
-            Ebwt::NAME => Deserialize::deserialize(options).map(Self::Ebwt),
-            _ => return Err(Error::usage(format!("there is no command {}", quoted(name)))),
-        };
-        command.map_err(|error| {
-            let cause = error.to_string();
-            Error::usage(cause.trim_start_matches("Error: ").trim_end_matches('.'))
-        })
+        match name {
+            Search::NAME => read(options, Self::Search),
+            Index::NAME => read(options, Self::Index),
+            Align::NAME => read(options, Self::Align),
+            LdPairs::NAME => read(options, LdCommand::Pairs).map(Self::Ld),
+            LdPack::NAME => read(options, LdCommand::Pack).map(Self::Ld),
+            LdMatrix::NAME => read(options, LdCommand::Matrix).map(Self::Ld),
+            LdPrune::NAME => read(options, LdCommand::Prune).map(Self::Ld),
+            LdClump::NAME => read(options, LdCommand::Clump).map(Self::Ld),
+            LdProxies::NAME => read(options, LdCommand::Proxies).map(Self::Ld),
+            LdDecay::NAME => read(options, LdCommand::Decay).map(Self::Ld),
+            LdScores::NAME => read(options, LdCommand::Scores).map(Self::Ld),
+            LdBlocks::NAME => read(options, LdCommand::Blocks).map(Self::Ld),
+            MethylDmr::NAME => read(options, MethylCommand::Dmr).map(Self::Methyl),
+            MethylTable::NAME => read(options, MethylCommand::Table).map(Self::Methyl),
+            MethylTest::NAME => read(options, MethylCommand::Test).map(Self::Methyl),
+            MethylAdjust::NAME => read(options, MethylCommand::Adjust).map(Self::Methyl),
+            MethylRegions::NAME => read(options, MethylCommand::Regions).map(Self::Methyl),
+            MethylLevels::NAME => read(options, MethylCommand::Levels).map(Self::Methyl),
+            Dist::NAME => read(options, Self::Dist),
+            Tree::NAME => read(options, Self::Tree),
+            Ebwt::NAME => read(options, Self::Ebwt),
+            _ => Err(Error::usage(format!("there is no command {}", quoted(name)))),
+        }
     }
 
     /// The options that every analysis takes.
@@ -172,6 +148,16 @@ impl Command {
     pub async fn run(&self, host: &dyn Host) -> Result<Report> {
         with_analysis!(self, analysis => Box::pin(run(analysis, host)).await)
     }
+}
+
+fn read<'de, A: Deserialize<'de>, C>(
+    options: impl Deserializer<'de>,
+    command: fn(A) -> C,
+) -> Result<C> {
+    A::deserialize(options).map(command).map_err(|error| {
+        let cause = error.to_string();
+        Error::usage(cause.trim_start_matches("Error: ").trim_end_matches('.'))
+    })
 }
 
 fn named_options<A: Analysis>(
@@ -314,6 +300,12 @@ fn check_range(flag: &str, value: f64, least: f64, most: f64) -> Result<()> {
         return Ok(());
     }
     Err(Error::usage(format!("{flag} is {value}, but must be from {least} to {most}")))
+}
+
+/// Refuses the first of these faults that arises.
+fn check_faults(faults: &[(bool, &str)]) -> Result<()> {
+    let fault = faults.iter().find(|(arises, _)| *arises);
+    fault.map_or(Ok(()), |(_, cause)| Err(Error::usage(*cause)))
 }
 
 /// Refuses an input without a name, and standard input twice.

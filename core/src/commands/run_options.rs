@@ -87,6 +87,13 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
+    /// The ending of the output's name in lower case, before any `.gz`.
+    pub(super) fn output_ending(&self) -> String {
+        let name = self.output.as_deref().unwrap_or_default().to_lowercase();
+        let parts = name.trim_end_matches(".gz").rsplit_once('.');
+        parts.map_or("", |(_, ending)| ending).to_owned()
+    }
+
     pub(super) fn settings(&self, extra_outputs: &[Option<String>; 2]) -> Result<Settings> {
         check_range("--block-scale", self.block_scale, 1e-6, 16.0)?;
         check_range("--threads", self.threads.unwrap_or(1).into(), 1.0, 4096.0)?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Divisible, Outputs, RunOptions, check_range};
+use super::{Analysis, Divisible, Outputs, RunOptions, check_faults, check_range};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -272,7 +272,7 @@ impl Analysis for Search {
             [nucleotide::WEIGHTS.start(), nucleotide::WEIGHTS.end()].map(|&w| w.into());
         self.seed_weight.map_or(Ok(()), |w| check_range("--seed-weight", w.into(), least, most))?;
         let tunes_kmers = self.min_kmers.is_some() || self.reduced_alphabet.is_some();
-        let conflicts = [
+        check_faults(&[
             (self.query.is_empty(), "no query is given"),
             (self.database.is_empty(), "no database is given"),
             (self.query == "-" && self.database == "-", "only one input can be standard input"),
@@ -289,10 +289,7 @@ impl Analysis for Search {
                 tunes_kmers && self.filter != Some(Filter::Kmer),
                 "--min-kmers and --reduced-alphabet need --filter kmer",
             ),
-        ];
-        if let Some((_, cause)) = conflicts.into_iter().find(|(arises, _)| *arises) {
-            return Err(Error::usage(cause));
-        }
+        ])?;
         [self.query_gencode, self.db_gencode]
             .into_iter()
             .try_for_each(|n| GeneticCode::new(n).map(drop))?;

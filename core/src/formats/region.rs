@@ -1,6 +1,6 @@
 //! Genomic regions, and lists of them.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr, sync::Arc};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    error::{Error, Result, quoted},
+    error::{Error, Place, Result, quoted},
 };
 
 const WHOLE_CONTIG: RangeInclusive<u64> = 0..=u64::MAX;
@@ -27,12 +27,14 @@ pub struct Region {
     text: String,
     contig_length: usize,
     positions: RangeInclusive<u64>,
+    /// The list and the line that gave it, which a fault found much later has to name.
+    origin: Option<(Arc<str>, Place)>,
 }
 
 impl Region {
     pub(crate) fn new(contig: &str, positions: RangeInclusive<u64>) -> Self {
         let text = format!("{contig}:{}-{}", positions.start(), positions.end());
-        Self { text, contig_length: contig.len(), positions }
+        Self { text, contig_length: contig.len(), positions, origin: None }
     }
 
     /// The positions that the region covers on a contig, if it lies there.
@@ -58,6 +60,14 @@ impl Region {
         &self.text[..self.contig_length]
     }
 
+    /// Points a fault at the region's line, if it is from a list.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        match &self.origin {
+            Some((list, place)) => error.in_file(list).at(*place),
+            None => error,
+        }
+    }
+
     /// The contig names that the region can match.
     pub(crate) fn names(&self) -> [&str; 2] {
         [self.contig(), &self.text]
@@ -79,7 +89,7 @@ impl FromStr for Region {
             return Err(Error::usage(format!("{} is not a region", quoted(text)))
                 .remedy("Write chrom or chrom:start-end, with start no greater than end"));
         }
-        Ok(Self { text: text.to_owned(), contig_length, positions })
+        Ok(Self { text: text.to_owned(), contig_length, positions, origin: None })
     }
 }
 
@@ -100,12 +110,14 @@ pub async fn read_list(engine: &Engine<'_>, name: &str) -> Result<Vec<(Region, O
     let first_column = of_contigs.or(entries.column(&REGION_HEADINGS)).unwrap_or(0);
     let is_data =
         |(_, line): &(_, &str)| !line.starts_with("track ") && !line.starts_with("browser ");
+    let shared_name = Arc::from(name);
     let parse = |(place, line): (_, &str)| {
         let entry = match first_column {
             0 => parse_entry(line),
             _ => cells(line, separator_of(line)).get(first_column..).and_then(parse_cells),
         };
-        entry.ok_or_else(|| {
+        let listed = |region| Region { origin: Some((Arc::clone(&shared_name), place)), ..region };
+        entry.map(|(first, second)| (listed(first), second.map(listed))).ok_or_else(|| {
             Error::malformed(format!("{} is not a region or a pair of regions", quoted(line)))
                 .remedy("Write chrom:start-end once or twice on each line, or BED's three columns")
                 .in_file(name)

@@ -41,6 +41,13 @@ fn a_region_with_chr_on_a_file_without_says_so() {
 }
 
 #[test]
+fn an_unknown_contig_in_a_list_is_refused_at_its_line() {
+    let error = job("tasks.tsv").refusal("1:1-9\nchr1:1-9\n");
+    assert_eq!((error.file(), error.line()), (Some("tasks.tsv"), Some(2)));
+    assert!(error.to_string().contains("calls it \"1\""), "{error}");
+}
+
+#[test]
 fn a_sheet_in_a_windows_code_page_is_refused_at_its_line() {
     let sheet = [sample("populations.csv"), b"gus,Malm\xf6\n"].concat();
     let message = job("populations.csv").refusal(sheet).to_string();

@@ -77,7 +77,7 @@ fn unsorted_input_is_an_error_only_where_order_matters() {
 #[test]
 fn a_region_on_an_unknown_contig_says_what_the_file_calls_it() {
     let error = run(vcf(&[GOOD]), json!({ "region": "chr1:1-9" })).err().unwrap();
-    assert_eq!(error.to_string(), "in.vcf: there is no contig \"chr1\". The file calls it \"1\".");
+    assert_eq!(error.to_string(), "in.vcf: there is no contig \"chr1\". The input calls it \"1\".");
 }
 
 #[test]

@@ -7,10 +7,7 @@ use crate::{
     commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs, check_range},
     engine::Engine,
     error::{Error, Result},
-    formats::{
-        region::Region,
-        summary_statistics::{Named, Need, read_variant_list},
-    },
+    formats::summary_statistics::{Named, Need, read_variant_list},
     ld::{
         EstimatorChoice, Window,
         jobs::{clump, proxies, prune},
@@ -32,11 +29,6 @@ pub struct LdPrune {
     /// How r2 is estimated
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
-
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
 
     /// List each removed variant here, with the kept one that stands for it
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -67,7 +59,6 @@ impl Default for LdPrune {
         Self {
             max_r2: 0.2,
             estimator: EstimatorChoice::Dosage,
-            region: None,
             removed: None,
             by_position: false,
             reach: LdWindow::default(),
@@ -103,7 +94,7 @@ impl Analysis for LdPrune {
         let scope =
             self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
         let job = prune::Job {
-            region: self.region.clone(),
+            region: self.genotypes.region.clone(),
             max_r2: self.max_r2,
             by_position: self.by_position,
         };
@@ -142,11 +133,6 @@ pub struct LdClump {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
-
     /// List here what has no usable variant in the panel, with the reasons
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub unmatched: Option<String>,
@@ -175,7 +161,6 @@ impl Default for LdClump {
             listed_p: 0.01,
             min_r2: 0.5,
             estimator: EstimatorChoice::Ml,
-            region: None,
             unmatched: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
@@ -214,9 +199,11 @@ impl Analysis for LdClump {
             .reach
             .open(engine, &self.genotypes, self.estimator, Window::Bases(250_000))
             .await?;
-        let stats = Named::read(engine, &self.stats, Need::PValues, self.region.as_ref()).await?;
+        let stats =
+            Named::read(engine, &self.stats, Need::PValues, self.genotypes.region.as_ref()).await?;
         let Self { min_r2, index_p, listed_p, .. } = *self;
-        let job = clump::Job { region: self.region.clone(), stats, min_r2, index_p, listed_p };
+        let job =
+            clump::Job { region: self.genotypes.region.clone(), stats, min_r2, index_p, listed_p };
         clump::run(engine, scope, job, &mut outputs.main, outputs.extras[0].as_mut()).await
     }
 }
@@ -251,11 +238,6 @@ pub struct LdProxies {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
-
     /// List here what has no usable variant in the panel, with the reasons
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub unmatched: Option<String>,
@@ -284,7 +266,6 @@ impl Default for LdProxies {
             min_r2: 0.2,
             max_proxies: None,
             estimator: EstimatorChoice::Auto,
-            region: None,
             unmatched: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
@@ -335,7 +316,7 @@ impl Analysis for LdProxies {
         let most_proxies = self.max_proxies.unwrap_or(u32::MAX) as usize;
         let job = proxies::Job {
             queries,
-            region: self.region.clone(),
+            region: self.genotypes.region.clone(),
             min_r2: self.min_r2,
             most_proxies,
         };

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{LdInput, LdWindow};
 use crate::{
-    commands::{Analysis, Divisible, Outputs, RunOptions, check_range},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_faults, check_range},
     engine::Engine,
-    error::{Error, Result},
+    error::Result,
     formats::region::{self, Region},
     ld::{Column, EstimatorChoice, Layout, Table, Task, Window, jobs::pairs},
 };
@@ -26,11 +26,6 @@ pub struct LdPairs {
     #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
     #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().min_r2))]
     pub min_r2: f64,
-
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
 
     /// Pair every variant of --region with every one of this region, whatever the window
     #[cfg_attr(feature = "clap", arg(long, value_name = "REGION"))]
@@ -71,7 +66,6 @@ impl Default for LdPairs {
         Self {
             estimator: EstimatorChoice::default(),
             min_r2: 0.2,
-            region: None,
             region2: None,
             tasks: None,
             format: Layout::default(),
@@ -102,12 +96,11 @@ impl Analysis for LdPairs {
         self.genotypes.check()?;
         check_range("--min-r2", self.min_r2, 0.0, 1.0)?;
         self.reach.check()?;
-        let conflicts = [
-            (self.region2.is_some() && self.region.is_none(), "--region2 needs --region"),
-            (self.tasks.is_some() && self.region.is_some(), "--tasks takes the place of --region"),
-        ];
-        let conflict = conflicts.into_iter().find(|(arises, _)| *arises);
-        conflict.map_or(Ok(()), |(_, cause)| Err(Error::usage(cause)))
+        let has_region = self.genotypes.region.is_some();
+        check_faults(&[
+            (self.region2.is_some() && !has_region, "--region2 needs --region"),
+            (self.tasks.is_some() && has_region, "--tasks takes the place of --region"),
+        ])
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
@@ -120,7 +113,7 @@ impl Analysis for LdPairs {
                 let listed = region::read_list(engine, list).await?;
                 listed.into_iter().map(|(first, second)| task(Some(first), second)).collect()
             }
-            None => vec![task(self.region.clone(), self.region2.clone())],
+            None => vec![task(self.genotypes.region.clone(), self.region2.clone())],
         };
         let scope =
             self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;

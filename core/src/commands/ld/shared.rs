@@ -6,7 +6,7 @@ use crate::{
     commands::{Divisible, check_range},
     engine::Engine,
     error::{Error, Result},
-    formats::{genetic_map::GeneticMap, variants::VariantFile},
+    formats::{genetic_map::GeneticMap, region::Region, variants::VariantFile},
     ld::{EstimatorChoice, Filters, Scope, Window},
 };
 
@@ -20,6 +20,11 @@ pub struct LdInput {
     /// VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
+
+    /// Use only chrom or chrom:start-end, 1-based and inclusive
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
+    pub region: Option<Region>,
 
     /// Use only the samples named in this file, one a line
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -44,6 +49,7 @@ impl Default for LdInput {
     fn default() -> Self {
         Self {
             input: String::new(),
+            region: None,
             samples: None,
             min_maf: None,
             max_missing: 1.0,

@@ -7,10 +7,7 @@ use crate::{
     commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs},
     engine::Engine,
     error::{Error, Result},
-    formats::{
-        region::Region,
-        summary_statistics::{Named, Need},
-    },
+    formats::summary_statistics::{Named, Need},
     ld::{
         EstimatorChoice, MatrixFormat, Scope, Window,
         jobs::{matrix, pack},
@@ -24,11 +21,6 @@ use crate::{
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LdPack {
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
-
     /// The genotypes.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -64,7 +56,7 @@ impl Analysis for LdPack {
         pack::run(
             engine,
             self.genotypes.open(engine).await?,
-            self.region.clone(),
+            self.genotypes.region.clone(),
             &mut outputs.main,
         )
         .await
@@ -81,11 +73,6 @@ pub struct LdMatrix {
     /// How r2 is estimated
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
-
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
 
     /// What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
@@ -119,7 +106,6 @@ impl Default for LdMatrix {
     fn default() -> Self {
         Self {
             estimator: EstimatorChoice::Dosage,
-            region: None,
             format: None,
             align: None,
             vars: None,
@@ -166,15 +152,17 @@ impl Analysis for LdMatrix {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let align = match &self.align {
-            Some(stats) => {
-                Some(Named::read(engine, stats, Need::EffectAllele, self.region.as_ref()).await?)
-            }
+            Some(stats) => Some(
+                Named::read(engine, stats, Need::EffectAllele, self.genotypes.region.as_ref())
+                    .await?,
+            ),
             None => None,
         };
         let (file, filters) = self.genotypes.open(engine).await?;
         let scope =
             Scope { file, estimator: self.estimator, filters, window: Window::All, map: None };
-        let job = matrix::Job { region: self.region.clone(), format: self.format(), align };
+        let job =
+            matrix::Job { region: self.genotypes.region.clone(), format: self.format(), align };
         let Outputs { main, extras: [variants, unmatched], .. } = outputs;
         let outputs = matrix::Outputs {
             matrix: main,
@@ -187,10 +175,9 @@ impl Analysis for LdMatrix {
 
 impl LdMatrix {
     fn format(&self) -> MatrixFormat {
-        let name = self.run.output.as_deref().unwrap_or_default().to_lowercase();
-        self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit_once('.') {
-            Some((_, "npy")) => MatrixFormat::Npy,
-            Some((_, "bin")) => MatrixFormat::F64,
+        self.format.unwrap_or(match &self.run.output_ending()[..] {
+            "npy" => MatrixFormat::Npy,
+            "bin" => MatrixFormat::F64,
             _ => MatrixFormat::Text,
         })
     }

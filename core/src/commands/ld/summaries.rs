@@ -7,7 +7,6 @@ use crate::{
     commands::{Analysis, Divisible, Outputs, RunOptions},
     engine::Engine,
     error::{Error, Result},
-    formats::region::Region,
     ld::{
         EstimatorChoice, Window,
         jobs::{blocks, decay, scores},
@@ -42,11 +41,6 @@ pub struct LdDecay {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
-
     /// The window.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -70,7 +64,6 @@ impl Default for LdDecay {
             populations: None,
             population_column: None,
             estimator: EstimatorChoice::Auto,
-            region: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
             run: RunOptions::default(),
@@ -103,7 +96,7 @@ impl Analysis for LdDecay {
         let scope =
             self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
         let populations = self.populations.as_deref().map(|sheet| (sheet, column));
-        let job = decay::Job { region: self.region.clone(), window, bin, populations };
+        let job = decay::Job { region: self.genotypes.region.clone(), window, bin, populations };
         decay::run(engine, scope, job, &mut outputs.main, outputs.plot.as_mut()).await
     }
 }
@@ -136,11 +129,6 @@ pub struct LdScores {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
-
     /// The window.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -161,7 +149,6 @@ impl Default for LdScores {
     fn default() -> Self {
         Self {
             estimator: EstimatorChoice::Dosage,
-            region: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
             run: RunOptions::default(),
@@ -189,7 +176,7 @@ impl Analysis for LdScores {
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let scope =
             self.reach.open(engine, &self.genotypes, self.estimator, Window::default()).await?;
-        scores::run(engine, scope, self.region.clone(), &mut outputs.main).await
+        scores::run(engine, scope, self.genotypes.region.clone(), &mut outputs.main).await
     }
 }
 
@@ -203,11 +190,6 @@ pub struct LdBlocks {
     /// How r2 is estimated
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
-
-    /// Use only chrom or chrom:start-end, 1-based and inclusive
-    #[cfg_attr(feature = "clap", arg(long))]
-    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub region: Option<Region>,
 
     /// The window.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -229,7 +211,6 @@ impl Default for LdBlocks {
     fn default() -> Self {
         Self {
             estimator: EstimatorChoice::Ml,
-            region: None,
             reach: LdWindow::default(),
             genotypes: LdInput::default(),
             run: RunOptions::default(),
@@ -267,7 +248,13 @@ impl Analysis for LdBlocks {
             .open(engine, &self.genotypes, self.estimator, Window::Bases(200_000))
             .await?;
         scope.filters.min_maf = self.genotypes.min_maf.unwrap_or(BLOCKS_MIN_MAF);
-        blocks::run(engine, scope, self.region.clone(), &mut outputs.main, outputs.plot.as_mut())
-            .await
+        blocks::run(
+            engine,
+            scope,
+            self.genotypes.region.clone(),
+            &mut outputs.main,
+            outputs.plot.as_mut(),
+        )
+        .await
     }
 }

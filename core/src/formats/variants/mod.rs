@@ -225,16 +225,17 @@ impl VariantFile {
     fn check_contigs(&self, selection: &Selection) -> Result<()> {
         let is_known = |name: &&str| self.contigs.contains(*name);
         let unknown = selection.regions.iter().find(|region| !region.names().iter().any(is_known));
-        let Some(contig) = unknown.map(|region| region.contig()) else { return Ok(()) };
+        let Some(region) = unknown else { return Ok(()) };
+        let contig = region.contig();
         let respelled = contig.strip_prefix("chr").map_or(format!("chr{contig}"), str::to_owned);
         let remedy = if self.contigs.contains(&respelled) {
-            format!("The file calls it {}", quoted(respelled))
+            format!("The input calls it {}", quoted(respelled))
         } else {
             let examples: Vec<_> = self.contigs.iter().take(4).map(quoted).collect();
             format!("Write chrom or chrom:start-end, with a contig such as {}", examples.join(", "))
         };
         let cause = format!("there is no contig {}", quoted(contig));
-        Err(Error::new(Code::NotFound, cause).remedy(remedy))
+        Err(region.blame(Error::new(Code::NotFound, cause).remedy(remedy)))
     }
 }
 

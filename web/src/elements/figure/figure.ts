@@ -10,7 +10,7 @@ const MOST_ZOOM = 8;
 /** A press that moves further than this is a drag, not a click. */
 const DRAG_PIXELS = 4;
 
-export const usualTip = ({ name, note, place }: Target): string =>
+const usualTip = ({ name, note, place }: Target): string =>
   [name, note ?? (place && placeText(place))].filter(Boolean).join("\n");
 
 export class FigureElement extends LitElement {

@@ -24,7 +24,7 @@ export interface Seen {
   firstLength: number;
 }
 
-export const PASTED = "query.fa";
+const PASTED = "query.fa";
 
 export const pastedFile = (text: string): File =>
   new File([/^[>@]/.test(text) ? "" : ">query\n", text, "\n"], PASTED);

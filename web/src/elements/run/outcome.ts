@@ -37,7 +37,7 @@ export function renderWarnings(steps: Step[]): unknown {
 }
 
 /** Figures have buttons of their own. */
-export function renderDownloads({ options, result }: Step, isMain = false): unknown {
+function renderDownloads({ options, result }: Step, isMain = false): unknown {
   const others = Object.entries(result.outputs).filter(([name]) => name !== options.plot);
   return [[options.output, result.blob] as const, ...others].map(
     ([name, blob], place) => html`
