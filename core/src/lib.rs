@@ -72,6 +72,7 @@
 
 mod bits;
 mod commands;
+mod counting;
 mod ebwt;
 mod engine;
 mod error;

@@ -12,7 +12,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::Word;
-use crate::{bits::ones, prefetch::prefetch};
+use crate::{bits::ones, counting, prefetch::prefetch};
 
 pub const POSITIONS: usize = 1 << 16;
 /// The leading bits of a key that choose its bucket.
@@ -77,23 +77,17 @@ impl Piece {
 }
 
 impl Buckets {
-    /// `runs` are the numbers, and `head` gives each one's leading bits.
+    /// `runs` are the numbers, and `heads` has each one's leading bits.
     #[inline(always)]
-    fn new(runs: impl Iterator<Item = Range<usize>> + Clone, head: impl Fn(usize) -> u16) -> Self {
-        let bucket = |number| usize::from(head(number) >> (HEAD_BITS as u32 - BUCKET_BITS));
+    fn new(runs: impl Iterator<Item = Range<usize>> + Clone, heads: &[u16]) -> Self {
+        let bucket = |head: u16| usize::from(head >> (HEAD_BITS as u32 - BUCKET_BITS));
         let mut starts = vec![0; BUCKETS + 1];
         let next = &mut starts[1..=BUCKETS];
-        for run in runs.clone() {
-            run.for_each(|number| next[bucket(number)] += 1);
-        }
-        let total = next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut members = vec![0; total as usize];
+        runs.clone().for_each(|run| counting::count(&heads[run], bucket, next));
+        let mut members = vec![0; counting::to_starts(next)];
         for run in runs {
-            for number in run {
-                let place = &mut next[bucket(number)];
-                members[*place as usize] = number as u16;
-                *place += 1;
-            }
+            let put = |place: usize, index| members[place] = (run.start + index) as u16;
+            counting::place(&heads[run.clone()], bucket, next, put);
         }
         Self { starts, members }
     }
@@ -123,9 +117,9 @@ impl Chunk {
         letters.resize(letters.len().next_multiple_of(64), 0);
         let heads = heads(&letters, packing.bits);
         let (new_anchors, anchors) = anchors(&minimizers(&heads, packing.window()), &pieces);
-        let rows = Buckets::new(pieces.iter().map(Piece::positions), |position| heads[position]);
-        let head_of_anchor = |anchor: usize| heads[usize::from(anchors[anchor])];
-        let anchor_buckets = Buckets::new(std::iter::once(0..anchors.len()), head_of_anchor);
+        let rows = Buckets::new(pieces.iter().map(Piece::positions), &heads);
+        let anchor_heads: Vec<_> = anchors.iter().map(|&at| heads[usize::from(at)]).collect();
+        let anchor_buckets = Buckets::new(std::iter::once(0..anchors.len()), &anchor_heads);
         let text = pack(&letters, packing.bits);
         Self { text, pieces, new_anchors, anchors, rows, anchor_buckets }
     }

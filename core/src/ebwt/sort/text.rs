@@ -9,6 +9,7 @@ use super::{
     chunk::{BUCKET_BITS, BUCKETS, Buckets, Chunk, POSITIONS, Packing, Piece},
 };
 use crate::{
+    counting,
     engine::{Blocks, Engine},
     error::Result,
     prefetch::prefetch,
@@ -93,7 +94,7 @@ impl Text {
                 let position = usize::from(chunk.anchors[usize::from(anchor)]);
                 chunk.prefetch_at(position, self.packing.bits);
             }
-            for &anchor in members {
+            for (record, &anchor) in batch.room(members.len()).iter_mut().zip(members) {
                 let position = usize::from(chunk.anchors[usize::from(anchor)]);
                 let key = chunk.letters(position, self.packing.bits) >> 64;
                 let piece = chunk.piece_at(position);
@@ -102,8 +103,9 @@ impl Text {
                     false => self.anchor_past(piece, position + 1),
                 };
                 let number = first + u32::from(anchor);
-                batch.push(key << 64 | u128::from(following) << 32 | u128::from(number));
+                *record = key << 64 | u128::from(following) << 32 | u128::from(number);
             }
+            batch.place(members.len());
         });
         batch.batch
     }
@@ -125,7 +127,8 @@ impl Text {
         dispatch!(Level::new(), _ => for (number, chunk) in self.chunks.iter().enumerate() {
             let (first, next) = (self.first_anchors[number], self.chunks.get(number + 1).unwrap_or(chunk));
             let next_ranks = ranks.map_or(&[][..], |ranks| &ranks[first as usize + chunk.anchors.len()..]);
-            for (line, &position) in batch.members(&chunk.rows).iter().enumerate() {
+            let members = batch.members(&chunk.rows);
+            for (line, (record, &position)) in batch.room(members.len()).iter_mut().zip(members).enumerate() {
                 // A slab has a few rows in each line of a chunk, so the next chunk is fetched whole.
                 if line < LINES {
                     next.prefetch_line(line);
@@ -141,18 +144,20 @@ impl Text {
                 let piece = chunk.piece_at(position);
                 let is_turned = (piece.offset != 0) | (position != piece.start as usize);
                 let origin = piece.word << 8 | u32::from(is_turned) << 7 | before;
-                batch.push(letters >> 64 << 64 | u128::from(tie_break) << 32 | u128::from(origin));
+                *record = letters >> 64 << 64 | u128::from(tie_break) << 32 | u128::from(origin);
             }
+            batch.place(members.len());
         });
         batch.batch
     }
 }
 
-/// A batch whose records are put in their buckets as they come.
+/// A batch whose records are put in their buckets, a chunk's at a time.
 struct Filling {
     batch: Batch,
     buckets: Range<usize>,
     next: Box<[u32; BUCKETS]>,
+    waiting: Vec<u128>,
 }
 
 impl Filling {
@@ -164,7 +169,7 @@ impl Filling {
         }
         let first = sizes[..buckets.start].iter().sum();
         let batch = Batch { records: vec![0; count as usize], ordered_bits: BUCKET_BITS, first };
-        Self { batch, buckets, next }
+        Self { batch, buckets, next, waiting: Vec::new() }
     }
 
     #[inline(always)]
@@ -173,9 +178,16 @@ impl Filling {
     }
 
     #[inline(always)]
-    fn push(&mut self, record: u128) {
-        let next = &mut self.next[(record >> (128 - BUCKET_BITS)) as usize];
-        self.batch.records[*next as usize] = record;
-        *next += 1;
+    fn room(&mut self, records: usize) -> &mut [u128] {
+        self.waiting.resize(self.waiting.len().max(records), 0);
+        &mut self.waiting[..records]
+    }
+
+    /// Takes what was written in [`Self::room`].
+    #[inline(always)]
+    fn place(&mut self, records: usize) {
+        let (waiting, placed) = (&self.waiting[..records], &mut self.batch.records[..]);
+        let bucket = |record: u128| (record >> (128 - BUCKET_BITS)) as usize;
+        counting::place(waiting, bucket, &mut *self.next, |at, index| placed[at] = waiting[index]);
     }
 }

@@ -2,11 +2,14 @@
 //! do not depend on where blocks end.
 
 use super::{packed::Packed, pair::Point};
-use crate::engine::Survivor;
+use crate::{counting, engine::Survivor};
 
 /// Seeds that start at most this far apart are of one run. It is less than the padding, so no run
 /// leaves its sequences.
 const REACH: u32 = 16;
+
+/// Flipping it puts the diagonals on both sides of zero in one range, which sorts in fewer passes.
+const SIGN: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Anchor {
@@ -28,12 +31,12 @@ pub struct Seed(u64);
 impl Seed {
     #[inline(always)]
     pub fn new([query, subject]: [u32; 2]) -> Self {
-        Self(u64::from(subject.wrapping_sub(query)) << 32 | u64::from(query))
+        Self(u64::from(subject.wrapping_sub(query) ^ SIGN) << 32 | u64::from(query))
     }
 
     #[inline(always)]
     pub fn positions(self) -> [u32; 2] {
-        [self.0 as u32, (self.0 as u32).wrapping_add((self.0 >> 32) as u32)]
+        [self.0 as u32, (self.0 as u32).wrapping_add((self.0 >> 32) as u32 ^ SIGN)]
     }
 }
 
@@ -76,10 +79,11 @@ impl Survivor for Anchor {
 #[inline(always)]
 pub fn of_seeds(
     seeds: &mut [Seed],
+    spare: &mut Vec<Seed>,
     [queries, subjects]: [&Packed; 2],
     passes: impl Fn(Seed) -> bool,
 ) -> Vec<Anchor> {
-    seeds.sort_unstable();
+    counting::sort(seeds, spare, |seed| seed.0);
     let (mut anchors, mut rest) = (Vec::new(), &*seeds);
     let mut unasked = seeds.iter();
     while let Some(&start) = rest.split_off_first() {

@@ -59,6 +59,7 @@ impl Passed {
             flanked: self.counts.flanked.into(),
             anchors: anchors::of_seeds(
                 &mut seeds,
+                &mut Vec::new(),
                 join.sides().map(|sites| &*sites.packed),
                 |_| true,
             ),

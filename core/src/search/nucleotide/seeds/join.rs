@@ -12,6 +12,7 @@ use super::{
     table::{LANES, Shard, Table},
 };
 use crate::{
+    bits::ones,
     prefetch::prefetch,
     search::nucleotide::{
         anchors::{self, Anchor, Seed},
@@ -46,6 +47,7 @@ pub struct Scratch {
     /// A scanned position and an entry of a shard.
     near: Vec<[u32; 2]>,
     seeds: Vec<Seed>,
+    spare: Vec<Seed>,
 }
 
 impl Join {
@@ -69,7 +71,7 @@ impl Join {
         scratch: &mut Scratch,
     ) -> Option<Joined> {
         let mut joined = Joined::default();
-        let Scratch { dealt, near, seeds } = scratch;
+        let Scratch { dealt, near, seeds, spare } = scratch;
         seeds.clear();
         let step = positions.len().div_ceil(
             positions.len().div_ceil(most.clamp(1, POSITIONS_PER_SHARD * self.table.shards.len())),
@@ -95,7 +97,7 @@ impl Join {
             }
         }
         let sides = self.sides().map(|sites| &*sites.packed);
-        joined.anchors = dispatch!(level, _simd => anchors::of_seeds(seeds, sides, #[inline(always)] |seed| self.passes(seed)));
+        joined.anchors = dispatch!(level, _simd => anchors::of_seeds(seeds, spare, sides, #[inline(always)] |seed| self.passes(seed)));
         Some(joined)
     }
 
@@ -109,33 +111,45 @@ impl Join {
         shard: &Shard,
         near: &mut Vec<[u32; 2]>,
     ) -> u64 {
-        const TOGETHER: usize = 256;
+        const MASKS: usize = 4;
+        const TOGETHER: usize = 64 * MASKS;
         const ENOUGH: usize = 1 << 14;
         let (layout, too_many) =
             (self.table.layout, self.scanned.shape.flank_mismatches as i32 + 1);
         let (starts, flanks, some) =
             (&shard.starts[..], &shard.flanks[..], &words[..words.len().min(TOGETHER)]);
-        // The first two loops have no branches, and each asks ahead for what the next will read.
-        let (mut occupied, mut count) = ([[0; 3]; TOGETHER], 0);
-        for (place, word) in (0..).zip(some) {
-            prefetch(words, place as usize + TOGETHER);
-            let bounds = &starts[layout.bucket(word.hash)..][..2];
-            prefetch(flanks, bounds[0] as usize);
-            occupied[count % TOGETHER] = [place, bounds[0], bounds[1]];
-            count += usize::from(bounds[0] < bounds[1]);
+        // The first two loops store at fixed places, so that no load waits to learn where a store goes.
+        // Each asks ahead for what the next will read.
+        let (mut buckets, mut occupied) = ([[[0; 2]; 64]; MASKS], [0u64; MASKS]);
+        for (number, (some, buckets)) in some.chunks(64).zip(&mut buckets).enumerate() {
+            let mut mask = 0;
+            for (place, (word, bucket)) in some.iter().zip(buckets).enumerate() {
+                prefetch(words, 64 * number + place + TOGETHER);
+                let bounds = &starts[layout.bucket(word.hash)..][..2];
+                prefetch(flanks, bounds[0] as usize);
+                mask |= u64::from(bounds[0] < bounds[1]) << place;
+                *bucket = [bounds[0], bounds[1]];
+            }
+            occupied[number] = mask;
         }
-        let (mut open, mut firsts, mut returned) = (0, [0; TOGETHER], 0);
-        for place in 0..count {
-            let [word, entry, end] = occupied[place % TOGETHER];
-            let first = alike(simd, flanks, entry..end, some[word as usize].flanks, too_many);
-            (occupied[open % TOGETHER], firsts[open % TOGETHER]) = ([word, entry, end], first);
-            let is_open = (first != 0) | (end - entry > LANES as u32);
-            open += usize::from(is_open);
-            returned += u64::from(end - entry);
+        let (mut open, mut firsts, mut returned) = ([0u64; MASKS], [[0; 64]; MASKS], 0);
+        for (number, some) in some.chunks(64).enumerate().take(MASKS) {
+            let mut mask = 0;
+            for place in ones(occupied[number]) {
+                let [entry, end] = buckets[number][place];
+                let first = alike(simd, flanks, entry..end, some[place].flanks, too_many);
+                firsts[number][place] = first;
+                mask |= u64::from((first != 0) | (end - entry > LANES as u32)) << place;
+                returned += u64::from(end - entry);
+            }
+            open[number] = mask;
         }
         near.clear();
-        for (&[word, mut entry, end], mut lanes) in occupied[..open].iter().zip(firsts) {
-            let word = some[word as usize];
+        let open =
+            (0..MASKS).flat_map(|number| ones(open[number]).map(move |place| (number, place)));
+        for (number, place) in open {
+            let (word, [mut entry, end]) = (some[64 * number + place], buckets[number][place]);
+            let mut lanes = firsts[number][place];
             prefetch(&shard.positions, entry as usize);
             loop {
                 while lanes != 0 {

@@ -9,6 +9,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::sites::{Sites, Word};
 use crate::{
+    counting,
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::Result,
     prefetch::prefetch,
@@ -69,19 +70,16 @@ impl Layout {
     /// Sorts a shard's words into its buckets.
     fn sort(self, words: &[Vec<Word>]) -> Shard {
         let mut starts = vec![0; (1 << (self.bucket_bits - self.shard_bits)) + 1];
-        words.iter().flatten().for_each(|word| starts[self.bucket(word.hash)] += 1);
-        let (mut count, longest_bucket) = (0, starts.iter().max().map_or(0, |&most| most as usize));
-        for start in &mut starts {
-            count += *start;
-            *start = count;
+        let (next, bucket) = (&mut starts[1..], |word: Word| self.bucket(word.hash));
+        words.iter().for_each(|words| counting::count(words, bucket, next));
+        let longest_bucket = next.iter().max().map_or(0, |&most| most as usize);
+        let count = counting::to_starts(next);
+        let (mut flanks, mut positions) = (vec![0; count + LANES], vec![0; count]);
+        for words in words {
+            counting::place(words, bucket, next, |place, index| {
+                (flanks[place], positions[place]) = (words[index].flanks, words[index].position);
+            });
         }
-        let (mut flanks, mut positions) =
-            (vec![0; count as usize + LANES], vec![0; count as usize]);
-        words.iter().flatten().rev().for_each(|word| {
-            let start = &mut starts[self.bucket(word.hash)];
-            *start -= 1;
-            (flanks[*start as usize], positions[*start as usize]) = (word.flanks, word.position);
-        });
         Shard { starts, flanks, positions, longest_bucket }
     }
 

@@ -160,9 +160,7 @@ fn places(classes: &[u8]) -> Vec<ByWord<u16>> {
         for (place, word) in words[..count].iter_mut().enumerate() {
             *word = u16::from(first[place]) << 8 | u16::from(second[place] << 4 | third[place]);
         }
-        segments.push(ByWord::new(
-            words[..count].iter().enumerate().map(|(place, &word)| (word, place as u16)),
-        ));
+        segments.push(ByWord::new(&words[..count], |place| place as u16));
     }
     segments
 }

@@ -5,6 +5,7 @@
 
 use super::Joined;
 use crate::{
+    counting,
     formats::sequences::letters::{CODES, PADDING, code},
     search::protein::{composition::BACKGROUND, scoring::Scoring},
 };
@@ -68,20 +69,13 @@ pub struct ByWord<T> {
 }
 
 impl<T: Copy + Default> ByWord<T> {
-    pub fn new(entries: impl Iterator<Item = (u16, T)> + Clone) -> Self {
-        // Each word's count becomes its end, and then its start as its values are placed.
-        let mut starts = Box::new([0u32; WORDS + 1]);
-        entries.clone().for_each(|(word, _)| starts[usize::from(word) % WORDS] += 1);
-        let total = starts.iter_mut().fold(0, |before, count| {
-            *count += before;
-            *count
-        });
-        let mut values = vec![T::default(); total as usize];
-        for (word, value) in entries {
-            let start = &mut starts[usize::from(word) % WORDS];
-            *start -= 1;
-            values[*start as usize] = value;
-        }
+    /// `value` gives that of the word at an index.
+    #[inline(always)]
+    pub fn new(words: &[u16], value: impl Fn(usize) -> T) -> Self {
+        let (mut starts, bucket) = (Box::new([0; WORDS + 1]), |word| usize::from(word) % WORDS);
+        counting::count(words, bucket, &mut starts[1..]);
+        let mut values = vec![T::default(); counting::to_starts(&mut starts[1..])];
+        counting::place(words, bucket, &mut starts[1..], |at, index| values[at] = value(index));
         Self { starts, values }
     }
 
@@ -104,7 +98,7 @@ pub fn neighbourhoods(
         ranked.sort_unstable_by(|a, b| b.cmp(a));
         ranked
     });
-    let mut entries = Vec::new();
+    let (mut words, mut seeds) = (Vec::new(), Vec::new());
     for (query, range) in queries.ranges.iter().enumerate() {
         let mut last_own = range.start;
         for (position, letters) in (range.start..).zip(queries.letters[range.clone()].windows(WORD))
@@ -112,7 +106,8 @@ pub fn neighbourhoods(
             let [least, least_own, window] = thresholds(query, position);
             let mut push = |word: u16, score: i32| {
                 let missing = (window - score).clamp(0, 255) as u8;
-                entries.push((word, Seed { position: position as u32, missing }));
+                words.push(word);
+                seeds.push(Seed { position: position as u32, missing });
             };
             let [a, b, c] = [0, 1, 2].map(|place| &ranked[usize::from(letters[place])]);
             for first in a.iter().take_while(|first| first.0 + b[0].0 + c[0].0 >= least) {
@@ -138,5 +133,5 @@ pub fn neighbourhoods(
             }
         }
     }
-    ByWord::new(entries.iter().copied())
+    ByWord::new(&words, |index| seeds[index])
 }
