@@ -3,7 +3,7 @@
 use indicatif::HumanBytes;
 use seqlark_core::{
     Code, Error, Result,
-    doctor::{self, Measurement},
+    shell::doctor::{self, Measurement},
 };
 
 use crate::{machine, terminal::print};

@@ -32,7 +32,7 @@ pub fn share(on_its_cpus: usize, on_its_node: usize) -> Machine {
     let limits = limits.chain(per_cpu.map(|megabytes| (megabytes * threads as u64) << 20));
     let limits = limits.chain(process_limit());
     let limit = limits.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
-    Machine { threads, memory: limit / 10 * 9 }
+    Machine::new(threads, limit / 10 * 9)
 }
 
 /// What `ulimit -v` or `-d` leaves, as Grid Engine and PBS set them. They also count stacks and

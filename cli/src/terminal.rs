@@ -8,7 +8,7 @@ use std::{
 };
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use seqlark_core::{Command, Error, Host, Machine, Progress, Report, Result, Storage, Team};
+use seqlark_core::{Command, Error, Host, Machine, Progress, Report, Result, Storage, shell::Team};
 
 use crate::{
     crew::{Crew, Link, SharedJournal},

@@ -56,6 +56,20 @@ fn every_command_has_an_example_of_itself_that_runs() {
 }
 
 #[test]
+fn help_leaves_out_the_flags_that_a_command_refuses() {
+    for (command, expected) in
+        [("index", [false, false]), ("ld prune", [false, true]), ("tree", [true, false])]
+    {
+        let help = output_of(&format!("seqlark {command} --help"), Path::new("."));
+        assert_eq!(
+            ["--plot <", "--shard <"].map(|flag| help.contains(flag)),
+            expected,
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn every_command_has_a_man_page_with_its_examples() {
     let folder = TempDir::new().unwrap();
     output_of("seqlark man pages", folder.path());

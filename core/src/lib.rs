@@ -1,6 +1,10 @@
 //! The portable core of seqlark: every analysis, for native programs and for WebAssembly.
 //!
 //! A [`Command`] holds the options. A [`Host`] supplies inputs and outputs by name.
+//! Options are the command line's long flags in camelCase, given as anything that serde can read.
+//!
+//! What this documentation shows keeps working in later releases. That includes its use of serde 1 and
+//! serde_json 1, but not the features `clap` and `typescript`, which serve seqlark's own shells.
 //!
 //! # Search
 //!
@@ -85,27 +89,20 @@ mod methyl;
 mod prefetch;
 mod search;
 
-pub use commands::{
-    Align, Command, Dist, DistMethod, Ebwt, Index, LdBlocks, LdClump, LdCommand, LdDecay, LdInput,
-    LdMatrix, LdPack, LdPairs, LdProxies, LdPrune, LdScores, LdWindow, MethylAdjust, MethylCommand,
-    MethylCutoffs, MethylDesign, MethylDmr, MethylLevels, MethylRegions, MethylSamples,
-    MethylTable, MethylTest, RunOptions, Search, Tree, doctor,
-};
-pub use ebwt::{Measure, Molecule, Per, Strands};
+pub use commands::{Command, RunOptions};
 pub use engine::{
-    Backend, FlowReport, Host, MOST_PIECES, Machine, Progress, RankReport, Records, Report, Shard,
-    StageReport, Team, Work,
+    Backend, FlowReport, Host, Machine, Progress, RankReport, Records, Report, Shard, StageReport,
+    Work,
 };
 pub use error::{Code, Error, Result};
-pub use formats::{
-    distances::DistFormat,
-    methylation::{Context as CytosineContext, SampleFormat},
-    region::Region,
-};
 pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
-pub use ld::{Column, EstimatorChoice, Layout, MatrixFormat, Window};
-pub use methyl::{Bins, MethylLayout};
-pub use search::{
-    AlignFormat, Filter, HitRow, Matrix, Mode, OutputFormat, Program, QueryHits, ReducedAlphabet,
-    Strand,
-};
+
+/// What only seqlark's own shells need. It may change in any release.
+#[doc(hidden)]
+pub mod shell {
+    pub use crate::{
+        commands::doctor,
+        engine::{MOST_PIECES, Team},
+        search::{HitRow, QueryHits},
+    };
+}

@@ -1,6 +1,7 @@
 //! seqlark's WGSL kernels, with the structs that they share with the host. No GPU calls.
 //!
 //! Every kernel fits WebGPU's baseline limits, which this crate's tests check without a GPU.
+//! It is a part of `seqlark-core`, and anything in it may change in any release.
 
 pub mod dna_look_up;
 pub mod dna_seed_filter;

@@ -44,7 +44,7 @@ impl Host for Bridge {
     }
 
     fn machine(&self) -> Machine {
-        Machine { threads: self.0.threads(), memory: self.0.memory() as u64 }
+        Machine::new(self.0.threads(), self.0.memory() as u64)
     }
 
     fn progress(&self, progress: Progress) {

@@ -6,7 +6,7 @@ mod allocator;
 mod host;
 
 use js_sys::Reflect;
-use seqlark_core::{Command, Error, QueryHits, doctor};
+use seqlark_core::{Command, Error, shell::QueryHits, shell::doctor};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;

@@ -301,10 +301,6 @@ estimator: EstimatorChoice,
  */
 minR2: number, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * Pair every variant of --region with every one of this region, whatever the window
  */
 region2: string | null, 
@@ -333,6 +329,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -395,13 +395,13 @@ quiet: boolean, };
  */
 export type LdPack = { 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -468,10 +468,6 @@ export type LdMatrix = {
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
  */
 format: MatrixFormat | null, 
@@ -491,6 +487,10 @@ unmatched: string | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -561,10 +561,6 @@ maxR2: number,
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * List each removed variant here, with the kept one that stands for it
  */
 removed: string | null, 
@@ -585,6 +581,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -667,10 +667,6 @@ minR2: number,
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * List here what has no usable variant in the panel, with the reasons
  */
 unmatched: string | null, 
@@ -687,6 +683,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -770,10 +770,6 @@ maxProxies: number | null,
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * List here what has no usable variant in the panel, with the reasons
  */
 unmatched: string | null, 
@@ -790,6 +786,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -868,10 +868,6 @@ populationColumn: string | null,
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
  * 1Mb, but 250kb for clump and 200kb for blocks
  */
@@ -884,6 +880,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -950,10 +950,6 @@ export type LdScores = {
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
  * 1Mb, but 250kb for clump and 200kb for blocks
  */
@@ -966,6 +962,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */
@@ -1032,10 +1032,6 @@ export type LdBlocks = {
  */
 estimator: EstimatorChoice, 
 /**
- * Use only chrom or chrom:start-end, 1-based and inclusive
- */
-region: string | null, 
-/**
  * The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
  * 1Mb, but 250kb for clump and 200kb for blocks
  */
@@ -1048,6 +1044,10 @@ geneticMap: Input | null,
  * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
  */
 input: Input, 
+/**
+ * Use only chrom or chrom:start-end, 1-based and inclusive
+ */
+region: string | null, 
 /**
  * Use only the samples named in this file, one a line
  */

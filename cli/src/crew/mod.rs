@@ -26,7 +26,7 @@ pub use link::{Claim, Place, Start};
 pub use piece::Receipt;
 pub use piece::{Parcel, Piece};
 use seqlark_core::{
-    Code, Command, Error, Machine, Result, RunOptions, Sink, Source, Spool, Storage, Team,
+    Code, Command, Error, Machine, Result, RunOptions, Sink, Source, Spool, Storage, shell::Team,
 };
 
 use crate::{
@@ -74,7 +74,7 @@ pub fn open_journal(command: &Command, machine: Machine) -> Result<SharedJournal
         Some(output) => Journal::checkpoint(
             checkpoint_of(output),
             &command.identity(),
-            options.max_memory.map_or(machine.memory, |of| of.as_u64()),
+            options.max_memory().unwrap_or(machine.memory),
         ),
         None => Err(Error::new(Code::Usage, "--resume keeps its checkpoint beside the output")
             .remedy("Name a file with -o")),
@@ -87,7 +87,7 @@ fn checkpoint_of(output: &str) -> PathBuf {
 }
 
 pub fn most_held(options: &RunOptions) -> u64 {
-    options.max_memory.map_or(u64::MAX, |budget| budget.as_u64() / 32).min(MOST_HELD_BYTES)
+    options.max_memory().map_or(u64::MAX, |budget| budget / 32).min(MOST_HELD_BYTES)
 }
 
 impl Crew {

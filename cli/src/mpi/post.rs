@@ -6,7 +6,7 @@
 use std::{io, thread, time::Duration};
 
 use mpi::{topology::SimpleCommunicator, traits::*};
-use seqlark_core::{Code, Error, MOST_PIECES};
+use seqlark_core::{Code, Error, shell::MOST_PIECES};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::window::Window;

@@ -14,7 +14,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Align {
     /// FASTA or FASTQ, plain or gzip; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]

@@ -5,7 +5,10 @@ use serde_with::{DeserializeAs, OneOrMany, Same};
 
 use super::{Analysis, Divisible, Outputs, RunOptions, check_inputs, check_range};
 use crate::{
-    ebwt::{self, MOST_SOLID_STRINGS, Measure, Method, Molecule, Per, Strands},
+    ebwt::{
+        MOST_SOLID_STRINGS, Measure, Method, Molecule, Per, Strands,
+        jobs::{dist, inverse, transform, tree, weighted},
+    },
     engine::Engine,
     error::{Error, Result},
     formats::distances::DistFormat,
@@ -16,7 +19,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Ebwt {
     /// FASTA or FASTQ, plain or gzip; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -62,8 +64,8 @@ impl Analysis for Ebwt {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         match self.invert {
-            true => ebwt::invert(engine, &self.input, &mut outputs.main).await,
-            false => ebwt::transform(engine, &self.input, self.weighted, &mut outputs.main).await,
+            true => inverse::run(engine, &self.input, &mut outputs.main).await,
+            false => transform::run(engine, &self.input, self.weighted, &mut outputs.main).await,
         }
     }
 }
@@ -73,7 +75,6 @@ impl Analysis for Ebwt {
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Distances"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct DistMethod {
     /// The distance
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
@@ -115,7 +116,6 @@ impl DistMethod {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Dist {
     /// FASTA or FASTQ files, plain or gzip; - reads standard input
     #[cfg_attr(feature = "clap", arg(required = true))]
@@ -187,9 +187,9 @@ impl Analysis for Dist {
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let (method, main, plot) = (self.method.method(), &mut outputs.main, outputs.plot.as_mut());
         if let (Some(k), [sequence, pattern]) = (self.weighted, &self.input[..]) {
-            return ebwt::weighted_dist(engine, [sequence, pattern], k, method, main, plot).await;
+            return weighted::run(engine, [sequence, pattern], k, method, main, plot).await;
         }
-        ebwt::dist(engine, &self.input, method, self.format(), main, plot).await
+        dist::run(engine, &self.input, method, self.format(), main, plot).await
     }
 }
 
@@ -198,7 +198,6 @@ impl Analysis for Dist {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Tree {
     /// FASTA or FASTQ files, or one distance matrix as TSV, CSV or PHYLIP; - reads standard input
     #[cfg_attr(feature = "clap", arg(required = true))]
@@ -244,7 +243,7 @@ impl Analysis for Tree {
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let (method, outgroup) = (self.method.method(), self.outgroup.as_deref());
         let (main, plot) = (&mut outputs.main, outputs.plot.as_mut());
-        ebwt::tree(engine, &self.input, method, outgroup, main, plot).await
+        tree::run(engine, &self.input, method, outgroup, main, plot).await
     }
 }
 

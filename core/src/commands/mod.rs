@@ -5,6 +5,8 @@
 mod align;
 pub mod doctor;
 mod ebwt;
+#[cfg(feature = "clap")]
+mod flags;
 mod ld;
 mod methyl;
 mod run_options;
@@ -12,18 +14,16 @@ mod search;
 #[cfg(all(test, feature = "typescript"))]
 mod typescript;
 
-pub use align::Align;
-pub use ebwt::{Dist, DistMethod, Ebwt, Tree};
-pub use ld::{
-    LdBlocks, LdClump, LdCommand, LdDecay, LdInput, LdMatrix, LdPack, LdPairs, LdProxies, LdPrune,
-    LdScores, LdWindow,
+use align::Align;
+use ebwt::{Dist, Ebwt, Tree};
+use ld::{
+    LdBlocks, LdClump, LdCommand, LdDecay, LdMatrix, LdPack, LdPairs, LdProxies, LdPrune, LdScores,
 };
-pub use methyl::{
-    MethylAdjust, MethylCommand, MethylCutoffs, MethylDesign, MethylDmr, MethylLevels,
-    MethylRegions, MethylSamples, MethylTable, MethylTest,
+use methyl::{
+    MethylAdjust, MethylCommand, MethylDmr, MethylLevels, MethylRegions, MethylTable, MethylTest,
 };
 pub use run_options::RunOptions;
-pub use search::{Index, Search};
+use search::{Index, Search};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
@@ -34,9 +34,11 @@ use crate::{
 
 /// An analysis with its options.
 #[derive(Clone, Debug)]
+pub struct Command(Choice);
+
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "clap", derive(clap::Subcommand))]
-#[non_exhaustive]
-pub enum Command {
+enum Choice {
     /// Search DNA or proteins, as blastn, blastp, blastx and tblastn do
     Search(Search),
     /// Store a database so that searches need not parse it
@@ -60,59 +62,62 @@ pub enum Command {
 /// Does the same with whichever options struct a command holds.
 macro_rules! with_analysis {
     ($command:expr, $analysis:ident => $body:expr) => {
-        match $command {
-            Command::Search($analysis) => $body,
-            Command::Index($analysis) => $body,
-            Command::Align($analysis) => $body,
-            Command::Ld(LdCommand::Pairs($analysis)) => $body,
-            Command::Ld(LdCommand::Pack($analysis)) => $body,
-            Command::Ld(LdCommand::Matrix($analysis)) => $body,
-            Command::Ld(LdCommand::Prune($analysis)) => $body,
-            Command::Ld(LdCommand::Clump($analysis)) => $body,
-            Command::Ld(LdCommand::Proxies($analysis)) => $body,
-            Command::Ld(LdCommand::Decay($analysis)) => $body,
-            Command::Ld(LdCommand::Scores($analysis)) => $body,
-            Command::Ld(LdCommand::Blocks($analysis)) => $body,
-            Command::Methyl(MethylCommand::Dmr($analysis)) => $body,
-            Command::Methyl(MethylCommand::Table($analysis)) => $body,
-            Command::Methyl(MethylCommand::Test($analysis)) => $body,
-            Command::Methyl(MethylCommand::Adjust($analysis)) => $body,
-            Command::Methyl(MethylCommand::Regions($analysis)) => $body,
-            Command::Methyl(MethylCommand::Levels($analysis)) => $body,
-            Command::Dist($analysis) => $body,
-            Command::Tree($analysis) => $body,
-            Command::Ebwt($analysis) => $body,
+        match &$command.0 {
+            Choice::Search($analysis) => $body,
+            Choice::Index($analysis) => $body,
+            Choice::Align($analysis) => $body,
+            Choice::Ld(LdCommand::Pairs($analysis)) => $body,
+            Choice::Ld(LdCommand::Pack($analysis)) => $body,
+            Choice::Ld(LdCommand::Matrix($analysis)) => $body,
+            Choice::Ld(LdCommand::Prune($analysis)) => $body,
+            Choice::Ld(LdCommand::Clump($analysis)) => $body,
+            Choice::Ld(LdCommand::Proxies($analysis)) => $body,
+            Choice::Ld(LdCommand::Decay($analysis)) => $body,
+            Choice::Ld(LdCommand::Scores($analysis)) => $body,
+            Choice::Ld(LdCommand::Blocks($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Dmr($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Table($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Test($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Adjust($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Regions($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Levels($analysis)) => $body,
+            Choice::Dist($analysis) => $body,
+            Choice::Tree($analysis) => $body,
+            Choice::Ebwt($analysis) => $body,
         }
     };
 }
+#[cfg(feature = "clap")]
+use with_analysis;
 
 impl Command {
     /// The command of this name, such as `ld pairs`. Options are the long flags in camelCase.
     pub fn named<'de>(name: &str, options: impl Deserializer<'de>) -> Result<Self> {
-        match name {
-            Search::NAME => read(options, Self::Search),
-            Index::NAME => read(options, Self::Index),
-            Align::NAME => read(options, Self::Align),
-            LdPairs::NAME => read(options, LdCommand::Pairs).map(Self::Ld),
-            LdPack::NAME => read(options, LdCommand::Pack).map(Self::Ld),
-            LdMatrix::NAME => read(options, LdCommand::Matrix).map(Self::Ld),
-            LdPrune::NAME => read(options, LdCommand::Prune).map(Self::Ld),
-            LdClump::NAME => read(options, LdCommand::Clump).map(Self::Ld),
-            LdProxies::NAME => read(options, LdCommand::Proxies).map(Self::Ld),
-            LdDecay::NAME => read(options, LdCommand::Decay).map(Self::Ld),
-            LdScores::NAME => read(options, LdCommand::Scores).map(Self::Ld),
-            LdBlocks::NAME => read(options, LdCommand::Blocks).map(Self::Ld),
-            MethylDmr::NAME => read(options, MethylCommand::Dmr).map(Self::Methyl),
-            MethylTable::NAME => read(options, MethylCommand::Table).map(Self::Methyl),
-            MethylTest::NAME => read(options, MethylCommand::Test).map(Self::Methyl),
-            MethylAdjust::NAME => read(options, MethylCommand::Adjust).map(Self::Methyl),
-            MethylRegions::NAME => read(options, MethylCommand::Regions).map(Self::Methyl),
-            MethylLevels::NAME => read(options, MethylCommand::Levels).map(Self::Methyl),
-            Dist::NAME => read(options, Self::Dist),
-            Tree::NAME => read(options, Self::Tree),
-            Ebwt::NAME => read(options, Self::Ebwt),
+        let choice = match name {
+            Search::NAME => read(options, Choice::Search),
+            Index::NAME => read(options, Choice::Index),
+            Align::NAME => read(options, Choice::Align),
+            LdPairs::NAME => read(options, LdCommand::Pairs).map(Choice::Ld),
+            LdPack::NAME => read(options, LdCommand::Pack).map(Choice::Ld),
+            LdMatrix::NAME => read(options, LdCommand::Matrix).map(Choice::Ld),
+            LdPrune::NAME => read(options, LdCommand::Prune).map(Choice::Ld),
+            LdClump::NAME => read(options, LdCommand::Clump).map(Choice::Ld),
+            LdProxies::NAME => read(options, LdCommand::Proxies).map(Choice::Ld),
+            LdDecay::NAME => read(options, LdCommand::Decay).map(Choice::Ld),
+            LdScores::NAME => read(options, LdCommand::Scores).map(Choice::Ld),
+            LdBlocks::NAME => read(options, LdCommand::Blocks).map(Choice::Ld),
+            MethylDmr::NAME => read(options, MethylCommand::Dmr).map(Choice::Methyl),
+            MethylTable::NAME => read(options, MethylCommand::Table).map(Choice::Methyl),
+            MethylTest::NAME => read(options, MethylCommand::Test).map(Choice::Methyl),
+            MethylAdjust::NAME => read(options, MethylCommand::Adjust).map(Choice::Methyl),
+            MethylRegions::NAME => read(options, MethylCommand::Regions).map(Choice::Methyl),
+            MethylLevels::NAME => read(options, MethylCommand::Levels).map(Choice::Methyl),
+            Dist::NAME => read(options, Choice::Dist),
+            Tree::NAME => read(options, Choice::Tree),
+            Ebwt::NAME => read(options, Choice::Ebwt),
             _ => Err(Error::usage(format!("there is no command {}", quoted(name)))),
-        }
+        };
+        choice.map(Self)
     }
 
     /// The options that every analysis takes.
@@ -125,13 +130,15 @@ impl Command {
         with_analysis!(self, analysis => analysis.is_binary())
     }
 
-    /// Whether a [`Team`](crate::Team) can do it in pieces.
+    /// Whether a team can do it in pieces.
+    #[doc(hidden)]
     pub fn has_pieces(&self) -> bool {
         !matches!(with_analysis!(self, analysis => analysis.divisible()), Divisible::No(_))
     }
 
     /// The command and the options that bear on its work, as text. Runs that differ in their
     /// resources alone have the same.
+    #[doc(hidden)]
     pub fn identity(&self) -> String {
         const RESOURCES: [&str; 7] =
             ["output", "report", "threads", "backend", "maxMemory", "tmpDir", "quiet"];

@@ -12,6 +12,8 @@ use crate::{
 const LEAST_MEMORY: ByteSize = ByteSize::mb(16);
 
 /// Where the results go, and what the run may use. None of this changes the results, though a shard has only some.
+///
+/// `tmp_dir` and `quiet` are for the host to heed. Only the command line sets `resume`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Running"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -41,7 +43,7 @@ pub struct RunOptions {
     /// The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
     #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE"))]
     #[cfg_attr(feature = "typescript", ts(type = "string | number | null"))]
-    pub max_memory: Option<ByteSize>,
+    max_memory: Option<ByteSize>,
 
     /// The folder for scratch files; by default the system's
     #[cfg_attr(feature = "clap", arg(long, value_name = "FOLDER"))]
@@ -87,10 +89,15 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
-    /// The ending of the output's name in lower case, before any `.gz`.
+    /// The memory to plan for in bytes, if the user has said.
+    pub fn max_memory(&self) -> Option<u64> {
+        self.max_memory.map(|budget| budget.as_u64())
+    }
+
+    /// The ending of the output's name in lower case, before any that asks for compression.
     pub(super) fn output_ending(&self) -> String {
         let name = self.output.as_deref().unwrap_or_default().to_lowercase();
-        let parts = name.trim_end_matches(".gz").rsplit_once('.');
+        let parts = name.trim_end_matches(".gz").trim_end_matches(".bgz").rsplit_once('.');
         parts.map_or("", |(_, ending)| ending).to_owned()
     }
 
@@ -109,7 +116,7 @@ impl RunOptions {
             self.plot.as_deref(),
             extra_outputs[0].as_deref(),
             extra_outputs[1].as_deref(),
-            self.report.as_deref().filter(|&name| name != "-"),
+            self.report.as_deref(),
         ];
         let names: Vec<_> = names.into_iter().flatten().collect();
         if (1..names.len()).any(|later| names[..later].contains(&names[later])) {
@@ -118,7 +125,7 @@ impl RunOptions {
         Ok(Settings {
             threads: self.threads.map(usize::from),
             backend: self.backend,
-            max_memory: self.max_memory.map(|budget| budget.as_u64()),
+            max_memory: self.max_memory(),
             block_scale: self.block_scale,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             is_indivisible: false,

@@ -18,7 +18,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Search {
     /// FASTA or FASTQ, plain or gzip; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -215,6 +214,7 @@ impl Search {
             (self.dust != usual.dust, "--dust", &[Blastn]),
             (self.seed_weight.is_some(), "--seed-weight", &[Blastn]),
             (self.matrix != usual.matrix, "--matrix", proteins),
+            (self.comp_based_stats != usual.comp_based_stats, "--comp-based-stats", proteins),
             (self.seg != usual.seg, "--seg", proteins),
             (self.filter.is_some(), "--filter", proteins),
         ];
@@ -306,7 +306,6 @@ impl Analysis for Search {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Index {
     /// FASTA or FASTQ, plain or gzip; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]

@@ -10,10 +10,17 @@ use super::{
     MethylTable, MethylTest, Search, Tree,
 };
 use crate::{
-    AlignFormat, Backend, Column, CytosineContext, DistFormat, EstimatorChoice, Filter, FlowReport,
-    HitRow, Layout, Matrix, MatrixFormat, Measure, MethylLayout, Mode, Molecule, Per, Program,
-    Progress, QueryHits, RankReport, Records, ReducedAlphabet, Report, SampleFormat, StageReport,
-    Strand, Strands, Work,
+    ebwt::{Measure, Molecule, Per, Strands},
+    engine::{Backend, FlowReport, Progress, RankReport, Records, Report, StageReport, Work},
+    formats::{
+        distances::DistFormat,
+        methylation::{Context as CytosineContext, SampleFormat},
+    },
+    ld::{Column, EstimatorChoice, Layout, MatrixFormat},
+    methyl::MethylLayout,
+    search::{
+        AlignFormat, Filter, HitRow, Matrix, Mode, Program, QueryHits, ReducedAlphabet, Strand,
+    },
 };
 
 fn declaration<T: TS>() -> String {

@@ -1,7 +1,6 @@
 //! Checks the WGSL kernels against the CPU's on simulated rows, and times both.
 
 use fearless_simd::Level;
-use web_time::Instant;
 
 use super::{
     Measure,
@@ -15,19 +14,20 @@ use crate::{
 
 /// The next size is tried until a run lasts long enough to time.
 const ROWS: [usize; 4] = [1 << 14, 1 << 17, 1 << 20, sort::gpu::MOST_RECORDS];
-const LONG_ENOUGH_SECONDS: f64 = 0.15;
 const COLOURS: usize = 64;
 
 pub async fn benchmark(gpu: Option<&Gpu>) -> Result<[Measurement; 2]> {
     let mut of_sort = Measurement::new("eBWT radix sort", "rows");
     for rows in ROWS {
-        if measure_sort(gpu, rows, &mut of_sort).await? >= LONG_ENOUGH_SECONDS {
+        measure_sort(gpu, rows, &mut of_sort).await?;
+        if of_sort.is_steady() {
             break;
         }
     }
     let mut of_pairs = Measurement::new("eBWT all-pairs distances", "row pairings");
     for rows in ROWS {
-        if measure_pairs(gpu, rows, &mut of_pairs).await? >= LONG_ENOUGH_SECONDS {
+        measure_pairs(gpu, rows, &mut of_pairs).await?;
+        if of_pairs.is_steady() {
             break;
         }
     }
@@ -58,52 +58,39 @@ pub fn random_rows(
     (tally, rows)
 }
 
-/// Gives the seconds of the last processor that ran.
-async fn measure_sort(
-    gpu: Option<&Gpu>,
-    rows: usize,
-    measurement: &mut Measurement,
-) -> Result<f64> {
+async fn measure_sort(gpu: Option<&Gpu>, rows: usize, measurement: &mut Measurement) -> Result<()> {
     let mut rng = fastrand::Rng::with_seed(1);
     let records: Vec<_> = (0..rows).map(|_| rng.u128(..) >> 1).collect();
-    let (mut expected, started) = (records.clone(), Instant::now());
-    radix::sort(&mut expected, 1);
-    let mut seconds = started.elapsed().as_secs_f64();
-    (measurement.input, measurement.cpu_rate) = (format!("{rows} rows"), rows as f64 / seconds);
+    let mut expected = records.clone();
+    measurement.input = format!("{rows} rows");
+    measurement.time_cpu(|()| rows as f64, || radix::sort(&mut expected, 1));
     if let Some(gpu) = gpu {
         // The first run compiles the shader, as a job does only once.
         let pipeline = sort::gpu::pipeline(gpu).await?;
         sort::gpu::sort(gpu, &pipeline, &records[..2]).await?;
-        let started = Instant::now();
-        let found = sort::gpu::sort(gpu, &pipeline, &records).await?;
-        seconds = started.elapsed().as_secs_f64();
-        measurement.gpu_rate = Some(rows as f64 / seconds);
+        let found = measurement.time_gpu(sort::gpu::sort(gpu, &pipeline, &records)).await?;
         measurement.checked += rows;
         measurement.agrees &= found == expected;
     }
-    Ok(seconds)
+    Ok(())
 }
 
 async fn measure_pairs(
     gpu: Option<&Gpu>,
     count: usize,
     measurement: &mut Measurement,
-) -> Result<f64> {
+) -> Result<()> {
     let (tally, rows) = random_rows(&mut fastrand::Rng::with_seed(2), count, COLOURS, Measure::Rho);
-    let (pairings, started) = ((count * (COLOURS - 1)) as f64, Instant::now());
-    let expected = pairs::simd::spans(Level::new(), &tally, &rows);
-    let mut seconds = started.elapsed().as_secs_f64();
-    (measurement.input, measurement.cpu_rate) =
-        (format!("{count} rows of {COLOURS} genomes"), pairings / seconds);
+    let pairings = (count * (COLOURS - 1)) as f64;
+    measurement.input = format!("{count} rows of {COLOURS} genomes");
+    let expected =
+        measurement.time_cpu(|_| pairings, || pairs::simd::spans(Level::new(), &tally, &rows));
     if let Some(gpu) = gpu {
         let pipeline = pairs::gpu::pipeline(gpu).await?;
         pairs::gpu::spans(gpu, &pipeline, &tally, &rows[..2]).await?;
-        let started = Instant::now();
-        let found = pairs::gpu::spans(gpu, &pipeline, &tally, &rows).await?;
-        seconds = started.elapsed().as_secs_f64();
-        measurement.gpu_rate = Some(pairings / seconds);
+        let found = measurement.time_gpu(pairs::gpu::spans(gpu, &pipeline, &tally, &rows)).await?;
         measurement.checked += expected.len();
         measurement.agrees &= found == expected;
     }
-    Ok(seconds)
+    Ok(())
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Measure {
     /// How unevenly the two share each run of one letter; the best for a tree's shape
     #[default]
@@ -23,7 +22,6 @@ pub enum Measure {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Strands {
     /// Each sequence and its reverse complement
     Both,
@@ -36,7 +34,6 @@ pub enum Strands {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Per {
     /// Each record, named by its title's first word
     #[default]
@@ -50,7 +47,6 @@ pub enum Per {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Molecule {
     /// U is read as T, and letters other than A, C, G and T are left out
     Dna,

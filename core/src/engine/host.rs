@@ -12,7 +12,7 @@ pub trait Host {
 
     /// What a run may use unless its options say otherwise.
     fn machine(&self) -> Machine {
-        Machine { threads: 1, memory: 2 << 30 }
+        Machine::new(1, 2 << 30)
     }
 
     /// False if there is plainly no hardware GPU, which spares `auto` loading the drivers.
@@ -21,11 +21,13 @@ pub trait Host {
     }
 
     /// Its number among the run's processes on this machine, which chooses its GPU.
+    #[doc(hidden)]
     fn place_on_node(&self) -> usize {
         0
     }
 
     /// Whoever shares out the run's pieces or keeps them in a checkpoint.
+    #[doc(hidden)]
     fn team(&self) -> Option<&dyn Team> {
         None
     }
@@ -55,11 +57,19 @@ impl Host for MemoryStorage {
 
 /// The resources that a host offers.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Machine {
     /// Worker threads.
     pub threads: usize,
     /// The memory budget in bytes.
     pub memory: u64,
+}
+
+impl Machine {
+    /// Worker threads, and a memory budget in bytes.
+    pub fn new(threads: usize, memory: u64) -> Self {
+        Self { threads, memory }
+    }
 }
 
 /// How far a run has come.

@@ -3,7 +3,6 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use fearless_simd::Level;
-use web_time::Instant;
 
 use super::{
     block::{Block, Candidate, Row},
@@ -31,7 +30,6 @@ const SIZES: [[usize; 3]; 5] = [
     [2048, 8192, 65_536],
     [4096, 32_768, 65_536],
 ];
-const LONG_ENOUGH_SECONDS: f64 = 0.15;
 
 pub async fn benchmark(gpu: Option<&Gpu>) -> Result<Measurement> {
     let mut measurement = Measurement::new("ld pairs", "bit pairs");
@@ -39,26 +37,22 @@ pub async fn benchmark(gpu: Option<&Gpu>) -> Result<Measurement> {
         let blocks = simulate(rows, columns, haplotypes)?;
         let work = rows as f64 * columns as f64 * haplotypes as f64;
         blocks[0].tiles.iter().for_each(|tile| tile.help_transpose(Level::new()));
-        let started = Instant::now();
-        let expected: Vec<_> = blocks.iter().map(on_cpu).collect();
-        let mut seconds = started.elapsed().as_secs_f64();
+        let expected: Vec<_> =
+            measurement.time_cpu(|_| work, || blocks.iter().map(on_cpu).collect());
         measurement.input = format!("{rows} x {columns} variants, {haplotypes} haplotypes");
-        measurement.cpu_rate = work / seconds;
         if let Some(gpu) = gpu {
             let blocks: Vec<_> = blocks.iter().collect();
             let mut resources = gpu::Resources::new(gpu).await?;
             // The first run compiles the shader and uploads the tiles, as a job does only once.
             gpu::candidates(gpu, &mut resources, THRESHOLD, &blocks[..1], 1 << 16).await?;
-            let started = Instant::now();
-            let mut found =
-                gpu::candidates(gpu, &mut resources, THRESHOLD, &blocks, 1 << 16).await?;
-            seconds = started.elapsed().as_secs_f64();
+            let mut found = measurement
+                .time_gpu(gpu::candidates(gpu, &mut resources, THRESHOLD, &blocks, 1 << 16))
+                .await?;
             found.iter_mut().flatten().for_each(|candidates| candidates.sort_unstable());
-            measurement.gpu_rate = Some(work / seconds);
             measurement.checked += expected.iter().flatten().map(Vec::len).sum::<usize>();
             measurement.agrees &= found == expected;
         }
-        if seconds >= LONG_ENOUGH_SECONDS {
+        if measurement.is_steady() {
             break;
         }
     }

@@ -32,7 +32,6 @@ impl Estimator {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum EstimatorChoice {
     /// haplotype if the file is phased, and dosage otherwise
     #[default]

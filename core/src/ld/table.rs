@@ -13,7 +13,6 @@ use crate::formats::{
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Layout {
     /// PLINK 2's .vcor, separated by tabs
     #[default]
@@ -27,7 +26,6 @@ pub enum Layout {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Column {
     /// The correlation of the counted alleles
     R,

@@ -13,7 +13,6 @@ use crate::{
 
 /// The greatest distance between the variants of a pair, inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]
-#[non_exhaustive]
 pub enum Window {
     /// Base pairs, written `1Mb`, `500kb` or `200bp`.
     Bases(u64),

@@ -21,7 +21,6 @@ const LAST_COLUMNS: &str = "\teffect\tlevel_1\tlevel_0\tdispersion\tstatus\tread
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum MethylLayout {
     /// With a header
     #[default]

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{BLOCK_BYTES, Cohort, Design, Question, Roster, Samples, open_table};
+use super::{BLOCK_BYTES, Cohort, Design, Question, Roster, Samples};
 use crate::{
     engine::{Blocks, Engine},
-    error::Result,
+    error::{Error, Result, quoted},
     figure::LevelChart,
     formats::{
         lines::{LineFile, Text},
-        methylation::Table,
+        methylation::{Table, read_samples},
+        names::first_repeat,
         region::Region,
     },
 };
@@ -77,4 +78,15 @@ pub(super) fn add_sites<'t>(
         }
     }
     added
+}
+
+/// Opens a proportion table, and gives its samples.
+pub async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Vec<String>)> {
+    let mut file = LineFile::open_fields(engine, name).await?;
+    let samples = read_samples(&mut file).await?;
+    if let Some(place) = first_repeat(&samples) {
+        let error = Error::malformed(format!("the header names {} twice", quoted(&samples[place])));
+        return Err(error.in_file(name).remedy("Give each sample a name of its own"));
+    }
+    Ok((file, samples))
 }

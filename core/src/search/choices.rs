@@ -9,7 +9,6 @@ use crate::formats::sequences::Alphabet;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Program {
     /// DNA against DNA
     Blastn,
@@ -26,7 +25,6 @@ pub enum Program {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Mode {
     /// Seeds for proteins, and a sample of the seeds for DNA
     Fast,
@@ -42,7 +40,6 @@ pub enum Mode {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Filter {
     /// The gapless scan
     Gapless,
@@ -55,7 +52,6 @@ pub enum Filter {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Strand {
     /// Both
     #[default]

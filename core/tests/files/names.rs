@@ -71,3 +71,20 @@ fn what_is_no_table_is_not_written_as_csv() {
         run("tree", json!({ "input": "genomes.fa", "output": "a.csv" }), &[]).err().unwrap();
     assert_eq!(error.code().as_str(), "usage");
 }
+
+#[test]
+fn an_outputs_format_is_told_from_its_name_before_either_ending_of_bgzf() {
+    for name in ["a.vcf.gz", "a.VCF.bgz"] {
+        let options =
+            json!({ "queries": "genomes.fa", "reference": "reference.fa", "output": name });
+        let packed = run("align", options, &[]).unwrap().get(name).unwrap();
+        let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..]));
+        assert!(text.unwrap().starts_with("##fileformat=VCF"), "{name}");
+    }
+}
+
+#[test]
+fn the_report_does_not_share_standard_output_with_the_result() {
+    let error = run("ld pairs", json!({ "input": "calls.vcf", "report": "-" }), &[]).err().unwrap();
+    assert_eq!(error.to_string(), "two outputs have the same name.");
+}

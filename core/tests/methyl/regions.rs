@@ -65,7 +65,7 @@ fn combined_p_values_and_the_fdr_are_those_of_the_stated_method() {
         .iter()
         .map(|(c, at, z)| format!("c{c} {at} + CpG {} 9 8 9 1\n", upper_tail(*z)))
         .collect();
-    for (bins, scale) in [([1, 200, 1], 1.0), ([3, 40, 7], 1e-4), ([0, 0, 1], 1e-6)] {
+    for (bins, scale) in [([1, 200, 1], 1.0), ([3, 40, 7], 1e-4), ([0, 1, 1], 1e-6)] {
         let options =
             json!({ "bins": format!("{}:{}:{}", bins[0], bins[1], bins[2]), "blockScale": scale });
         let (run, expected) = (step("adjust", &text, options).unwrap(), combined(&sites, bins));

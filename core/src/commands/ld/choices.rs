@@ -19,7 +19,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdPrune {
     /// No two kept variants within the window have a higher r2
     #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
@@ -107,7 +106,6 @@ impl Analysis for LdPrune {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdClump {
     /// GWAS summary statistics, plain or gzip
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -213,7 +211,6 @@ impl Analysis for LdClump {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdProxies {
     /// The variants to look up, separated by commas: IDs, chrom:pos or chrom:pos:ref:alt; id: marks
     /// an ID that reads as a place

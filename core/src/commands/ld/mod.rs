@@ -8,14 +8,13 @@ mod summaries;
 
 pub use choices::{LdClump, LdProxies, LdPrune};
 pub use pairs::LdPairs;
-pub use shared::{LdInput, LdWindow};
+use shared::{LdInput, LdWindow};
 pub use stores::{LdMatrix, LdPack};
 pub use summaries::{LdBlocks, LdDecay, LdScores};
 
 /// A linkage disequilibrium command.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "clap", derive(clap::Subcommand))]
-#[non_exhaustive]
 pub enum LdCommand {
     /// List the pairs of variants whose r2 reaches a threshold
     Pairs(LdPairs),

@@ -15,7 +15,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Input"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdInput {
     /// VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -79,7 +78,6 @@ impl LdInput {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdWindow {
     /// The greatest distance within a pair, inclusive: 500kb, 50variants, 1cM or all; by default
     /// 1Mb, but 250kb for clump and 200kb for blocks

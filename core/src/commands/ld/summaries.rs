@@ -21,7 +21,6 @@ const BLOCKS_MIN_MAF: f64 = 0.05;
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdDecay {
     /// The width of a bin of distances, such as 1kb; by default a hundredth of the window
     #[cfg_attr(feature = "clap", arg(long, value_name = "WIDTH"))]
@@ -123,7 +122,6 @@ impl LdDecay {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdScores {
     /// How r2 is estimated
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
@@ -185,7 +183,6 @@ impl Analysis for LdScores {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct LdBlocks {
     /// How r2 is estimated
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]

@@ -9,7 +9,7 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     formats::region::Region,
-    methyl::levels,
+    methyl::jobs::levels,
 };
 
 /// The options of `methyl levels`.
@@ -17,7 +17,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylLevels {
     /// A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
     #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]

@@ -8,19 +8,21 @@ pub use dmr::MethylDmr;
 pub use levels::MethylLevels;
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
-pub use shared::{MethylCutoffs, MethylDesign, MethylSamples};
+use shared::{MethylCutoffs, MethylDesign, MethylSamples};
 
 use super::{Analysis, Divisible, Outputs, RunOptions, check_inputs};
 use crate::{
     engine::Engine,
     error::{Error, Result},
-    methyl::{self, Bins, MethylLayout},
+    methyl::{
+        Bins, MethylLayout,
+        jobs::{adjust, regions, table, test},
+    },
 };
 
 /// A differential methylation command.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "clap", derive(clap::Subcommand))]
-#[non_exhaustive]
 pub enum MethylCommand {
     /// From a sample sheet to differentially methylated regions, in one run
     Dmr(MethylDmr),
@@ -41,7 +43,6 @@ pub enum MethylCommand {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylTable {
     /// One file for each sample, plain or gzip
     #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
@@ -83,7 +84,7 @@ impl Analysis for MethylTable {
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
-        methyl::table(
+        table::run(
             engine,
             self.samples.cohort(&self.input),
             self.design.as_deref(),
@@ -98,7 +99,6 @@ impl Analysis for MethylTable {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylTest {
     /// A proportion table, plain or gzip; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -140,7 +140,7 @@ impl Analysis for MethylTest {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let files = [&self.input, self.test.design.as_deref().unwrap_or_default()];
-        methyl::test(engine, files, &self.test.question(), self.format, &mut outputs.main).await
+        test::run(engine, files, &self.test.question(), self.format, &mut outputs.main).await
     }
 }
 
@@ -149,7 +149,6 @@ impl Analysis for MethylTest {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylAdjust {
     /// The output of `methyl test` or radmeth; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -188,15 +187,8 @@ impl Analysis for MethylAdjust {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let rule = MethylCutoffs::default().rule(self.format);
-        methyl::adjust(
-            engine,
-            &self.input,
-            self.bins,
-            rule,
-            &mut outputs.main,
-            outputs.plot.as_mut(),
-        )
-        .await
+        adjust::run(engine, &self.input, self.bins, rule, &mut outputs.main, outputs.plot.as_mut())
+            .await
     }
 }
 
@@ -205,7 +197,6 @@ impl Analysis for MethylAdjust {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylRegions {
     /// The output of `methyl adjust` or radadjust; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
@@ -245,6 +236,6 @@ impl Analysis for MethylRegions {
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let rule = self.cutoffs.rule(self.format);
-        methyl::regions(engine, &self.input, rule, &mut outputs.main, outputs.plot.as_mut()).await
+        regions::run(engine, &self.input, rule, &mut outputs.main, outputs.plot.as_mut()).await
     }
 }

@@ -14,7 +14,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Samples' files"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylSamples {
     /// The files' format; by default each one's is told from its content
     #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "FORMAT"))]
@@ -86,7 +85,6 @@ impl MethylSamples {
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Design"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylDesign {
     /// A sample sheet, or RADMeth's design matrix
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -151,7 +149,6 @@ impl MethylDesign {
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Regions"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct MethylCutoffs {
     /// A region's sites have a lower false discovery rate
     #[cfg_attr(feature = "clap", arg(long, value_name = "RATE", default_value_t = Self::default().fdr))]

@@ -18,7 +18,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum SampleFormat {
     /// Bismark's .cov: six columns, 1-based
     BismarkCov,
@@ -38,7 +37,6 @@ pub enum SampleFormat {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CytosineContext"))]
-#[non_exhaustive]
 pub enum Context {
     /// G
     #[cfg_attr(feature = "clap", value(name = "CpG", alias = "CG"))]

@@ -31,7 +31,6 @@ const MOST_CELL_BYTES: usize = 19;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum MatrixFormat {
     /// Tabs between numbers of 15 decimals
     Text,

@@ -44,11 +44,13 @@ impl FromStr for Bins {
 
     fn from_str(text: &str) -> Result<Self> {
         match text.split(':').map(|part| part.parse().ok()).collect::<Vec<_>>()[..] {
-            [Some(low), Some(high @ ..=WIDEST), Some(width @ 1..)] if low <= high => {
+            [Some(low), Some(high @ ..=WIDEST), Some(width @ 1..)]
+                if width <= high.saturating_sub(low) =>
+            {
                 Ok(Self { low, high, width })
             }
             _ => Err(Error::usage(format!("{} gives no bins", quoted(text))).remedy(format!(
-                "Write low:high:width, such as 1:200:1, with high from low to {WIDEST}"
+                "Write low:high:width, such as 1:200:1, with high from low plus width to {WIDEST}"
             ))),
         }
     }
@@ -57,5 +59,17 @@ impl FromStr for Bins {
 impl fmt::Display for Bins {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.low, self.high, self.width)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_that_holds_no_bin_is_refused() {
+        let counts = ["1:200:199", "1:200:200", "5:5:1", "9:5:1"]
+            .map(|text| text.parse().ok().map(Bins::count));
+        assert_eq!(counts, [Some(1), None, None, None]);
     }
 }

@@ -41,7 +41,6 @@ const BLOCK_BYTES: usize = 1 << 18;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum AlignFormat {
     /// A record for each query
     Sam,

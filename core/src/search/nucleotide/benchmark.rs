@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use web_time::Instant;
 
 use super::{
     Scoring,
@@ -13,7 +12,13 @@ use super::{
         tiles::{self, DIAGONALS, Tile},
     },
     packed::Packed,
-    seeds::{self, join::Join, shape::Shape, sites::Sites, table::Table},
+    seeds::{
+        self,
+        join::{Join, Joined},
+        shape::Shape,
+        sites::Sites,
+        table::Table,
+    },
 };
 use crate::{
     error::Result,
@@ -23,7 +28,6 @@ use crate::{
 /// Reads, and bases of the genome. The next size is tried until a run lasts long enough to time.
 const SIZES: [[usize; 2]; 4] =
     [[100, 50_000], [1000, 500_000], [6000, 4_000_000], [20_000, 16_000_000]];
-const LONG_ENOUGH_SECONDS: f64 = 0.15;
 const READ_LENGTH: usize = 150;
 
 /// Reads at about 85% identity, their genome, and a tile over the origin of each.
@@ -70,72 +74,60 @@ pub async fn benchmark(gpu: Option<&Gpu>) -> Result<[Measurement; 2]> {
         Measurement::new("DNA seed look-up and filter", "seeds"),
         Measurement::new("DNA banded extension", "cells"),
     ];
-    let mut seconds = [0.0; 2];
     for [reads, bases] in SIZES {
         let workload = Workload::new(reads, &random(&mut fastrand::Rng::with_seed(2), bases));
         let [of_seeds, of_tiles] = &mut measurements;
-        if seconds[0] < LONG_ENOUGH_SECONDS {
+        if !of_seeds.is_steady() {
             of_seeds.input = format!("{reads} reads x {bases} bases");
-            seconds[0] = measure_seeds(gpu, &workload, of_seeds).await?;
+            measure_seeds(gpu, &workload, of_seeds).await?;
         }
-        if seconds[1] < LONG_ENOUGH_SECONDS {
+        if !of_tiles.is_steady() {
             of_tiles.input = format!("{reads} reads");
-            seconds[1] = measure_tiles(gpu, &workload, of_tiles).await?;
+            measure_tiles(gpu, &workload, of_tiles).await?;
         }
-        if seconds.iter().all(|&seconds| seconds >= LONG_ENOUGH_SECONDS) {
+        if measurements.iter().all(Measurement::is_steady) {
             break;
         }
     }
     Ok(measurements)
 }
 
-/// Gives the seconds of the last processor that ran.
 async fn measure_seeds(
     gpu: Option<&Gpu>,
     workload: &Workload,
     measurement: &mut Measurement,
-) -> Result<f64> {
+) -> Result<()> {
     let join = workload.join(Shape::spaced(11, 1, 7), true);
-    let (all, started) = (0..join.scanned.packed.positions(), Instant::now());
-    let expected = join
-        .anchors(Level::new(), all.clone(), usize::MAX, &mut Default::default())
-        .unwrap_or_default();
-    let mut seconds = started.elapsed().as_secs_f64();
-    measurement.cpu_rate = expected.returned as f64 / seconds;
+    let all = 0..join.scanned.packed.positions();
+    let look_up = || join.anchors(Level::new(), all.clone(), usize::MAX, &mut Default::default());
+    let expected = measurement
+        .time_cpu(|joined: &Joined| joined.returned as f64, || look_up().unwrap_or_default());
     if let Some(gpu) = gpu {
         // The first run compiles the shaders and uploads the table, as a job does only once.
         let mut resources = seeds::gpu::Resources::new(gpu).await?;
         resources.seeds(gpu, &join, 0..256, usize::MAX).await?;
-        let started = Instant::now();
-        let found = resources.seeds(gpu, &join, all, usize::MAX).await?;
-        seconds = started.elapsed().as_secs_f64();
-        measurement.gpu_rate = Some(expected.returned as f64 / seconds);
+        let found = measurement.time_gpu(resources.seeds(gpu, &join, all, usize::MAX)).await?;
         measurement.checked += expected.anchors.len();
         measurement.agrees &= found.is_some_and(|found| found.merge(&join) == expected);
     }
-    Ok(seconds)
+    Ok(())
 }
 
 async fn measure_tiles(
     gpu: Option<&Gpu>,
     workload: &Workload,
     measurement: &mut Measurement,
-) -> Result<f64> {
+) -> Result<()> {
     let (Workload { sides, tiles }, scoring) = (workload, Scoring::new([None; 2], [None; 2])?);
     let cells = tiles.iter().map(|tile| f64::from(tile.rows)).sum::<f64>() * DIAGONALS as f64;
-    let started = Instant::now();
-    let expected = tiles::score(Level::new(), &scoring, [&sides[0], &sides[1]], tiles);
-    let mut seconds = started.elapsed().as_secs_f64();
-    measurement.cpu_rate = cells / seconds;
+    let score = || tiles::score(Level::new(), &scoring, [&sides[0], &sides[1]], tiles);
+    let expected = measurement.time_cpu(|_| cells, score);
     if let Some(gpu) = gpu {
         let mut resources = kernel::gpu::Resources::new(gpu, scoring).await?;
         resources.score(gpu, sides.each_ref(), &tiles[..1]).await?;
-        let started = Instant::now();
-        let found = resources.score(gpu, sides.each_ref(), tiles).await?;
-        seconds = started.elapsed().as_secs_f64();
-        measurement.gpu_rate = Some(cells / seconds);
+        let found = measurement.time_gpu(resources.score(gpu, sides.each_ref(), tiles)).await?;
         measurement.checked += expected.len();
         measurement.agrees &= found.iter().map(kernel::gpu::unpack).eq(expected);
     }
-    Ok(seconds)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! Checks the WGSL kernels against the CPU's on simulated proteins, and times both.
 
 use fearless_simd::Level;
-use web_time::Instant;
 
 use super::{
     kernel::{
@@ -20,7 +19,6 @@ use crate::{
 
 /// Queries and subjects. The next size is tried until a run lasts long enough to time.
 const SIZES: [[usize; 2]; 5] = [[4, 128], [16, 512], [32, 4096], [96, 16_384], [256, 32_768]];
-const LONG_ENOUGH_SECONDS: f64 = 0.15;
 
 /// About one random pair in a thousand scores this much, and every related one.
 const LEAST_SCORE: i32 = 60;
@@ -46,10 +44,8 @@ async fn measure(
             [&queries, &subjects].map(|all| all.iter().map(Vec::as_slice).collect());
         let letters = |all: &[&[u8]]| all.iter().map(|letters| letters.len() as f64).sum::<f64>();
         let cells = letters(&queries) * letters(&subjects);
-        let started = Instant::now();
-        let expected = on_cpu(recurrence, &scoring, &queries, &subjects);
-        let mut seconds = started.elapsed().as_secs_f64();
-        measurement.cpu_rate = cells / seconds;
+        let expected =
+            measurement.time_cpu(|_| cells, || on_cpu(recurrence, &scoring, &queries, &subjects));
         if let Some(gpu) = gpu {
             let mut resources = Resources::new(gpu, recurrence, &scoring).await?;
             let queries: Vec<_> = queries.iter().map(|&query| (query, LEAST_SCORE)).collect();
@@ -57,21 +53,20 @@ async fn measure(
             let first =
                 Product { queries: queries[..1].to_vec(), subjects: subjects[..1].to_vec() };
             gpu::scores(gpu, &mut resources, &[first]).await?;
-            let started = Instant::now();
-            let mut found =
-                gpu::scores(gpu, &mut resources, &[Product { queries, subjects }]).await?.concat();
-            seconds = started.elapsed().as_secs_f64();
+            let mut found = measurement
+                .time_gpu(gpu::scores(gpu, &mut resources, &[Product { queries, subjects }]))
+                .await?
+                .concat();
             if matches!(recurrence, Recurrence::SmithWaterman) {
                 found
                     .iter_mut()
                     .for_each(|pair| pair.score = pair.score.min(lanes::limit(&scoring)));
             }
             found.sort_unstable();
-            measurement.gpu_rate = Some(cells / seconds);
             measurement.checked += expected.len();
             measurement.agrees &= found == expected;
         }
-        if seconds >= LONG_ENOUGH_SECONDS {
+        if measurement.is_steady() {
             break;
         }
     }

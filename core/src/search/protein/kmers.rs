@@ -10,7 +10,6 @@ use crate::formats::sequences::letters::code;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum ReducedAlphabet {
     /// The rarest residues are one letter: W, C, H, M and Y
     Statistical,

@@ -13,8 +13,6 @@ use crate::{
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum), value(rename_all = "UPPER"))]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "UPPERCASE")]
-#[allow(missing_docs, reason = "the names are the documentation")]
-#[non_exhaustive]
 pub enum Matrix {
     Blosum45,
     Blosum50,

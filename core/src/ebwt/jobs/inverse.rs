@@ -4,8 +4,9 @@
 //! row to row in that way spells a word from its end. A word that is a power comes round early, and
 //! goes on in the next row, which ties with its own.
 
-use super::{sort::MOST_ROWS, transform::NO_ROW};
+use super::transform::NO_ROW;
 use crate::{
+    ebwt::sort::MOST_ROWS,
     engine::Engine,
     error::{Code, Error, Place, Result},
     formats::{
@@ -27,7 +28,7 @@ struct Record<'t> {
     title: &'t [u8],
 }
 
-pub async fn invert(engine: &Engine<'_>, input: &str, output: &mut Output) -> Result<()> {
+pub async fn run(engine: &Engine<'_>, input: &str, output: &mut Output) -> Result<()> {
     let (mut file, mut text) = (ChunkReader::open(engine.storage(), input).await?, Vec::new());
     file.stop_recording();
     let mut wanted = 1 << 20;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{
-    solid,
-    sort::{self, Depth, Order, Row, Word},
-};
 use crate::{
+    ebwt::{
+        solid,
+        sort::{self, Depth, Order, Row, Word},
+    },
     engine::Engine,
     error::{Error, Result},
     formats::{number::counted, sequences::SequenceFile},
@@ -18,7 +18,7 @@ use crate::{
 /// In place of the row of a record with no letters.
 pub const NO_ROW: &str = "-";
 
-pub async fn transform(
+pub async fn run(
     engine: &Engine<'_>,
     input: &str,
     k: Option<u32>,

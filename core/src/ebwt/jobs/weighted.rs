@@ -1,11 +1,11 @@
 //! Lists the distance of each solid string of a weighted sequence to each of a weighted pattern.
 
-use super::{
-    Caveats, Method, groups,
-    library::{Census, Shelves},
-    solid::{self, Solid},
-};
 use crate::{
+    ebwt::{
+        Caveats, Method, groups,
+        library::{Census, Shelves},
+        solid::{self, Solid},
+    },
     engine::Engine,
     error::{Error, Result, quoted},
     figure::DistanceMap,
@@ -18,7 +18,7 @@ use crate::{
 
 const HEADER: &str = "sequence\tsequence_string\tsequence_probability\tpattern\tpattern_string\tpattern_probability\tdistance\n";
 
-pub async fn weighted_dist(
+pub async fn run(
     engine: &Engine<'_>,
     inputs: [&str; 2],
     k: u32,

@@ -2,10 +2,6 @@
 
 use std::cell::RefCell;
 
-use super::{
-    Question, TEXT_BYTES,
-    study::{Counts, Study, add_sites, level_chart, parse},
-};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -17,6 +13,10 @@ use crate::{
         region::Region,
     },
     io::Output,
+    methyl::{
+        Question, TEXT_BYTES,
+        study::{Counts, Study, add_sites, level_chart, parse},
+    },
 };
 
 pub struct Job<'a> {

@@ -2,11 +2,7 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{
-    BLOCK_BYTES, Bins, Design, Figure, Findings, ON_THE_CPU, Question, Results, Rule, TEXT_BYTES,
-    adjust, divide_table, pass_on,
-    study::{Counts, Study, add_sites, level_chart, parse},
-};
+use super::{ON_THE_CPU, divide_table, pass_on};
 use crate::{
     engine::{Blocks, Dealer, Division, Engine, Outlet, Records},
     error::Result,
@@ -18,6 +14,12 @@ use crate::{
         region::Region,
     },
     io::Output,
+    methyl::{
+        BLOCK_BYTES, Bins, Design, Question, Rule, TEXT_BYTES, adjust,
+        findings::{Figure, Findings},
+        results::Results,
+        study::{Counts, Study, add_sites, level_chart, parse},
+    },
 };
 
 pub struct Job<'a> {

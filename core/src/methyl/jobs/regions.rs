@@ -1,0 +1,39 @@
+//! `methyl regions`: runs of significant sites.
+
+use super::{SIDES, open_results};
+use crate::{
+    engine::Engine,
+    error::{Code, Error, Result},
+    figure::Skyline,
+    formats::methylation::Order,
+    io::Output,
+    methyl::{
+        BLOCK_BYTES, Rule,
+        findings::{Figure, Findings},
+        results::Results,
+    },
+};
+
+pub async fn run(
+    engine: &Engine<'_>,
+    input: &str,
+    rule: Rule,
+    output: &mut Output,
+    plot: Option<&mut Output>,
+) -> Result<()> {
+    let (columns, results) = open_results(engine, input).await?;
+    if !columns.is_adjusted {
+        let error = Error::new(Code::UnsupportedFormat, "the sites have no FDR").in_file(input);
+        return Err(error.remedy("Run `seqlark methyl adjust` on it first"));
+    }
+    let figure = plot.is_some().then(|| Figure::Genome(Skyline::default()));
+    let (mut findings, mut order) = (Findings::new(rule, Some(output), figure), Order::new(input));
+    let scan = async |(records, results): (_, Results)| {
+        order.check(&results.sites)?;
+        engine.report().records.add(&records);
+        findings.add(&results)
+    };
+    let count = |results: Results| Ok((results.count(), results));
+    engine.drive(engine.stage("count", BLOCK_BYTES, results, count), scan).await?;
+    findings.finish(engine, SIDES, plot)
+}
