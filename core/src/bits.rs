@@ -14,6 +14,13 @@ pub fn word_mask(length: usize, word: usize) -> u64 {
     }
 }
 
+/// A bit for each flag.
+pub fn plane(flags: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
+    let mut plane = vec![0; words_for(flags.len())];
+    flags.enumerate().for_each(|(bit, flag)| plane[bit / 64] |= u64::from(flag) << (bit % 64));
+    plane
+}
+
 /// The places of a word's set bits, ascending.
 #[inline(always)]
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {

@@ -156,8 +156,13 @@ impl Command {
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     ///
     /// The future is not `Send`: it stays on the caller's thread, and hands its work to others.
-    pub async fn run(&self, host: &dyn Host) -> Result<Report> {
-        with_analysis!(self, analysis => Box::pin(run(analysis, host)).await)
+    // The body of an `async fn`, and with it every analysis, would be compiled again in each caller.
+    #[inline(never)]
+    pub fn run<'a>(
+        &'a self,
+        host: &'a dyn Host,
+    ) -> std::pin::Pin<Box<dyn Future<Output = Result<Report>> + 'a>> {
+        with_analysis!(self, analysis => Box::pin(run(analysis, host)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Genetic maps: PLINK's four columns, or any table whose header names a position and cM column.
 
-use std::{cell::OnceCell, collections::HashMap};
+use std::{cell::OnceCell, collections::BTreeMap};
 
 use super::{
     cells::{Separator, is_comment, separator_of, split},
@@ -12,13 +12,17 @@ use crate::{
     error::{Code, Error, Result, quoted},
 };
 
+/// If centimorgans do not change over more bases than this, up to a contig's end, they were not measured.
+pub const MAX_FLAT_BASES: u64 = 1_000_000;
+
 /// Positions and their centimorgans, ascending.
 type Points = Vec<(u64, f64)>;
 
 pub struct GeneticMap {
     name: String,
     /// By contig name without `chr`. A map with no contig column is under the empty name.
-    contigs: HashMap<String, Points>,
+    contigs: BTreeMap<String, Points>,
+    mean_rate: Option<f64>,
     first_asked: OnceCell<String>,
 }
 
@@ -68,7 +72,7 @@ impl GeneticMap {
         list.note_titles(engine, header.as_ref().map_or(0, |(above, _)| *above));
         let (start, columns) = header.map_or((0, PLINK_COLUMNS), |(above, of)| (above + 1, of));
         let lines = list.lines().skip(start).filter(|(_, line)| !is_comment(line));
-        let mut contigs = HashMap::<_, Points>::new();
+        let mut contigs = BTreeMap::<_, Points>::new();
         for (place, line) in lines {
             let fault = |cause: &str| Error::malformed(cause).in_file(name).at(place);
             let (contig, point) = columns.parse(line).ok_or_else(|| {
@@ -82,7 +86,8 @@ impl GeneticMap {
             }
             points.push(point);
         }
-        Ok(Self { name: name.to_owned(), contigs, first_asked: OnceCell::new() })
+        let mean_rate = mean_rate(contigs.values());
+        Ok(Self { name: name.to_owned(), contigs, mean_rate, first_asked: OnceCell::new() })
     }
 
     /// A map without contig names fits only the first contig that is asked for.
@@ -97,23 +102,48 @@ impl GeneticMap {
                 .in_file(&self.name)
                 .remedy("Add it to the map, or choose a mapped contig with --region")
         })?;
-        Ok(ContigMap(points))
+        // A short contig may have no distance, but a long one was not filled in.
+        let is_short = span(points).0 <= MAX_FLAT_BASES as f64;
+        let mean_rate = mean_rate([points].into_iter())
+            .or(self.mean_rate.filter(|_| is_short))
+            .ok_or_else(|| {
+                Error::malformed(format!("the map spans no distance on contig {}", quoted(contig)))
+                    .in_file(&self.name)
+                    .remedy("Check that it is complete, and has its centimorgans")
+            })?;
+        Ok(ContigMap { points, mean_rate })
     }
+}
+
+/// In bases and in centimorgans.
+fn span(points: &Points) -> (f64, f64) {
+    let (first, last) = (points[0], points[points.len() - 1]);
+    ((last.0 - first.0) as f64, last.1 - first.1)
+}
+
+fn mean_rate<'p>(contigs: impl Iterator<Item = &'p Points>) -> Option<f64> {
+    let (bases, centimorgans) = contigs.map(span).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+    (bases > 0.0 && centimorgans > 0.0).then(|| centimorgans / bases)
 }
 
 fn without_prefix(contig: &str) -> &str {
     contig.strip_prefix("chr").unwrap_or(contig)
 }
 
-pub struct ContigMap<'a>(&'a Points);
+pub struct ContigMap<'a> {
+    points: &'a Points,
+    /// In centimorgans for each base.
+    mean_rate: f64,
+}
 
 impl ContigMap<'_> {
-    /// Linear between the map's points, and constant beyond its ends.
+    /// Linear between the map's points, and at its mean rate beyond its ends.
     pub fn centimorgans(&self, position: u64) -> f64 {
-        let after = self.0.partition_point(|point| point.0 <= position);
-        let (left, right) = (self.0[after.max(1) - 1], self.0[after.min(self.0.len() - 1)]);
+        let points = self.points;
+        let after = points.partition_point(|point| point.0 <= position);
+        let (left, right) = (points[after.max(1) - 1], points[after.min(points.len() - 1)]);
         if left.0 == right.0 {
-            return left.1;
+            return left.1 + self.mean_rate * (position as f64 - left.0 as f64);
         }
         let share = (position - left.0) as f64 / (right.0 - left.0) as f64;
         (left.1 + (right.1 - left.1) * share).min(right.1)
@@ -143,7 +173,7 @@ mod tests {
         ] {
             let map = read(text);
             let contig = map.contig("20").unwrap();
-            assert_eq!([0, 150, 300, 999].map(|at| contig.centimorgans(at)), [1.0, 1.5, 3.0, 3.0]);
+            assert_eq!([0, 150, 300, 900].map(|at| contig.centimorgans(at)), [0.0, 1.5, 3.0, 9.0]);
             assert!(map.contig("21").is_err());
         }
     }
@@ -152,11 +182,12 @@ mod tests {
     fn chromosome_23_stands_for_x_only_in_a_human_map() {
         let at = |text: &str, contig| {
             let map = read(text);
-            map.contig(contig).ok().map(|contig| contig.centimorgans(1))
+            map.contig(contig).ok().map(|contig| contig.centimorgans(9))
         };
-        assert_eq!(at("23 a 5 9\n", "chrX"), Some(5.0));
-        assert_eq!(at("23 a 5 9\nX b 2 1\n", "X"), Some(2.0));
-        assert_eq!(at("23 a 5 9\n24 b 2 1\n", "X"), None);
-        assert_eq!(at("X b 2 1\n", "23"), None);
+        let [numbered, named] = ["23 a 0 1\n23 b 5 9\n", "X c 0 1\nX d 2 9\n"];
+        assert_eq!(at(numbered, "chrX"), Some(5.0));
+        assert_eq!(at(&[numbered, named].concat(), "X"), Some(2.0));
+        assert_eq!(at(&[numbered, "24 e 2 1\n"].concat(), "X"), None);
+        assert_eq!(at(named, "23"), None);
     }
 }

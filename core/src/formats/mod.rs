@@ -1,6 +1,7 @@
 //! File formats, and the text that options and tables are made of. No analysis lives here.
 
 pub mod cells;
+pub mod contigs;
 pub mod distances;
 pub mod foreign;
 pub mod genetic_map;

@@ -59,6 +59,20 @@ pub async fn read(
     })?;
     let (mut populations, mut placed) = (Vec::<(String, Vec<usize>)>::new(), HashSet::new());
     let mut spellings = HashMap::new();
+    let in_file: HashSet<_> = file.all_sample_names().collect();
+    let names = rows.iter().map(|(_, cells)| &cells[of_samples]);
+    // A first line that has a population of later lines is no header.
+    let is_row = rows.iter().any(|(_, cells)| cells[of_populations] == headings[of_populations]);
+    let names = is_row.then_some(&headings[of_samples]).into_iter().chain(names);
+    let unknown = Vec::from_iter(names.filter(|of| !of.is_empty() && !in_file.contains(&of[..])));
+    if let Some(first) = unknown.first() {
+        engine.warn(format!(
+            "the input lacks {} that the sheet names ({}{})",
+            counted(unknown.len() as u64, "sample"),
+            if unknown.len() > 1 { "such as " } else { "" },
+            quoted(first)
+        ));
+    }
     // A sheet without a header has a sample on its first line, and one with a header does not.
     for (place, cells) in lines() {
         let (sample, population) = (&cells[of_samples], cells[of_populations].replace('\t', " "));

@@ -12,10 +12,10 @@ use super::{
     kernel::{gpu, simd},
     panel::Variant,
     tile::Tile,
+    units::Units,
 };
 use crate::{
     error::Result,
-    formats::variants::Calls,
     gpu::{Gpu, Measurement},
 };
 
@@ -34,7 +34,7 @@ const SIZES: [[usize; 3]; 5] = [
 pub async fn benchmark(gpu: Option<&Gpu>) -> Result<Measurement> {
     let mut measurement = Measurement::new("ld pairs", "bit pairs");
     for [rows, columns, haplotypes] in SIZES {
-        let blocks = simulate(rows, columns, haplotypes)?;
+        let blocks = simulate(rows, columns, haplotypes);
         let work = rows as f64 * columns as f64 * haplotypes as f64;
         blocks[0].tiles.iter().for_each(|tile| tile.help_transpose(Level::new()));
         let expected: Vec<_> =
@@ -71,7 +71,7 @@ fn on_cpu(block: &Block) -> Option<Vec<Candidate>> {
 
 /// Every allele has a frequency near a quarter, so that no strip can be skipped and the GPU does
 /// the dense product. Each column resembles one row, so that there are pairs to find.
-fn simulate(rows: usize, columns: usize, haplotypes: usize) -> Result<Vec<Block>> {
+fn simulate(rows: usize, columns: usize, haplotypes: usize) -> Vec<Block> {
     let mut rng = fastrand::Rng::with_seed(1);
     let words = haplotypes / 64;
     let mut quarter = || -> Vec<u64> { (0..words).map(|_| rng.u64(..) & rng.u64(..)).collect() };
@@ -81,14 +81,17 @@ fn simulate(rows: usize, columns: usize, haplotypes: usize) -> Result<Vec<Block>
         (0..words).map(|w| founder[w] & !replaced[w] | fresh[w] & replaced[w]).collect()
     };
     let columns = founders.iter().cycle().take(columns).map(|founder| variant(relative(founder)));
-    let columns: Vec<_> = columns.collect::<Result<_>>()?;
+    let columns: Vec<_> = columns.collect();
     let tile = |(place, run): (usize, &[_])| Tile::new((place * TILE_COLUMNS) as u32, run.to_vec());
     let tiles: Vec<_> = columns.chunks(TILE_COLUMNS).enumerate().map(tile).map(Arc::new).collect();
     let partners = 0..columns.len() as u32;
-    let row = |(number, counted)| {
-        Ok(Row { variant: variant(counted)?, number, partners: partners.clone(), as_column: None })
+    let row = |(number, counted)| Row {
+        variant: variant(counted),
+        number,
+        partners: partners.clone(),
+        as_column: None,
     };
-    let rows: Vec<_> = (0..).zip(founders).map(row).collect::<Result<_>>()?;
+    let rows: Vec<_> = (0..).zip(founders).map(row).collect();
     let block = |rows: &[Row]| Block {
         rows: rows.to_vec(),
         tiles: tiles.clone(),
@@ -97,22 +100,22 @@ fn simulate(rows: usize, columns: usize, haplotypes: usize) -> Result<Vec<Block>
         origin: [0, 0],
         progress: None,
     };
-    Ok(rows.chunks(256).map(block).collect())
+    rows.chunks(256).map(block).collect()
 }
 
-fn variant(counted: Vec<u64>) -> Result<Arc<Variant>> {
-    let words = counted.len();
-    let (called, unphased) = (vec![u64::MAX; words], vec![0; words]);
-    let calls = Calls { called, counted, unphased, ..Calls::new(64 * words) };
-    let genotypes = Genotypes::new(&calls, THRESHOLD.estimator)?.expect("random bits vary");
+fn variant(counted: Vec<u64>) -> Arc<Variant> {
+    let (samples, called) = (64 * counted.len(), vec![u64::MAX; counted.len()]);
+    let units = Units { called, levels: counted, flipped: false, unusable_calls: 0 };
+    let genotypes =
+        Genotypes::new(THRESHOLD.estimator, samples, units, None).expect("random bits vary");
     let profile = genotypes.profile(THRESHOLD.estimator);
     let (labels, identity) = Default::default();
-    Ok(Arc::new(Variant {
+    Arc::new(Variant {
         genotypes,
         profile,
         frequency: 0.25,
         minor_frequency: 0.25,
         labels,
         identity,
-    }))
+    })
 }

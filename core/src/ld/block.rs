@@ -6,6 +6,7 @@ use fearless_simd::Simd;
 
 use super::{
     bounds::{Limits, Threshold},
+    estimator::Estimator,
     panel::Variant,
     tile::Tile,
 };
@@ -59,7 +60,13 @@ impl Row {
             return limits.resize(limits.len() + tile.strips.len(), Limits::NONE);
         }
         let coverage = &self.variant.genotypes.coverage;
-        let units = coverage.count + tile.coverage.count - coverage.overlap(simd, &tile.coverage);
+        let mut units =
+            coverage.count + tile.coverage.count - coverage.overlap(simd, &tile.coverage);
+        if threshold.estimator == Estimator::Ml {
+            let haploids =
+                coverage.later + tile.coverage.later - coverage.later_overlap(&tile.coverage);
+            units = 2 * units - haploids;
+        }
         for strip in &tile.strips {
             limits.push(threshold.limits(&self.variant.profile, &strip.profile, units));
         }

@@ -39,7 +39,7 @@ struct Most {
     /// The squared deviation of a 0 or 1, and what a higher value can add to that.
     deviation: f64,
     extra_deviation: f64,
-    /// Only under `ml`.
+    /// The heterozygotes whose phase may be unknown. Under `ml` haploid carriers count as such.
     heterozygotes: f64,
 }
 
@@ -58,10 +58,11 @@ impl Limits {
 impl Profile {
     pub fn of_values(called: u32, genotypes: &Genotypes, carriers: u32, multiples: u32) -> Self {
         let Genotypes { sum, squares, levels, .. } = *genotypes;
-        Self::new([called, sum, squares, carriers, multiples, levels as u32, 0])
+        let unsure = genotypes.phase_sets.as_ref().map_or(0, |sets| sets.count());
+        Self::new([called, sum, squares, carriers, multiples, levels as u32, unsure])
     }
 
-    /// For `ml`, whose units are the haplotypes of diploids.
+    /// For `ml`, whose units are taken as their haplotypes.
     pub fn of_alleles(called: u32, copies: u32, homozygotes: u32) -> Self {
         Self::new([called, copies, copies, copies, 0, 1, copies - 2 * homozygotes])
     }
@@ -131,11 +132,11 @@ pub struct Threshold {
 }
 
 impl Threshold {
-    /// The limits for any pair of an `a` and a `b`, if at most `units` are called at either.
+    /// The limits for any pair of an `a` and a `b`, if at most `units` are called at either. Under
+    /// `ml` they are haplotypes.
     #[inline(always)]
     pub fn limits(&self, a: &Profile, b: &Profile, units: u32) -> Limits {
-        let is_ml = self.estimator == Estimator::Ml;
-        let units = f64::from(units) * if is_ml { 2.0 } else { 1.0 };
+        let units = f64::from(units);
         let (t, fewest) = (self.min_r2, a.least.called + b.least.called - units);
         if t <= 0.0 || fewest < 1.0 {
             return Limits::ALL;
@@ -161,12 +162,14 @@ impl Threshold {
         let can_oppose = until >= 0.0
             && a.carriers * b.carriers + MARGIN >= t * greater(a_others, 0.0) * b_others;
 
-        // Under `ml` those limits are on the shared haplotypes h. With e double heterozygotes,
-        // 2h lies within e of S, and h <= S.
-        let unsure = lesser(a.heterozygotes, b.heterozygotes);
-        let (lowest, highest) = match is_ml {
-            true => (greater(from, 2.0 * from - unsure), 2.0 * until + unsure),
-            false => (from, until),
+        // Those limits are on the shared haplotypes h. With e double heterozygotes of unknown phase,
+        // h lies within e of S. Under `ml` it is 2h that does, and h <= S.
+        let (lowest, highest) = if self.estimator == Estimator::Ml {
+            let unsure = lesser(a.heterozygotes, b.heterozygotes);
+            (greater(from, 2.0 * from - unsure), 2.0 * until + unsure)
+        } else {
+            let unsure = lesser(a.heterozygotes + b.heterozygotes, lesser(a.carriers, b.carriers));
+            (from - unsure, until + unsure)
         };
         Limits {
             below: if can_oppose { (highest + 1.0) as u32 } else { 0 },

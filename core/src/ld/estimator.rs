@@ -33,14 +33,14 @@ impl Estimator {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum EstimatorChoice {
-    /// haplotype if the file is phased, and dosage otherwise
+    /// haplotype if the file is phased, estimating what phase is missing, and dosage otherwise
     #[default]
     Auto,
-    /// From phased or haploid calls; an unphased heterozygote is missing
+    /// From phased or haploid calls, with their phase sets; an unphased heterozygote is missing
     Haplotype,
     /// The correlation of allele counts, for any ploidy
     Dosage,
-    /// Maximum-likelihood haplotype frequencies from diploid genotypes
+    /// Maximum-likelihood haplotype frequencies from diploid and haploid genotypes
     Ml,
 }
 
@@ -88,6 +88,10 @@ struct CountHeterozygotes;
 
 impl Visitor for CountHeterozygotes {
     type Item = Phasing;
+
+    fn needs_phase_sets(&self) -> bool {
+        true
+    }
 
     fn visit(&self, _: &Site<'_>, calls: &Calls) -> Result<Phasing> {
         Ok(Phasing::of(calls))

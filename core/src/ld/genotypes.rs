@@ -1,28 +1,26 @@
 //! A variant as the kernels see it: a small whole number for each *unit*, in bit planes.
 //!
-//! A unit is a haplotype (value 0 or 1) or a sample (value 0 to its ploidy). Plane p, its *level*,
+//! A unit is a haplotype or a sample, as [`super::units`] describes. Plane p, its *level*,
 //! marks the units whose value exceeds p, so a sum of products is a sum of AND-popcounts over pairs
 //! of levels, for any ploidy. A missing unit has the value 0 and so drops out of every product.
 //! Values count the rarer allele, since the kernel's cost follows the set bits.
 
 use fearless_simd::Simd;
 
-use super::{bounds::Profile, estimator::Estimator};
-use crate::{
-    bits::{self, Both, count_combined},
-    error::{Error, Result},
-    formats::variants::Calls,
-};
+use super::{bounds::Profile, estimator::Estimator, phase::PhaseSets, units::Units};
+use crate::bits::{self, Both, count_combined};
 
 /// The units that are called.
 #[derive(Clone, Debug)]
 pub struct Coverage {
     /// `None` if every unit is.
     plane: Option<Box<[u64]>>,
-    /// A plane's length. Under `haplotype` it follows the record's ploidy, and the units that a
-    /// shorter plane lacks are missing.
+    /// A plane's length. It follows the record's slots, and the units that a shorter plane lacks
+    /// are missing.
     pub words: usize,
     pub count: u32,
+    /// Those of them that are past the first slot.
+    pub later: u32,
     units: u32,
     samples: usize,
 }
@@ -31,7 +29,8 @@ impl Coverage {
     fn new(plane: Vec<u64>, samples: usize) -> Self {
         let (words, count) = (plane.len(), bits::count(&plane));
         let units = (words / bits::words_for(samples) * samples) as u32;
-        Self { plane: (count != units).then(|| plane.into()), words, count, units, samples }
+        let later = bits::count(&plane[bits::words_for(samples)..]);
+        Self { plane: (count != units).then(|| plane.into()), words, count, later, units, samples }
     }
 
     /// The units that any of these cover.
@@ -44,10 +43,7 @@ impl Coverage {
         let mut plane = vec![0; words];
         for coverage in all {
             for (word, any) in plane[..coverage.words].iter_mut().enumerate() {
-                *any |= match &coverage.plane {
-                    Some(called) => called[word],
-                    None => coverage.real_units(word),
-                };
+                *any |= coverage.word(word);
             }
         }
         Self::new(plane, samples)
@@ -66,6 +62,30 @@ impl Coverage {
             slot[slot.len() - 1] &= self.real_units(slot.len() - 1);
         }
         missing
+    }
+
+    /// The length of a slot.
+    pub fn slot_words(&self) -> usize {
+        bits::words_for(self.samples)
+    }
+
+    /// 0 past the plane's end.
+    #[inline(always)]
+    pub fn word(&self, word: usize) -> u64 {
+        match &self.plane {
+            _ if word >= self.words => 0,
+            Some(called) => called[word],
+            None => self.real_units(word),
+        }
+    }
+
+    /// The units past the first slot that both cover.
+    pub fn later_overlap(&self, other: &Self) -> u32 {
+        let later = self.slot_words()..self.words.min(other.words);
+        match (&self.plane, &other.plane) {
+            (Some(own), Some(others)) => bits::count_both(&own[later.clone()], &others[later]),
+            _ => later.map(|word| (self.word(word) & other.word(word)).count_ones()).sum(),
+        }
     }
 
     /// The bits of a word that are not padding.
@@ -104,37 +124,22 @@ pub struct Genotypes {
     pub flipped: bool,
     pub levels: usize,
     planes: Box<[u64]>,
+    /// Only under `haplotype`.
+    pub phase_sets: Option<Box<PhaseSets>>,
+    /// Whether its pairs need more counts than the usual, for its mixed ploidy or its phase sets.
+    pub is_irregular: bool,
 }
 
 impl Genotypes {
     /// `None` for a variant without variance.
-    pub fn new(calls: &Calls, estimator: Estimator) -> Result<Option<Self>> {
-        let (words, ploidy) = (calls.words(), calls.ploidy());
-        if calls.samples as u64 * (ploidy * ploidy) as u64 >= 1 << 31 {
-            return Err(Error::malformed("samples times ploidy squared reaches 2^31")
-                .remedy("Choose fewer samples with --samples"));
-        }
-        let (called, mut planes) = match estimator {
-            Estimator::Haplotype => {
-                let phased = |plane: &[u64]| without(plane, &calls.unphased);
-                (phased(&calls.called), phased(&calls.counted))
-            }
-            Estimator::Dosage | Estimator::Ml => {
-                let called = whole_calls(calls, estimator);
-                let levels = dosage_levels(&calls.counted, &called);
-                (called, levels)
-            }
-        };
-        if estimator == Estimator::Ml {
-            planes.resize(2 * words, 0);
-        }
+    pub fn new(
+        estimator: Estimator,
+        samples: usize,
+        units: Units,
+        phase_sets: Option<PhaseSets>,
+    ) -> Option<Self> {
+        let Units { called, levels: mut planes, flipped, .. } = units;
         let (width, covered) = (called.len(), u64::from(bits::count(&called)));
-        let most = covered * (planes.len() / width) as u64;
-        let flipped = 2 * u64::from(bits::count(&planes)) > most;
-        if flipped {
-            let complements = planes.chunks(width).rev().map(|plane| without(&called, plane));
-            planes = complements.collect::<Vec<_>>().concat();
-        }
         let (mut levels, mut sum, mut squares) = (0, 0, 0);
         for count in planes.chunks(width).map(bits::count).take_while(|&count| count > 0) {
             sum += count;
@@ -148,10 +153,38 @@ impl Genotypes {
         };
         let levels = levels as usize;
         planes.truncate(levels * width);
-        Ok(varies.then(|| {
-            let coverage = Coverage::new(called, calls.samples);
-            Self { coverage, sum, squares, flipped, levels, planes: planes.into() }
-        }))
+        varies.then(|| {
+            let coverage = Coverage::new(called, samples);
+            let is_irregular =
+                phase_sets.is_some() || estimator != Estimator::Haplotype && coverage.later > 0;
+            let (planes, phase_sets) = (planes.into(), phase_sets.map(Box::new));
+            Self { coverage, sum, squares, flipped, levels, planes, phase_sets, is_irregular }
+        })
+    }
+
+    /// Under `dosage`, the same with each sample counted once, whatever its ploidy.
+    pub fn unweighted(&self) -> Option<Self> {
+        let words = self.coverage.slot_words();
+        let called = (0..words).map(|word| self.coverage.word(word)).collect();
+        let levels = (0..self.levels).flat_map(|level| &self.level(level)[..words]).copied();
+        let units =
+            Units { called, levels: levels.collect(), flipped: self.flipped, unusable_calls: 0 };
+        Self::new(Estimator::Dosage, self.coverage.samples, units, None)
+    }
+
+    /// Under `haplotype`, each heterozygous diploid with its phase set, if it names one.
+    pub fn heterozygotes(&self) -> impl Iterator<Item = (usize, Option<[u32; 2]>)> {
+        let (words, called) = (self.coverage.slot_words(), |word| self.coverage.word(word));
+        let (first, later) = self.level(0).split_at(words);
+        let samples = first.iter().zip(later).enumerate().flat_map(move |(word, (a, b))| {
+            bits::ones((a ^ b) & called(word) & called(words + word))
+                .map(move |bit| 64 * word + bit)
+        });
+        let mut named = self.phase_sets.iter().flat_map(|sets| sets.named()).peekable();
+        samples.map(move |sample| {
+            while named.next_if(|(other, _)| *other < sample).is_some() {}
+            (sample, named.next_if(|(other, _)| *other == sample).map(|(_, set)| set))
+        })
     }
 
     /// The units whose value exceeds `level`. Empty above the highest value.
@@ -187,67 +220,22 @@ impl Genotypes {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.planes) + self.coverage.plane.as_deref().map_or(0, size_of_val)
+        size_of_val(&*self.planes)
+            + self.coverage.plane.as_deref().map_or(0, size_of_val)
+            + self.phase_sets.as_deref().map_or(0, PhaseSets::bytes)
     }
 
     pub fn profile(&self, estimator: Estimator) -> Profile {
         let multiples = bits::count(self.level(1));
         let carriers = if self.levels == 1 { self.sum } else { bits::count(self.level(0)) };
         match estimator {
-            Estimator::Ml => Profile::of_alleles(2 * self.coverage.count, self.sum, multiples),
+            Estimator::Ml => {
+                let haplotypes = 2 * self.coverage.count - self.coverage.later;
+                Profile::of_alleles(haplotypes, self.sum, multiples)
+            }
             Estimator::Haplotype | Estimator::Dosage => {
                 Profile::of_values(self.coverage.count, self, carriers, multiples)
             }
         }
     }
-}
-
-/// Known calls that the estimator cannot use, and so takes as missing.
-pub fn unusable_calls(calls: &Calls, estimator: Estimator) -> u32 {
-    match estimator {
-        Estimator::Haplotype => bits::count(&calls.unphased),
-        Estimator::Dosage => 0,
-        Estimator::Ml => {
-            let complete = calls.samples as u32 - bits::count(&calls.incomplete);
-            complete - bits::count(&whole_calls(calls, estimator))
-        }
-    }
-}
-
-/// Each of `planes` less the bits of `removed`.
-fn without(planes: &[u64], removed: &[u64]) -> Vec<u64> {
-    let mut left = planes.to_vec();
-    for plane in left.chunks_mut(removed.len()) {
-        plane.iter_mut().zip(removed).for_each(|(word, removed)| *word &= !removed);
-    }
-    left
-}
-
-/// The samples with every allele known, and under `ml` with exactly two.
-fn whole_calls(calls: &Calls, estimator: Estimator) -> Vec<u64> {
-    let slot = |slot| calls.called.chunks(calls.words()).nth(slot);
-    let (needed, excluded) =
-        if estimator == Estimator::Ml { (slot(1), slot(2)) } else { (slot(0), None) };
-    let Some(needed) = needed else { return vec![0; calls.words()] };
-    let whole = without(needed, &calls.incomplete);
-    match excluded {
-        Some(excluded) => without(&whole, excluded),
-        None => whole,
-    }
-}
-
-/// Adds up the slots. Each one raises its carriers from the level that they had reached.
-fn dosage_levels(slots: &[u64], called: &[u64]) -> Vec<u64> {
-    let words = called.len();
-    let mut levels = vec![0; slots.len()];
-    for (seen, slot) in slots.chunks(words).enumerate() {
-        for level in (0..=seen).rev() {
-            let (lower, upper) = levels.split_at_mut(level * words);
-            let reached = if level == 0 { called } else { &lower[(level - 1) * words..] };
-            for ((word, reached), carriers) in upper.iter_mut().zip(reached).zip(slot) {
-                *word |= reached & carriers;
-            }
-        }
-    }
-    levels
 }

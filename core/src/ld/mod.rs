@@ -18,6 +18,7 @@ mod kernel;
 mod likelihood;
 mod matching;
 mod panel;
+mod phase;
 mod plan;
 mod screen;
 mod shards;
@@ -28,6 +29,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod units;
 mod window;
 
 pub(crate) use benchmark::benchmark;
@@ -39,3 +41,4 @@ pub(crate) use sweep::Scope;
 pub(crate) use table::Table;
 pub use table::{Column, Layout};
 pub use window::Window;
+pub(crate) use window::needs_a_map;

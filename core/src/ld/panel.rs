@@ -2,13 +2,18 @@
 
 use std::{ops::ControlFlow, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     bounds::Profile,
     estimator::Estimator,
-    genotypes::{Genotypes, unusable_calls},
+    genotypes::Genotypes,
     identity::Identity,
+    phase::{PhaseSets, Unphased},
     screen::Partners,
     table::{Labels, Table},
+    units::Units,
+    window::Window,
 };
 use crate::{
     bits,
@@ -17,7 +22,10 @@ use crate::{
     formats::{
         number::counted,
         region::Region,
-        variants::{Batch, Calls, Content, Record, Screen, Selection, Site, VariantFile, Visitor},
+        variants::{
+            Batch, Calls, Content, Conventions, Record, Screen, Selection, Site, VariantFile,
+            Visitor,
+        },
     },
 };
 
@@ -47,6 +55,8 @@ pub struct Entry {
     pub contig: Arc<str>,
     pub position: u64,
     pub centimorgans: Option<f64>,
+    /// False if the contig and position only say that its place is unknown.
+    pub is_placed: bool,
     pub identity: Identity,
     /// `None` without variance. Such a record has no pairs, but is a step of a `variants` window.
     pub variant: Option<Arc<Variant>>,
@@ -60,27 +70,46 @@ pub struct Filters {
 }
 
 impl Filters {
-    /// Why a record is left out, if it is.
-    pub(super) fn refusal(&self, calls: &Calls) -> Option<&'static str> {
-        let missing = f64::from(bits::count(&calls.incomplete)) / calls.samples as f64;
-        if missing > self.max_missing {
+    /// Why a record is left out, if it is. Only the samples of the plane `among` count, if it is given.
+    pub(super) fn refusal(&self, calls: &Calls, among: Option<&[u64]>) -> Option<&'static str> {
+        let count = |planes: &[u64]| match among {
+            Some(among) => planes.chunks(among.len()).map(|of| bits::count_both(of, among)).sum(),
+            None => bits::count(planes),
+        };
+        let samples = among.map_or(calls.samples as u32, bits::count);
+        if f64::from(count(&calls.incomplete)) / f64::from(samples) > self.max_missing {
             return Some("over --max-missing");
         }
-        (self.min_maf > 0.0 && frequencies(calls)[1] < self.min_maf).then_some("under --min-maf")
+        (self.min_maf > 0.0 && frequencies(calls, count)[1] < self.min_maf)
+            .then_some("under --min-maf")
     }
 }
 
 /// Of the counted alleles, and of the rarer side.
-fn frequencies(calls: &Calls) -> [f64; 2] {
-    let (copies, alleles) = (bits::count(&calls.counted), bits::count(&calls.called));
+fn frequencies(calls: &Calls, count: impl Fn(&[u64]) -> u32) -> [f64; 2] {
+    let (copies, alleles) = (count(&calls.counted), count(&calls.called));
     [copies, copies.min(alleles - copies)]
         .map(|copies| f64::from(copies) / f64::from(alleles.max(1)))
+}
+
+/// What the user is warned of at the end of a run.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Omissions {
+    unusable_calls: u64,
+    unplaced_variants: u64,
+}
+
+impl Omissions {
+    pub fn add(&mut self, more: Self) {
+        self.unusable_calls += more.unusable_calls;
+        self.unplaced_variants += more.unplaced_variants;
+    }
 }
 
 pub struct Panel {
     pub file: VariantFile,
     packer: Packer,
-    pub unusable_calls: u64,
+    pub omissions: Omissions,
 }
 
 impl Panel {
@@ -91,7 +120,13 @@ impl Panel {
         filters: Filters,
         table: Option<Arc<Table>>,
     ) -> Self {
-        Self { file, packer: Packer { estimator, filters, table, screen: None }, unusable_calls: 0 }
+        let packer =
+            Packer { estimator, unphased: Unphased::Missing, filters, table, screen: None };
+        Self { file, packer, omissions: Omissions::default() }
+    }
+
+    pub fn take_unphased_as(&mut self, unphased: Unphased) {
+        self.packer.unphased = unphased;
     }
 
     pub fn use_estimator(&mut self, estimator: Estimator) {
@@ -121,10 +156,11 @@ impl Panel {
         mut consume: impl AsyncFnMut(Vec<Entry>, Option<f64>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let selection = Selection { regions, pass_only: self.packer.filters.pass_only };
-        let unusable_calls = &mut self.unusable_calls;
+        let (conventions, omissions) = (self.file.conventions(), &mut self.omissions);
         let sift = async |batch: Batch<Packed>| {
             let records = batch.records.into_iter();
-            let entries = records.filter_map(|record| count(engine, record, unusable_calls));
+            let entries =
+                records.filter_map(|record| count(engine, record, conventions, omissions));
             consume(entries.collect(), batch.fraction_read).await
         };
         self.file.read(engine, &selection, self.packer.clone(), sift).await
@@ -133,26 +169,36 @@ impl Panel {
     /// Before records that have been counted are read again.
     pub fn forget_counts(&mut self, engine: &Engine<'_>) {
         engine.report().records = Default::default();
-        self.unusable_calls = 0;
+        self.omissions = Omissions::default();
     }
 
-    pub fn warn_of_unusable_calls(&self, engine: &Engine<'_>) {
-        let (calls, estimator) = (self.unusable_calls, self.packer.estimator);
-        let why = if estimator == Estimator::Ml { "non-diploid call" } else { "unphased call" };
-        engine.report().results.insert("callsTakenAsMissing", calls.into());
-        if calls > 0 {
-            let (name, calls) = (estimator.name(), counted(calls, why));
-            let other = match estimator {
-                Estimator::Ml => "haplotype takes haploids",
-                _ => "dosage or ml needs no phase",
+    pub fn warn_of_omissions(&self, engine: &Engine<'_>, window: Window) {
+        let Omissions { unusable_calls, unplaced_variants } = self.omissions;
+        engine.report().results.insert("callsTakenAsMissing", unusable_calls.into());
+        if unusable_calls > 0 {
+            let (kind, other) = match self.packer.estimator {
+                Estimator::Ml => ("polyploid call", "dosage takes any ploidy"),
+                _ => ("unphased call", "dosage or ml needs no phase"),
             };
+            let (name, calls) = (self.packer.estimator.name(), counted(unusable_calls, kind));
             engine
                 .warn(format!("the {name} estimator took {calls} as missing; --estimator {other}"));
+        }
+        if unplaced_variants > 0 && window != Window::All {
+            engine.warn(format!(
+                "no window holds the {} on contig 0 or at position 0; --window all pairs them",
+                counted(unplaced_variants, "unplaced variant")
+            ));
         }
     }
 }
 
-fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) -> Option<Entry> {
+fn count(
+    engine: &Engine<'_>,
+    record: Record<Packed>,
+    conventions: Conventions,
+    omissions: &mut Omissions,
+) -> Option<Entry> {
     let Record { place, contig, position, centimorgans, content } = record;
     let records = &mut engine.report().records;
     match content {
@@ -165,8 +211,10 @@ fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) 
                 Some(_) => records.count_used(),
                 None => records.count_skipped("without variance"),
             }
-            *unusable_calls += u64::from(unusable);
-            Some(Entry { place, contig, position, centimorgans, identity, variant })
+            let is_placed = conventions.is_placed(&contig, position);
+            omissions.unusable_calls += u64::from(unusable);
+            omissions.unplaced_variants += u64::from(!is_placed && variant.is_some());
+            Some(Entry { place, contig, position, centimorgans, is_placed, identity, variant })
         }
     }
 }
@@ -174,6 +222,7 @@ fn count(engine: &Engine<'_>, record: Record<Packed>, unusable_calls: &mut u64) 
 #[derive(Clone)]
 struct Packer {
     estimator: Estimator,
+    unphased: Unphased,
     filters: Filters,
     table: Option<Arc<Table>>,
     screen: Option<Arc<Partners>>,
@@ -187,25 +236,36 @@ enum Packed {
 impl Visitor for Packer {
     type Item = Packed;
 
+    fn needs_phase_sets(&self) -> bool {
+        self.estimator == Estimator::Haplotype
+    }
+
     fn screen(&self) -> Option<&dyn Screen> {
         Some(self.screen.as_deref()?)
     }
 
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Packed> {
-        if let Some(reason) = self.filters.refusal(calls) {
+        if let Some(reason) = self.filters.refusal(calls, None) {
             return Ok(Packed::Filtered(reason));
         }
         let identity = match self.table {
             Some(_) => Identity::default(),
             None => Identity::new(site, calls.base_allele),
         };
-        let variant = Genotypes::new(calls, self.estimator)?.map(|genotypes| {
+        let (phase_sets, unknown_phase) = match self.estimator {
+            Estimator::Haplotype => PhaseSets::new(calls, site.contig, self.unphased),
+            Estimator::Dosage | Estimator::Ml => (None, Vec::new()),
+        };
+        let units = Units::new(calls, self.estimator, &unknown_phase)?;
+        let unusable = units.unusable_calls;
+        let genotypes = Genotypes::new(self.estimator, calls.samples, units, phase_sets);
+        let variant = genotypes.map(|genotypes| {
             let (profile, [frequency, minor_frequency]) =
-                (genotypes.profile(self.estimator), frequencies(calls));
+                (genotypes.profile(self.estimator), frequencies(calls, bits::count));
             let labels = self.table.as_ref().map(|table| table.labels(site, calls.base_allele));
             let (labels, identity) = (labels.unwrap_or_default(), identity.clone());
             Arc::new(Variant { genotypes, profile, frequency, minor_frequency, labels, identity })
         });
-        Ok(Packed::Passed { variant, identity, unusable: unusable_calls(calls, self.estimator) })
+        Ok(Packed::Passed { variant, identity, unusable })
     }
 }

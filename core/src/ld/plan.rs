@@ -18,7 +18,7 @@ use super::{
     panel::{Entry, Panel, Variant},
     supply::Seam,
     tile::Tile,
-    window::{self, Location, Ruler, Window},
+    window::{Location, Ruler, Window},
 };
 use crate::{
     engine::{Engine, Outlet},
@@ -127,9 +127,6 @@ impl Planner<'_> {
                 }
                 None => self.read(&mut plan, panel, &overall, outlet).await?,
             }
-            if plan.ruler.lacks_a_map() {
-                window::warn_of_no_map(self.engine, panel.file.name());
-            }
             self.finish(plan, &overall, outlet).await;
         }
         Ok(())
@@ -151,12 +148,11 @@ impl Planner<'_> {
         seam.contigs = plan.ruler.contigs().to_vec();
         // Even without rows, the next entry must be seen to be in order.
         if !seam.contigs.is_empty() {
-            seam.lacks_a_map = Some(plan.ruler.lacks_a_map());
-            let counted = (self.engine.report().records.clone(), panel.unusable_calls);
+            let counted = (self.engine.report().records.clone(), panel.omissions);
             plan.takes_rows = false;
             panel.file.narrow(onward);
             self.read(&mut plan, panel, &|share| share, &outlet).await?;
-            (self.engine.report().records, panel.unusable_calls) = counted;
+            (self.engine.report().records, panel.omissions) = counted;
         }
         let overlap = f64::from(plan.columns - plan.rows) / f64::from(plan.rows.max(1));
         self.finish(plan, &|share| share, &outlet).await;

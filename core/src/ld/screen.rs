@@ -52,7 +52,8 @@ impl Partners {
             let genotypes = &query.genotypes;
             let is_complete = genotypes.coverage.count as usize == slots * samples
                 && genotypes.coverage.words == slots * bits::words_for(samples)
-                && genotypes.levels <= 2;
+                && genotypes.levels <= 2
+                && !genotypes.is_irregular;
             let twos = if is_dosage { bits::count(genotypes.level(1)) } else { 0 };
             let levels = [genotypes.sum - twos, twos].map(i64::from);
             is_complete.then(|| (query, Moments::new(units, levels)))

@@ -1,13 +1,16 @@
 //! From a pair's integer counts to r2, r, D and D'. Every back end ends here, in f64.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::{bounds::Threshold, estimator::Estimator, genotypes::Genotypes, likelihood};
-use crate::bits::{Both, count_combined};
+use super::{
+    bounds::Threshold, estimator::Estimator, genotypes::Genotypes, likelihood, phase::PairPhase,
+};
+use crate::bits::{self, Both, count_combined};
 
 /// A pair's moments over the units called at both, each multiplied by the number of those squared.
 #[derive(Clone, Copy, Debug)]
 pub struct Linkage {
+    /// The haplotypes, or under `dosage` the samples.
     pub units: u32,
     sums: [f64; 2],
     variances: [f64; 2],
@@ -21,7 +24,7 @@ pub struct Linkage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Haplotypes {
     pub known: [u32; 4],
-    /// The double heterozygotes, whose phase `ml` does not know.
+    /// The double heterozygotes, whose phase is unknown.
     pub unsure: u32,
 }
 
@@ -37,25 +40,62 @@ impl Haplotypes {
         let (units, [(x, _), (y, _)]) = overlap(simd, a, b);
         let (x, y) = (x as u32, y as u32);
         match estimator {
+            _ if a.is_irregular | b.is_irregular => {
+                Self::of_irregular(estimator, [a, b], [units, x, y], products)
+            }
             Estimator::Ml => Self::of_diploids(simd, [a, b], [2 * units, x, y], products),
-            _ => Self {
-                known: [products, x - products, y - products, units + products - x - y],
-                unsure: 0,
-            },
+            _ => Self::new([units, x, y], products, 0),
         }
+    }
+
+    /// Of `n` haplotypes, `x` and `y` carry the two alleles, and `both` are known to carry both.
+    #[inline(always)]
+    fn new([n, x, y]: [u32; 3], both: u32, unsure: u32) -> Self {
+        Self { known: [both, x - both - unsure, y - both - unsure, n + both - x - y], unsure }
+    }
+
+    /// It is kept out of the loops over regular pairs.
+    #[inline(never)]
+    fn of_irregular(
+        estimator: Estimator,
+        [a, b]: [&Genotypes; 2],
+        [units, x, y]: [u32; 3],
+        products: u32,
+    ) -> Self {
+        let words = a.coverage.slot_words();
+        if estimator == Estimator::Ml {
+            let haplotypes = 2 * units - a.coverage.later_overlap(&b.coverage);
+            let of_haploids = bits::count_both(&a.level(0)[words..], &b.level(0)[words..]);
+            let of_diploids =
+                bits::count_both(a.level(0), b.level(1)) + bits::count_both(a.level(1), b.level(0));
+            let unsure = products - of_haploids - 2 * of_diploids;
+            return Self::new([haplotypes, x, y], of_diploids + of_haploids, unsure);
+        }
+        let mut phase = PairPhase::new([a, b].map(|genotypes| genotypes.phase_sets.as_deref()));
+        let (mut unsure, mut written_in_phase) = (0, 0);
+        if a.coverage.words.min(b.coverage.words) > words {
+            let (first, second) = (a.level(0), b.level(0));
+            dispatch!(Level::new(), _ => for word in 0..words {
+                let called = |of: &Genotypes| of.coverage.word(word) & of.coverage.word(words + word);
+                let differing = (first[word] ^ first[words + word]) & (second[word] ^ second[words + word]);
+                let unknown = phase.unknown(word, differing & called(a) & called(b));
+                unsure += unknown.count_ones();
+                written_in_phase += (unknown & !(first[word] ^ second[word])).count_ones();
+            });
+        }
+        Self::new([units, x, y], products - written_in_phase, unsure)
     }
 
     #[inline(always)]
     fn of_diploids<S: Simd>(
         simd: S,
         [a, b]: [&Genotypes; 2],
-        [n, x, y]: [u32; 3],
+        totals: [u32; 3],
         products: u32,
     ) -> Self {
         let both = count_combined(simd, a.level(0), b.level(1), Both)
             + count_combined(simd, a.level(1), b.level(0), Both);
-        let unsure = products - 2 * both;
-        Self { known: [both, x - both - unsure, y - both - unsure, n + both - x - y], unsure }
+        Self::new(totals, both, products - 2 * both)
     }
 
     /// How many of the unsure are most likely in phase.
@@ -87,27 +127,47 @@ impl Linkage {
         [a, b]: [&Genotypes; 2],
         products: u32,
     ) -> Option<Self> {
-        let (mut units, [(x, mut xx), (y, mut yy)]) = overlap(simd, a, b);
-        if threshold.estimator == Estimator::Ml {
-            (units, xx, yy) = (2 * units, x, y);
+        let (units, [(x, xx), (y, yy)]) = overlap(simd, a, b);
+        let (estimator, is_irregular) = (threshold.estimator, a.is_irregular | b.is_irregular);
+        let opposed = a.flipped != b.flipped;
+        if estimator == Estimator::Ml || is_irregular && estimator == Estimator::Haplotype {
+            let (x, y) = (x as u32, y as u32);
+            let haplotypes = match is_irregular {
+                true => Haplotypes::of_irregular(estimator, [a, b], [units, x, y], products),
+                false => Haplotypes::of_diploids(simd, [a, b], [2 * units, x, y], products),
+            };
+            return Self::most_likely(haplotypes, opposed, threshold.min_r2);
         }
         let n = i64::from(units);
         let variances = [(n * xx - x * x) as f64, (n * yy - y * y) as f64];
         if variances[0] == 0.0 || variances[1] == 0.0 {
             return None;
         }
-        let (sums, opposed) = ([x as f64, y as f64], a.flipped != b.flipped);
-        let with = |covariance| Self { units, sums, variances, covariance, opposed };
-        let is_strong = |linkage: &Self| linkage.r2() >= threshold.min_r2;
-        if threshold.estimator != Estimator::Ml {
-            return Some(with((n * i64::from(products) - x * y) as f64)).filter(is_strong);
+        let (sums, covariance) = ([x as f64, y as f64], (n * i64::from(products) - x * y) as f64);
+        let linkage = Self { units, sums, variances, covariance, opposed };
+        (linkage.r2() >= threshold.min_r2).then(|| match is_irregular {
+            true => Self { units: units - a.coverage.later_overlap(&b.coverage), ..linkage },
+            false => linkage,
+        })
+    }
+
+    #[inline(always)]
+    fn most_likely(haplotypes: Haplotypes, opposed: bool, min_r2: f64) -> Option<Self> {
+        let ([both, first, second, neither], unsure) =
+            (haplotypes.known.map(i64::from), i64::from(haplotypes.unsure));
+        let (x, y) = (both + first + unsure, both + second + unsure);
+        let n = x + second + neither + unsure;
+        let variances = [(x * (n - x)) as f64, (y * (n - y)) as f64];
+        if variances[0] == 0.0 || variances[1] == 0.0 {
+            return None;
         }
-        let haplotypes =
-            Haplotypes::of_diploids(simd, [a, b], [units, x as u32, y as u32], products);
-        let (both, unsure) = (i64::from(haplotypes.known[0]), haplotypes.unsure);
-        let sharing = |shared: f64| with((n * both - x * y) as f64 + n as f64 * shared);
+        let sharing = |shared: f64| {
+            let covariance = (n * both - x * y) as f64 + n as f64 * shared;
+            Self { units: n as u32, sums: [x as f64, y as f64], variances, covariance, opposed }
+        };
+        let is_strong = |linkage: &Self| linkage.r2() >= min_r2;
         // r2 is convex in the share of double heterozygotes that are in phase.
-        if !is_strong(&sharing(0.0)) && !is_strong(&sharing(unsure.into())) {
+        if !is_strong(&sharing(0.0)) && !is_strong(&sharing(unsure as f64)) {
             return None;
         }
         Some(sharing(haplotypes.in_phase())).filter(is_strong)

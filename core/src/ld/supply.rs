@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     block::Block,
-    panel::Panel,
+    panel::{Omissions, Panel},
     plan::{Casting, Planner, Task},
     shards::{self, Shards},
     sweep::Feed,
@@ -57,17 +57,14 @@ pub struct Reading<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Seam {
     pub contigs: Vec<Arc<str>>,
-    /// `None` without entries.
-    pub lacks_a_map: Option<bool>,
-    pub unusable_calls: u64,
+    pub omissions: Omissions,
 }
 
 #[derive(Default)]
 pub struct Seams {
     contigs: HashSet<Arc<str>>,
     last: Option<Arc<str>>,
-    lacks_a_map: Option<bool>,
-    unusable_calls: u64,
+    pub omissions: Omissions,
 }
 
 impl<'a> Supply<'a> {
@@ -139,7 +136,7 @@ impl<'a> Supply<'a> {
                 let places = range.start as usize..range.end as usize;
                 planner.run_some(panel, tasks, places, None, &outlet).await?;
             }
-            found.unusable_calls = std::mem::take(&mut panel.unusable_calls);
+            found.omissions = std::mem::take(&mut panel.omissions);
             *seam = Some(found);
             Ok(())
         })
@@ -200,15 +197,7 @@ impl Seams {
                 return Err(window::repeated(&contig));
             }
         }
-        self.lacks_a_map = [self.lacks_a_map, seam.lacks_a_map].into_iter().flatten().min();
-        self.unusable_calls += seam.unusable_calls;
+        self.omissions.add(seam.omissions);
         Ok(())
-    }
-
-    pub fn finish(self, engine: &Engine<'_>, panel: &mut Panel) {
-        panel.unusable_calls += self.unusable_calls;
-        if self.lacks_a_map == Some(true) {
-            window::warn_of_no_map(engine, panel.file.name());
-        }
     }
 }

@@ -13,6 +13,7 @@ use super::{
     figure::Axes,
     kernel::{gpu, simd},
     panel::{Entry, Filters, Panel},
+    phase::Unphased,
     plan::{Casting, Planner, Task},
     shards::{self, Shards},
     supply::{Needs, Seam, Seams, Supply},
@@ -92,8 +93,13 @@ impl Sweep {
         table: Option<Arc<Table>>,
     ) -> Result<Self> {
         let estimator = scope.estimator.resolve(engine, &mut scope.file).await?;
+        let mut panel = Panel::new(scope.file, estimator, scope.filters, table);
+        // `auto` judges by the first records, and later ones may have less phase.
+        if scope.estimator == EstimatorChoice::Auto {
+            panel.take_unphased_as(Unphased::Estimated);
+        }
         Ok(Self {
-            panel: Panel::new(scope.file, estimator, scope.filters, table),
+            panel,
             threshold: Threshold { estimator, min_r2 },
             window: scope.window,
             map: scope.map,
@@ -184,13 +190,13 @@ impl Sweep {
             merge(note)?;
         }
         drop(supply);
-        seams.finish(engine, panel);
+        panel.omissions.add(seams.omissions);
         Ok(())
     }
 
     /// Ends the report, whose summary starts with what was `found`.
     pub fn report(&self, engine: &Engine<'_>, found: &str) {
-        self.panel.warn_of_unusable_calls(engine);
+        self.panel.warn_of_omissions(engine, self.window);
         let (mut report, samples, estimator) =
             (engine.report(), self.panel.file.samples() as u64, self.estimator().name());
         let variants = counted(report.records.used, "variant");

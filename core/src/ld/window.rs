@@ -6,7 +6,6 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::panel::Entry;
 use crate::{
-    engine::Engine,
     error::{Code, Error, Result, quoted},
     formats::genetic_map::{ContigMap, GeneticMap},
 };
@@ -70,7 +69,7 @@ impl fmt::Display for Window {
     }
 }
 
-/// A place along the input: the contig's ordinal, and a coordinate in the window's unit.
+/// A place along the input: the ordinal of a contig or of an unplaced variant, and a coordinate in the window's unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location(usize, u64);
 
@@ -84,9 +83,9 @@ pub struct Ruler<'a> {
     contig_map: Option<ContigMap<'a>>,
     contigs: HashSet<Arc<str>>,
     in_order: Vec<Arc<str>>,
-    last: Option<(Arc<str>, u64, Location)>,
-    /// Whether an entry has had centimorgans other than zero.
-    seen_centimorgans: bool,
+    /// The position and location of this contig's last placed entry.
+    last: Option<(u64, Location)>,
+    ordinal: usize,
 }
 
 impl<'a> Ruler<'a> {
@@ -98,7 +97,7 @@ impl<'a> Ruler<'a> {
             contigs: HashSet::new(),
             in_order: Vec::new(),
             last: None,
-            seen_centimorgans: false,
+            ordinal: 0,
         }
     }
 
@@ -117,48 +116,47 @@ impl<'a> Ruler<'a> {
         &self.in_order
     }
 
-    /// Whether distances came from a `.bim` whose column of centimorgans was never filled in.
-    pub fn lacks_a_map(&self) -> bool {
-        let is_genetic = matches!(self.window, Window::Centimorgans(_));
-        is_genetic && self.map.is_none() && self.last.is_some() && !self.seen_centimorgans
-    }
-
     pub fn locate(&mut self, entry: &Entry) -> Result<Location> {
         if self.window == Window::All {
             return Ok(Location(0, 0));
         }
         let Entry { contig, position, .. } = entry;
-        self.seen_centimorgans |= entry.centimorgans.is_some_and(|value| value != 0.0);
-        let before = self.last.take().filter(|(last, ..)| last == contig);
-        if let Some((_, last, _)) = before.as_ref().filter(|(_, last, _)| last > position) {
-            return Err(unsorted(format!("position {position} comes after {last}")).at(entry.place));
-        }
-        if before.is_none() {
+        if self.in_order.last() != Some(contig) {
             if !self.contigs.insert(Arc::clone(contig)) {
                 return Err(repeated(contig).at(entry.place));
             }
             self.in_order.push(Arc::clone(contig));
+            self.last = None;
+        }
+        if let Some((last, _)) = self.last.filter(|(last, _)| last > position) {
+            return Err(unsorted(format!("position {position} comes after {last}")).at(entry.place));
+        }
+        let before = self.last.take().map(|(_, location)| location);
+        if before.is_none() {
+            self.ordinal += 1;
+            if !entry.is_placed {
+                return Ok(Location(self.ordinal, 0));
+            }
             self.contig_map = self.map.map(|map| map.contig(contig)).transpose()?;
         }
-        let before = before.map(|(_, _, location)| location);
         let coordinate = match self.window {
             Window::Variants(_) => before.map_or(0, |Location(_, steps)| steps + 1),
             Window::Centimorgans(_) => self.genetic_coordinate(entry)?,
             Window::Bases(_) | Window::All => *position,
         };
-        let location = Location(self.contigs.len(), coordinate);
+        let location = Location(self.ordinal, coordinate);
         if before.is_some_and(|before| location < before) {
             let error = Error::new(Code::Unsorted, "the centimorgans decrease").at(entry.place);
             return Err(error.remedy("Give a map with --genetic-map"));
         }
-        self.last = Some((Arc::clone(contig), *position, location));
+        self.last = Some((*position, location));
         Ok(location)
     }
 
     fn genetic_coordinate(&self, entry: &Entry) -> Result<u64> {
         let mapped = self.contig_map.as_ref().map(|map| map.centimorgans(entry.position));
         let centimorgans = mapped.or(entry.centimorgans).ok_or_else(|| {
-            Error::usage("a window in cM needs a genetic map").remedy("Give one with --genetic-map")
+            needs_a_map(&format!("contig {} has no centimorgans", quoted(&*entry.contig)))
         })?;
         // Extrapolated maps start below zero.
         Ok(((centimorgans * CENTIMORGAN_PARTS).round() as i64).cast_unsigned() ^ 1 << 63)
@@ -173,11 +171,9 @@ pub fn repeated(contig: &str) -> Error {
     unsorted(format!("contig {} starts a second time", quoted(contig)))
 }
 
-pub fn warn_of_no_map(engine: &Engine<'_>, file: &str) {
-    engine.warn(format!(
-        "every variant of {file} is at 0 cM, so the window spans whole contigs; \
-         give a map with --genetic-map"
-    ));
+pub fn needs_a_map(cause: &str) -> Error {
+    Error::usage(format!("a window in cM needs a genetic map, since {cause}"))
+        .remedy("Give one with --genetic-map")
 }
 
 #[cfg(test)]

@@ -124,14 +124,6 @@ fn the_index_of_another_version_of_the_file_is_an_error() {
 }
 
 #[test]
-fn a_bim_without_centimorgans_is_no_map() {
-    let (bim, fam) = ("1 x 0 10 G A\n".repeat(3), "F a\n".repeat(4));
-    let files = [("in.bed", &BED[..]), ("in.bim", bim.as_bytes()), ("in.fam", fam.as_bytes())];
-    let report = run_files(&files, json!({ "window": "1cM" })).unwrap().report;
-    assert!(report.warnings[0].contains("--genetic-map"));
-}
-
-#[test]
 fn a_plink_file_of_the_wrong_length_or_without_companions_is_an_error() {
     let message = |result: Result<Run>| result.err().unwrap().to_string();
     assert!(message(run_plink(&BED[..5], options())).contains("shorter than"));

@@ -207,3 +207,32 @@ fn options_that_a_job_cannot_follow_are_refused() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_matrix_named_npy_has_numpys_header_in_either_precision() {
+    let written = |format: &str| {
+        let storage = seqlark_core::MemoryStorage::default();
+        storage.insert("in", linked(&["1 1 a", "1 2 b"]));
+        let options = json!({ "input": "in", "output": "r.npy", "format": format });
+        pollster::block_on(
+            seqlark_core::Command::named("ld matrix", options).unwrap().run(&storage),
+        )
+        .ok()?;
+        storage.get("r.npy")
+    };
+    let single = written("f32").unwrap();
+    assert!(single.starts_with(b"\x93NUMPY") && single[10..].starts_with(b"{'descr': '<f4'"));
+    assert_eq!(single[128..], 1f32.to_le_bytes().repeat(4));
+    assert_eq!(written("f64"), written("npy"));
+    assert_eq!(written("text"), None);
+}
+
+#[test]
+fn thousands_of_identical_variants_are_one_block_in_little_memory() {
+    let calls = "\t0|0\t1|1".repeat(30);
+    let records = (1..=1500).map(|at| format!("1\t{at}\t.\tA\tG\t.\t.\t.\tGT{calls}\n"));
+    let header =
+        format!("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT{}\n", "\ts".repeat(60));
+    let run = job("blocks", &(header + &String::from_iter(records)), json!({ "maxMemory": "16M" }));
+    assert_eq!(run.unwrap().column("NSNPS"), ["1500"]);
+}

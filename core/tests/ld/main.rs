@@ -1,9 +1,15 @@
-//! The `ld` commands through the public API, on inputs small enough to work out by hand.
+//! The `ld` commands through the public API, against values worked out by hand, planted or
+//! found by brute force.
 
 mod bad_input;
+mod brute_force;
+mod cohorts;
+mod definitions;
 mod formats;
 mod jobs;
 mod options;
+#[path = "../../src/ld/tests/panels.rs"]
+mod panels;
 mod summary_statistics;
 mod values;
 

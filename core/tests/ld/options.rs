@@ -26,7 +26,7 @@ fn a_window_in_centimorgans_follows_the_map() {
     let run = with_file(map, json!({ "window": "0.5cM", "geneticMap": "extra" })).unwrap();
     assert_eq!(run.pairs(), ["bc", "bd", "cd"]);
     let files =
-        [("in", linked(&SITES)), ("map", "pos cM\n1 0\n".into()), ("tasks", "1\n2\n".into())];
+        [("in", linked(&SITES)), ("map", "pos cM\n1 0\n9 1\n".into()), ("tasks", "1\n2\n".into())];
     let options = json!({ "window": "1cM", "geneticMap": "map", "tasks": "tasks" });
     let unnamed =
         run_files(&files.each_ref().map(|(name, text)| (*name, text.as_bytes())), options);

@@ -57,13 +57,127 @@ fn rows_without_a_variant_are_listed_with_their_reasons() {
 }
 
 #[test]
-fn a_t_and_c_g_are_left_out_of_a_matrix_once_any_row_is_on_the_other_strand() {
+fn a_t_and_c_g_are_left_out_of_a_matrix_if_the_other_rows_are_on_the_other_strand() {
     let reasons = |alleles: &str| {
         let stats = format!("SNP A1 A2\nrs1 {alleles}\nrs3 T A\nrs4 C G\n");
         with_stats("matrix", stats, json!({ "unmatched": "list" })).unwrap().file("list")
     };
     assert!(reasons("G A").ends_with("REASON\n3\trs4\tno-variance\n"));
     assert!(reasons("C T").ends_with("REASON\n2\trs3\tstrand-ambiguous\n3\trs4\tno-variance\n"));
+}
+
+/// Variants v0, v1, ... in perfect LD, 10 bases apart from 10, each with these REF and ALT.
+fn panel_of(contig: &str, alleles: &[&str]) -> String {
+    let record =
+        |(at, alleles)| format!("{contig} {}0 v{at} {alleles} . . . GT 0|0 0|1 1|1 0|0", at + 1);
+    let records = Vec::from_iter(alleles.iter().enumerate().map(record));
+    vcf(&Vec::from_iter(records.iter().map(String::as_str)))
+}
+
+fn on_panel(job: &str, panel: &str, stats: &str, mut options: Value) -> seqlark_core::Result<Run> {
+    options[if job == "clump" { "stats" } else { "align" }] = "stats".into();
+    options["unmatched"] = "list".into();
+    run_job(job, &[("in", panel.as_bytes()), ("stats", stats.as_bytes())], options)
+}
+
+#[test]
+fn a_stray_row_on_the_other_strand_keeps_a_t_and_c_g() {
+    let panel = panel_of("1", &[&["A T"][..], &["A G"; 120]].concat());
+    let is_kept = |rows: usize, strays: usize| {
+        let row = |at| format!("v{at} {}\n", if at <= strays { "C T" } else { "G A" });
+        let stats = format!("SNP A1 A2\nv0 T A\n{}", String::from_iter((1..=rows).map(row)));
+        !on_panel("matrix", &panel, &stats, json!({})).unwrap().file("list").contains("v0")
+    };
+    assert!(is_kept(10, 1) && is_kept(120, 2));
+    assert!(!is_kept(10, 2) && !is_kept(120, 3));
+}
+
+#[test]
+fn the_strongest_signal_leads_whatever_the_p_values_show() {
+    let panel = panel_of("1", &["A G"; 3]);
+    for (stats, p) in [
+        ("SNP P LOG10P\nv0 0 340\nv1 0 910\nv2 1e-320 320\n", "1e-910"),
+        ("rsids pval mlogp\nv0 0 340\nv1 0 910\n", "1e-910"),
+        ("SNP -log10(P)\nv0 8\nv1 9\n", "1e-09"),
+        // The normal tail beyond 40 is 3.655894e-350 on each side.
+        ("SNP BETA SE P\nv0 0.39 0.01 0\nv1 -0.4 0.01 0\n", "7.31179e-350"),
+        ("SNP CHISQ P\nv0 1500 0\nv1 1600 0\n", "7.31179e-350"),
+        ("ID OR LOG(OR)_SE Z_STAT P\nv0 2 1 39 0\nv1 2 1 -40 0\n", "7.31179e-350"),
+        ("SNP Z P\nv0 39 <2e-16\nv1 40 <2e-16\n", "7.31179e-350"),
+        ("SNP Z P\nv0 39 1e-200\nv1 40 1e-200\n", "1e-200"),
+        ("SNP P\nv0 1e-300\nv1 0\n", "0"),
+        (
+            "ID TEST P\nv0 INTERCEPT 1e-90\nv0 AGE 1e-80\nv0 DOM 1e-6\nv1 INTERCEPT 1e-9\nv1 DOM 1e-7\n",
+            "1e-07",
+        ),
+    ] {
+        let run = on_panel("clump", &panel, stats, json!({})).unwrap();
+        assert_eq!([run.column("SNP"), run.column("P")], [["v1"], [p]], "{stats}");
+    }
+    let error = on_panel("clump", &panel, "SNP P\nv0 0\nv1 0\n", json!({})).err().unwrap();
+    assert!(error.to_string().contains("both have P = 0"));
+}
+
+#[test]
+fn the_effect_allele_is_the_one_that_says_so() {
+    let panel = panel_of("1", &["A G"; 3]);
+    for stats in [
+        "SNP A1 A2 effect_allele\nv0 A G G\nv1 A G A\n",
+        "hm_rsid hm_other_allele hm_effect_allele variant_id other_allele effect_allele\n\
+         v0 A G old0 G A\nv1 G A v1 G A\nNA NA NA v2 A G\n",
+    ] {
+        let run = on_panel("matrix", &panel, stats, json!({})).unwrap();
+        assert_eq!(run.table, "1\t-1\n-1\t1\n", "{stats}");
+        assert!(run.file("out.vars").contains("v0\tA\tG\t"));
+    }
+}
+
+#[test]
+fn statistics_of_another_build_match_by_id_alone() {
+    let stats = "SNP CHR BP A1 A2 P\nv0 1 5010 G A 1e-9\nv1 1 5020 G A 1e-5\nrs7 1 30 G A 1e-30\n\
+                 rs8 1 9000 G A 1e-40\nrs9 2 10 G A 1e-50\n";
+    let run = on_panel("clump", &panel_of("1", &["A G"; 3]), stats, json!({ "region": "1:1-100" }));
+    let run = run.unwrap();
+    assert_eq!(
+        [run.column("SNP"), run.column("STATUS")],
+        [["rs7", "v0"], ["other-build", "index"]]
+    );
+    assert_eq!(run.column("SP2")[1], "v1(1)");
+    assert!(run.report.warnings[0].contains("another genome build"));
+    assert!(run.report.notes.contains(&"Left out 2 rows outside the region".to_owned()));
+}
+
+#[test]
+fn positions_that_agree_only_by_chance_are_refused() {
+    let row = |at: usize| format!("1 {} {} 1e-9\n", 11 * at, ["G A", "C A"][at / 10 % 2]);
+    let stats = format!("CHR BP A1 A2 P\n{}", String::from_iter((1..400).map(row)));
+    let error = on_panel("clump", &panel_of("1", &["A G"; 440]), &stats, json!({})).err().unwrap();
+    assert!(error.to_string().contains("another genome build"), "{error}");
+}
+
+#[test]
+fn the_numbers_of_x_and_the_mitochondrion_find_their_contigs() {
+    let is_found = |contig: &str, position: u64, row: &str| {
+        let panel = vcf(&[&format!("{contig} {position} . 0|0 0|1 1|1 0|0")]);
+        let stats = format!("CHR BP P\n{row} {position} 1e-9\n");
+        let options = json!({ "region": contig });
+        on_panel("clump", &panel, &stats, options)
+            .is_ok_and(|run| run.column("STATUS") == ["index"])
+    };
+    assert!(["XY", "25", "PAR1", "chrX"].iter().all(|contig| is_found(contig, 90_000, "23")));
+    assert!(is_found("X", 90_000, "25"));
+    assert!(["MT", "chrM", "26"].iter().all(|contig| is_found(contig, 700, "25")));
+    assert!(!is_found("X", 700, "25") && !is_found("Y", 90_000, "23"));
+}
+
+#[test]
+fn proxies_take_the_table_of_clumps() {
+    let panel = panel_of("1", &["A G"; 3]);
+    let clumps = on_panel("clump", &panel, "SNP P\nv1 1e-9\n", json!({})).unwrap().table;
+    let files = [("in", panel.as_bytes()), ("clumps", clumps.as_bytes())];
+    let run = run_job("proxies", &files, json!({ "variantList": "clumps" })).unwrap();
+    assert_eq!(run.column("ID"), ["v0", "v2"]);
+    assert!(run.report.warnings.is_empty());
 }
 
 #[test]

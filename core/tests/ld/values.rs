@@ -25,8 +25,12 @@ fn the_cases_have_their_known_r2() {
         ("half", "dosage", "0.752083"),
         ("haploid", "haplotype", "0.217778"),
         ("haploid", "dosage", "0.217778"),
-        ("haploid", "ml", ""),
+        ("haploid", "ml", "0.217778"),
         ("chrX", "haplotype", "0.111111"),
+        // With the males as 0 or 2 and the females twice: sums 12 and 12, squares 20, products 16.
+        ("chrX", "dosage", "0.25"),
+        // The two double heterozygotes are most likely in phase: (12 x 5 - 36)^2 / 36^2.
+        ("chrX", "ml", "0.444444"),
         ("multi", "haplotype", "0.217778"),
         ("multi_refrare", "haplotype", "0.128042"),
         ("allhet", "haplotype", "0.0666667"),
@@ -96,7 +100,7 @@ fn auto_takes_one_unphased_heterozygote_in_a_hundred_and_looks_at_a_thousand_rec
 
 #[test]
 fn calls_that_an_estimator_cannot_use_are_counted_in_a_warning() {
-    for (name, estimator, count) in [("onehet_unphased", "haplotype", 1), ("chrX", "ml", 8)] {
+    for (name, estimator, count) in [("onehet_unphased", "haplotype", 1), ("triploid", "ml", 16)] {
         let report = case(name, json!({ "estimator": estimator })).report;
         assert_eq!(report.results["callsTakenAsMissing"], count);
         assert_eq!(report.warnings.len(), 1);

@@ -7,7 +7,7 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     formats::{genetic_map::GeneticMap, region::Region, variants::VariantFile},
-    ld::{EstimatorChoice, Filters, Scope, Window},
+    ld::{EstimatorChoice, Filters, Scope, Window, needs_a_map},
 };
 
 /// The genotypes of an `ld` command, and the part of them to use.
@@ -16,7 +16,7 @@ use crate::{
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
 pub struct LdInput {
-    /// VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+    /// VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
 
@@ -29,6 +29,10 @@ pub struct LdInput {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
     pub samples: Option<String>,
+
+    /// Also use the samples to which a .fam gives a parent
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub nonfounders: bool,
 
     /// Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
     #[cfg_attr(feature = "clap", arg(long, value_name = "FREQ"))]
@@ -50,6 +54,7 @@ impl Default for LdInput {
             input: String::new(),
             region: None,
             samples: None,
+            nonfounders: false,
             min_maf: None,
             max_missing: 1.0,
             pass_only: false,
@@ -67,6 +72,17 @@ impl LdInput {
     }
 
     pub(super) async fn open(&self, engine: &Engine<'_>) -> Result<(VariantFile, Filters)> {
+        let (mut file, filters) = self.open_with_children(engine).await?;
+        if !self.nonfounders {
+            file.keep_founders(engine)?;
+        }
+        Ok((file, filters))
+    }
+
+    pub(super) async fn open_with_children(
+        &self,
+        engine: &Engine<'_>,
+    ) -> Result<(VariantFile, Filters)> {
         let Self { min_maf, max_missing, pass_only, .. } = *self;
         let file = VariantFile::open(engine, &self.input, self.samples.as_deref()).await?;
         Ok((file, Filters { min_maf: min_maf.unwrap_or(0.0), max_missing, pass_only }))
@@ -120,6 +136,10 @@ impl LdWindow {
             None => None,
         };
         let (file, filters) = genotypes.open(engine).await?;
+        let is_genetic = matches!(self.window, Some(Window::Centimorgans(_)));
+        if is_genetic && map.is_none() && file.conventions().lacks_centimorgans {
+            return Err(needs_a_map("every variant is at 0 cM").in_file(file.name()));
+        }
         Ok(Scope { file, estimator, filters, window: self.window.unwrap_or(usual), map })
     }
 }

@@ -54,8 +54,9 @@ impl Analysis for LdPack {
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         pack::run(
             engine,
-            self.genotypes.open(engine).await?,
+            self.genotypes.open_with_children(engine).await?,
             self.genotypes.region.clone(),
+            self.genotypes.nonfounders,
             &mut outputs.main,
         )
         .await
@@ -72,7 +73,8 @@ pub struct LdMatrix {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t = Self::default().estimator))]
     pub estimator: EstimatorChoice,
 
-    /// What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
+    /// What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text.
+    /// A .npy has NumPy's header before f64 and f32 too
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub format: Option<MatrixFormat>,
 
@@ -141,6 +143,10 @@ impl Analysis for LdMatrix {
             return Err(Error::usage("the ml estimator gives no valid correlation matrix")
                 .remedy("Use dosage or haplotype"));
         }
+        if self.is_named_npy() && self.format() == MatrixFormat::Text {
+            return Err(Error::usage("the output is named .npy, but the format is text")
+                .remedy("Change one of them"));
+        }
         if self.unmatched.is_some() && self.align.is_none() {
             return Err(Error::usage("--unmatched needs --align"));
         }
@@ -159,8 +165,9 @@ impl Analysis for LdMatrix {
         let (file, filters) = self.genotypes.open(engine).await?;
         let scope =
             Scope { file, estimator: self.estimator, filters, window: Window::All, map: None };
-        let job =
-            matrix::Job { region: self.genotypes.region.clone(), format: self.format(), align };
+        let (region, format) = (self.genotypes.region.clone(), self.format());
+        let has_npy_header = format == MatrixFormat::Npy || self.is_named_npy();
+        let job = matrix::Job { region, format, has_npy_header, align };
         let Outputs { main, extras: [variants, unmatched], .. } = outputs;
         let outputs = matrix::Outputs {
             matrix: main,
@@ -172,6 +179,10 @@ impl Analysis for LdMatrix {
 }
 
 impl LdMatrix {
+    fn is_named_npy(&self) -> bool {
+        self.run.output_ending() == "npy"
+    }
+
     fn format(&self) -> MatrixFormat {
         self.format.unwrap_or(match &self.run.output_ending()[..] {
             "npy" => MatrixFormat::Npy,

@@ -4,7 +4,7 @@ use crate::{
     engine::Engine,
     error::{Result, quoted},
     formats::{
-        cells::{cells, separator_of},
+        cells::{cells, plain_heading, separator_of},
         list::{Line, List, VECTOR_HEADING},
         names::last_part,
     },
@@ -16,8 +16,14 @@ const HEADINGS: [&str; 8] =
 /// Without a header, each line's first word is the name.
 pub async fn read_variant_list(engine: &Engine<'_>, name: &str) -> Result<Vec<String>> {
     let list = List::read(engine, name).await?;
-    let has_digits = |line: &str| line.contains(|c: char| c.is_ascii_digit());
-    let entries = list.entries(engine, &HEADINGS, has_digits)?;
+    // A header's words may have digits too, as S05 has among the columns of clumps.
+    let is_heading = |word: &str| word.len() > 1 && HEADINGS.contains(&&plain_heading(word)[..]);
+    let is_data = |line: &str| {
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        let is_header = words(line).any(is_heading) && !words(line).any(is_number);
+        line.contains(|c: char| c.is_ascii_digit()) && !is_header
+    };
+    let entries = list.entries(engine, &HEADINGS, is_data)?;
     if let Some(column) = entries.column(&HEADINGS) {
         let cell = |(_, line): &Line| cells(line, separator_of(line)).into_iter().nth(column);
         return Ok(entries.lines.iter().filter_map(cell).collect());

@@ -2,11 +2,14 @@
 
 mod columns;
 mod list;
+mod significance;
 
 use columns::Columns;
 pub use list::read_variant_list;
+pub use significance::Signal;
 
 use super::{
+    contigs::Numbering,
     lines::LineFile,
     number::{counted, parse_integer},
     region::Region,
@@ -18,8 +21,11 @@ use crate::{
 
 /// How far down the header is looked for.
 const MOST_LINES_ABOVE_HEADER: u64 = 1000;
-/// The `TEST` of a variant's own effect. Without it, the first row's is taken.
-const ADDITIVE: &str = "ADD";
+/// The values of `TEST` that stand for a variant's own effect, the most usual first. PLINK and
+/// REGENIE can give a variant further rows, for the intercept and the covariates.
+const OWN_TESTS: [&str; 10] =
+    ["ADD", "ADD-CONDTL", "TREND", "ALLELIC", "GENO_2DF", "GENO", "DOM", "REC", "HET", "HOM"];
+const INTERCEPT: &str = "INTERCEPT";
 
 /// What a job needs of the columns, beside a way to tell the variants.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,13 +39,16 @@ pub struct Named {
     /// Each row's ID, contig, effect allele and other allele, with a tab after each.
     text: String,
     rows: Vec<Row>,
+    /// The rows that were left out for lying outside the region.
+    pub elsewhere: u64,
 }
 
 struct Row {
     text_end: usize,
     position: Option<u64>,
-    significance: f64,
+    signal: Signal,
     is_effect_reference: Option<bool>,
+    is_outside: bool,
     /// Among the file's rows, from 1.
     number: u32,
 }
@@ -54,8 +63,9 @@ pub struct Mention<'a> {
     pub other: &'a str,
     /// Known where the source names REF.
     pub is_effect_reference: Option<bool>,
-    /// -log10 of the p-value, which may be too small for an f64. NaN without one.
-    pub significance: f64,
+    pub signal: Signal,
+    /// Its position is outside the region, but in another genome build its ID may be inside.
+    pub is_outside: bool,
     pub number: u32,
 }
 
@@ -75,11 +85,16 @@ impl<'a> Mention<'a> {
         [':', '_', '-'].into_iter().find_map(split)
     }
 
-    fn may_lie_in(&self, region: &Region) -> bool {
-        let is_on = |name: &&str| plain_contig(name) == plain_contig(self.contig);
-        self.position.is_none_or(|at| {
-            region.names().into_iter().filter(is_on).any(|name| region.contains(name, at))
-        })
+    /// `None` if it is not in the region, whichever build it is of.
+    fn within(self, region: &Region) -> Option<Self> {
+        let Some(at) = self.position else { return Some(self) };
+        let own = Numbering::Human.common_name(self.contig, at);
+        let is_on = |name: &&str| Numbering::Human.common_name(name, at) == own;
+        let mut names = region.names().into_iter().filter(is_on).peekable();
+        let may_have_moved = names.peek().is_some() && !self.id.is_empty();
+        let is_outside = !names.any(|name| region.contains(name, at));
+        (!is_outside || may_have_moved && Self::of_locus(self.id).is_none())
+            .then_some(Self { is_outside, ..self })
     }
 
     /// Whether an allele is a code, such as I, D or R for an indel or a digit, and not its bases.
@@ -99,6 +114,12 @@ impl<'a> Mention<'a> {
     }
 }
 
+/// The rows of the test with the least rank are used, and of equals those of the first.
+fn rank_of_test(test: &str) -> usize {
+    let unknown = OWN_TESTS.len() + usize::from(test == INTERCEPT);
+    OWN_TESTS.iter().position(|own| *own == test).unwrap_or(unknown)
+}
+
 impl Named {
     /// Each name is a locus, or else an ID. What follows `id:` is an ID, whatever it reads as.
     pub fn of_list<'n>(names: impl Iterator<Item = &'n str>) -> Self {
@@ -112,7 +133,7 @@ impl Named {
         named
     }
 
-    /// Rows whose positions lie outside the region are left out.
+    /// Rows that cannot be of a variant in the region are left out.
     pub async fn read(
         engine: &Engine<'_>,
         name: &str,
@@ -120,7 +141,7 @@ impl Named {
         region: Option<&Region>,
     ) -> Result<Self> {
         let (mut file, mut named) = (LineFile::open(engine, name).await?, Self::default());
-        let (mut columns, mut test, mut number, mut other_tests) = (None, None, 0, 0);
+        let (mut columns, mut test, mut number, mut other_tests) = (None, None::<String>, 0, 0);
         // A title may look like a header that lacks a column.
         let mut first_fault = None;
         let no_header =
@@ -140,14 +161,19 @@ impl Named {
                 };
                 columns.parse(&line, |mention, of_test| {
                     number += 1;
-                    // PLINK and REGENIE can give a variant further rows, for covariates.
-                    if of_test == ADDITIVE && test.as_deref() != Some(ADDITIVE) {
-                        (named, test, other_tests) = (Self::default(), None, u64::from(number) - 1);
+                    let is_better = |test: &str| rank_of_test(of_test) < rank_of_test(test);
+                    if test.as_deref().is_none_or(|test| test != of_test && is_better(test)) {
+                        (named, other_tests) = (Self::default(), u64::from(number) - 1);
+                        test = Some(of_test.to_owned());
                     }
-                    if test.get_or_insert_with(|| of_test.to_owned()) != of_test {
+                    let mention = Mention { number, ..mention };
+                    if test.as_deref() != Some(of_test) {
                         other_tests += 1;
-                    } else if region.is_none_or(|region| mention.may_lie_in(region)) {
-                        named.push(Mention { number, ..mention });
+                    } else if let Some(kept) = region.map_or(Some(mention), |of| mention.within(of))
+                    {
+                        named.push(kept);
+                    } else {
+                        named.elsewhere += 1;
                     }
                 })
             });
@@ -170,77 +196,57 @@ impl Named {
                 .in_file(name)
                 .remedy("Check the step that made it"));
         }
+        if test.as_deref() == Some(INTERCEPT) {
+            return Err(Error::malformed("every row is of the intercept, and none of a variant")
+                .in_file(name)
+                .remedy("Check the step that made it"));
+        }
         engine.note(format!("Read the summary statistics by their columns {}", columns.describe()));
         if other_tests > 0 {
             let test = test.unwrap_or_default();
             engine
                 .note(format!("Left out {} whose TEST is not {test}", counted(other_tests, "row")));
         }
-        if let elsewhere @ 1.. = u64::from(number) - other_tests - named.rows.len() as u64 {
-            engine.note(format!("Left out {} outside the region", counted(elsewhere, "row")));
-        }
         Ok(named)
     }
 
     fn push(&mut self, mention: Mention<'_>) {
-        let Mention {
-            id,
-            contig,
-            position,
-            effect,
-            other,
-            is_effect_reference,
-            significance,
-            number,
-        } = mention;
-        for cell in [id, contig, effect, other] {
+        let Mention { position, is_effect_reference, signal, is_outside, number, .. } = mention;
+        for cell in [mention.id, mention.contig, mention.effect, mention.other] {
             self.text.extend(cell.split('\t').chain(["\t"]));
         }
-        self.rows.push(Row {
-            text_end: self.text.len(),
-            position,
-            significance,
-            is_effect_reference,
-            number,
-        });
+        let text_end = self.text.len();
+        self.rows.push(Row { text_end, position, signal, is_effect_reference, is_outside, number });
     }
 
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
+    pub fn signal(&self, row: usize) -> Signal {
+        self.rows[row].signal
+    }
+
     pub fn significance(&self, row: usize) -> f64 {
-        self.rows[row].significance
+        self.signal(row).significance
     }
 
     pub fn get(&self, row: usize) -> Mention<'_> {
-        let Row { text_end, position, significance, is_effect_reference, number } = self.rows[row];
+        let Row { text_end, position, signal, is_effect_reference, is_outside, number } =
+            self.rows[row];
         let start = row.checked_sub(1).map_or(0, |before| self.rows[before].text_end);
         let mut cells = self.text[start..text_end].split('\t');
         let [id, contig, effect, other] = [(); 4].map(|()| cells.next().unwrap_or_default());
-        Mention { id, contig, position, effect, other, is_effect_reference, significance, number }
-    }
-}
-
-/// A contig's name without `chr`, and a number without what a spreadsheet adds.
-pub fn bare_contig(contig: &str) -> &str {
-    let has_prefix = contig.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("chr"));
-    let bare = if has_prefix { &contig[3..] } else { contig };
-    match bare.strip_suffix(".0").unwrap_or(bare).trim_start_matches('0') {
-        "M" => "MT",
-        "x" => "X",
-        "y" => "Y",
-        number if parse_integer(number.as_bytes()).is_some() => number,
-        _ => bare,
-    }
-}
-
-/// The same, with PLINK's numbers for the human X, Y and mitochondrion.
-pub fn plain_contig(contig: &str) -> &str {
-    match bare_contig(contig) {
-        "X" => "23",
-        "Y" => "24",
-        "MT" => "26",
-        bare => bare,
+        Mention {
+            id,
+            contig,
+            position,
+            effect,
+            other,
+            is_effect_reference,
+            signal,
+            is_outside,
+            number,
+        }
     }
 }

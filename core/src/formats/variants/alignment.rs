@@ -64,7 +64,7 @@ pub async fn load(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(Alig
         }
         text.drain(..whole);
     }
-    Ok((alignment, Header { samples, contigs: vec![CONTIG.to_owned()], families: Vec::new() }))
+    Ok((alignment, Header { samples, contigs: vec![CONTIG.to_owned()], ..Header::default() }))
 }
 
 impl Alignment {

@@ -14,6 +14,7 @@ use noodles::{
 
 use super::{
     Calls, Consumer, Decoder, Header, Samples, Site, Visitor,
+    calls::phase_set,
     cells::{self, ABSENT, Cell},
     record::Decoded,
     vcf::{self, MAX_RECORD_BYTES},
@@ -64,7 +65,7 @@ pub async fn read_header(
     let header_bytes = PREAMBLE_BYTES + length;
     let text = String::from_utf8_lossy(&bytes[PREAMBLE_BYTES..header_bytes]);
     let text = text.trim_end_matches('\0');
-    let (_, names) = vcf::parse_header(text.as_bytes(), true)?.ok_or_else(cut)?;
+    let (_, names) = vcf::parse_header(engine, text.as_bytes(), true)?.ok_or_else(cut)?;
     let mut header = noodles::vcf::Header::default();
     *header.string_maps_mut() = dictionaries(engine, text)?;
     let numbered = header.string_maps().contigs();
@@ -262,17 +263,22 @@ impl<V: Visitor> Parser<V> {
         };
         self.decoder.add(records, &site, |calls| {
             let samples = &*self.decoder.samples;
-            let Some(key) = header.string_maps().strings().get_index_of("GT") else {
-                return Ok(false);
-            };
             let fields = record.samples().map_err(|_| invalid())?;
             if !fields.as_ref().is_empty() && fields.len() != samples.in_file() {
                 return Err(Error::corrupt("the record's samples are not as many as the header's"));
             }
-            let Some(values) = find_field(fields.as_ref(), key, samples.in_file())? else {
-                return Ok(false);
+            let find = |name: &str| {
+                let key = header.string_maps().strings().get_index_of(name);
+                key.map_or(Ok(None), |key| find_field(fields.as_ref(), key, samples.in_file()))
             };
-            values.decode(samples, site.callable_alleles(), cells, calls).map(|()| true)
+            let Some(values) = find("GT")? else { return Ok(false) };
+            values.decode(samples, site.callable_alleles(), cells, calls)?;
+            if self.decoder.visitor.needs_phase_sets()
+                && let Some(sets) = find("PS")?
+            {
+                calls.fill_phase_sets(|sample| sets.phase_set(samples.columns()[sample]));
+            }
+            Ok(true)
         })
     }
 }
@@ -285,12 +291,13 @@ fn invalid() -> Error {
     Error::corrupt("the record is not valid BCF")
 }
 
-/// A FORMAT field's integers: `count` for each sample, of `width` bytes each. noodles gives these
+/// A FORMAT field's values: `count` for each sample, of `width` bytes each. noodles gives these
 /// out only one boxed sample at a time.
 struct Values<'a> {
     bytes: &'a [u8],
     width: usize,
     count: usize,
+    is_text: bool,
 }
 
 fn find_field(mut bytes: &[u8], key: usize, samples: usize) -> Result<Option<Values<'_>>> {
@@ -304,7 +311,7 @@ fn find_field(mut bytes: &[u8], key: usize, samples: usize) -> Result<Option<Val
             };
             let width = type_width(descriptor)?;
             let bytes = bytes.split_off(..samples.checked_mul(count)?.checked_mul(width)?)?;
-            Some((found, Values { bytes, width, count }))
+            Some((found, Values { bytes, width, count, is_text: descriptor & 0xf == 7 }))
         };
         match next().ok_or_else(invalid)? {
             (found, values) if found == key => return Ok(Some(values)),
@@ -333,6 +340,17 @@ fn little_endian(bytes: &[u8]) -> usize {
 }
 
 impl Values<'_> {
+    fn phase_set(&self, column: usize) -> Option<u32> {
+        let stride = self.width * self.count;
+        let bytes = &self.bytes[column * stride..][..stride];
+        if self.is_text {
+            return phase_set(bytes.split(|&byte| byte == 0).next()?);
+        }
+        // The marks of a missing value are negative.
+        let value = little_endian(bytes.get(..self.width)?);
+        (value >> (8 * self.width - 1) == 0).then_some(value as u32)
+    }
+
     /// A value is (allele + 1) * 2, plus 1 if phased. The two lowest signed values stand for
     /// "missing" and "no more alleles".
     fn decode(

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     bits,
     error::{Error, Result},
+    formats::number::parse_integer,
 };
 
 const MAX_PLOIDY: usize = 255;
@@ -30,6 +31,9 @@ pub struct Calls {
     /// Only if it is asked for, and there are several ALTs: each counted allele's number, by sample
     /// and then by slot.
     pub counted_alleles: Option<Vec<u32>>,
+    /// Only if they are asked for: the phased, mixed samples that name a phase set, ascending, each
+    /// with that set. The other phased calls are all in one set.
+    pub phase_sets: Vec<(u32, u32)>,
 }
 
 /// One sample's call, in the form that can hold any.
@@ -52,9 +56,11 @@ impl Phasing {
 
     pub fn of(calls: &Calls) -> Self {
         let complete = |plane| bits::count(plane) - bits::count_both(plane, &calls.incomplete);
+        // The phase between a polyploid's sets cannot be estimated, so they are of no use.
+        let in_polyploid_sets = if calls.ploidy() > 2 { calls.phase_sets.len() } else { 0 };
         Self {
             heterozygotes: complete(&calls.mixed).into(),
-            unphased: complete(&calls.unphased).into(),
+            unphased: u64::from(complete(&calls.unphased)) + in_polyploid_sets as u64,
         }
     }
 
@@ -84,11 +90,21 @@ impl Calls {
         let words = self.words();
         self.base_allele = base_allele;
         self.counted_alleles.iter_mut().for_each(Vec::clear);
+        self.phase_sets.clear();
         let by_slot = [&mut self.called, &mut self.counted].map(|plane| (plane, ploidy * words));
         let by_sample = [&mut self.incomplete, &mut self.mixed, &mut self.unphased];
         for (plane, length) in by_slot.into_iter().chain(by_sample.map(|plane| (plane, words))) {
             plane.clear();
             plane.resize(length, 0);
+        }
+    }
+
+    /// Asks for the phase set of each sample whose phase matters, in ascending order.
+    pub(super) fn fill_phase_sets(&mut self, mut set_of: impl FnMut(usize) -> Option<u32>) {
+        for (word, (mixed, unphased)) in self.mixed.iter().zip(&self.unphased).enumerate() {
+            for sample in bits::ones(mixed & !unphased).map(|bit| 64 * word + bit) {
+                self.phase_sets.extend(set_of(sample).map(|set| (sample as u32, set)));
+            }
         }
     }
 
@@ -135,6 +151,12 @@ impl Calls {
         }
         Ok(())
     }
+}
+
+/// The number of a phase set that is written as text. Most are positions, but some are names.
+pub(super) fn phase_set(text: &[u8]) -> Option<u32> {
+    let number = parse_integer(text).and_then(|number| u32::try_from(number).ok());
+    (!matches!(text, b"" | b".")).then(|| number.unwrap_or_else(|| crc32fast::hash(text)))
 }
 
 /// The base allele, given the copies of each. Ties go to the first.

@@ -1,13 +1,14 @@
 //! Tabix and CSI indexes: from regions to the stretches of a BGZF file that hold them.
 
-use std::io;
+use std::{collections::BTreeMap, io};
 
 use noodles::{
-    bgzf::VirtualPosition,
-    core::Position,
     csi::{
         self, BinningIndex,
-        binning_index::{self, index::reference_sequence},
+        binning_index::{
+            self,
+            index::reference_sequence::{self, bin::Chunk},
+        },
     },
     tabix,
 };
@@ -21,8 +22,20 @@ use crate::{
 
 pub struct Index {
     name: String,
-    bins: Box<dyn BinningIndex>,
+    bins: Bins,
     contigs: Vec<String>,
+}
+
+/// An index's content. It is queried here because noodles takes positions as `usize`, and in
+/// WebAssembly that is too small for the 2^32 bases of bcftools' usual index.
+struct Bins {
+    /// The smallest bins span 2^`min_shift` bases, and each of `depth` levels above them 8 times more.
+    min_shift: u32,
+    depth: u32,
+    /// For each contig, its bins' chunks by their numbers.
+    contigs: Vec<BTreeMap<u64, Vec<Chunk>>>,
+    /// A BCF's index has none.
+    names: Option<Vec<String>>,
 }
 
 impl Index {
@@ -47,22 +60,20 @@ impl Index {
             }
             let bytes = &input.read(input.size().unwrap_or(0) as usize).await?[..];
             let parsed = match extension {
-                "csi" => csi::io::Reader::new(bytes).read_index().and_then(survey),
-                _ => tabix::io::Reader::new(bytes).read_index().and_then(survey),
+                "csi" => csi::io::Reader::new(bytes).read_index().and_then(bins_of),
+                _ => tabix::io::Reader::new(bytes).read_index().and_then(bins_of),
             };
             // An index of no records cannot be checked against its file, and saves nothing.
-            let (bins, Some(end)) = parsed.map_err(|error| unusable(&name, error))? else {
-                continue;
-            };
+            let mut bins = parsed.map_err(|error| unusable(&name, error))?;
+            let chunks = bins.contigs.iter().flat_map(BTreeMap::values).flatten();
+            let Some(end) = chunks.map(Chunk::end).max() else { continue };
             // Browsers and copies keep no reliable dates, so the content has to tell.
             if !file.ends_at(end).await? {
                 stale =
                     Some(unusable(&name, io::Error::other("it is of another version of the file")));
                 continue;
             }
-            let contigs = bins.header().map_or(numbering.to_vec(), |header| {
-                header.reference_sequence_names().iter().map(ToString::to_string).collect()
-            });
+            let contigs = bins.names.take().unwrap_or_else(|| numbering.to_vec());
             return Ok(Some(Self { name, bins, contigs }));
         }
         stale.map_or(Ok(None), Err)
@@ -77,22 +88,33 @@ impl Index {
     }
 
     /// Ascending spans that hold every record in the regions, and some others.
-    pub fn spans(&self, regions: &[Region]) -> Result<Vec<Span>> {
-        let bits = u32::from(self.bins.min_shift()) + 3 * u32::from(self.bins.depth());
-        let last = (1u64 << bits.min(usize::BITS - 1)) - 1;
-        let position = |at: u64| Position::new(at.min(last) as usize).unwrap_or(Position::MIN);
-        let indexed = self.bins.reference_sequences().count();
+    pub fn spans(&self, regions: &[Region]) -> Vec<Span> {
+        let Bins { min_shift, depth, .. } = self.bins;
+        let last = (1 << (min_shift + 3 * depth)) - 1;
         let mut chunks = Vec::new();
-        for (number, contig) in self.contigs.iter().enumerate().take(indexed) {
+        for (contig, bins) in self.contigs.iter().zip(&self.bins.contigs) {
             for range in regions.iter().filter_map(|region| region.on(contig.as_bytes())) {
-                let interval = (position(*range.start())..=position(*range.end())).into();
-                let found = self.bins.query(number, interval);
-                chunks.extend(found.map_err(|error| unusable(&self.name, error))?);
+                let ends = [range.start(), range.end()].map(|at| at.saturating_sub(1).min(last));
+                let (mut overlapping, mut before) = (Vec::<Chunk>::new(), None);
+                for level in 0..=depth {
+                    let shift = min_shift + 3 * (depth - level);
+                    let [start, end] = ends.map(|at| first_bin(level) + (at >> shift));
+                    overlapping.extend(bins.range(start..=end).flat_map(|(_, chunks)| chunks));
+                    // The file is sorted, so the region's records follow those of an earlier bin.
+                    let earlier = bins.range(first_bin(level)..start).next_back();
+                    before = before.max(earlier.and_then(|(_, of)| of.last()).map(Chunk::start));
+                }
+                chunks.extend(overlapping.into_iter().filter(|chunk| Some(chunk.end()) > before));
             }
         }
         let merged = csi::binning_index::merge_chunks(&chunks);
-        Ok(merged.iter().map(|chunk| chunk.start()..chunk.end()).collect())
+        merged.iter().map(|chunk| chunk.start()..chunk.end()).collect()
     }
+}
+
+/// The number of a level's first bin. Level 0 is one bin, for the whole contig.
+fn first_bin(level: u32) -> u64 {
+    (1 << (3 * level)) / 7
 }
 
 /// noodles allocates for as many bins as an index claims, so the counts are followed through first.
@@ -125,21 +147,22 @@ fn holds_its_claims(mut rest: &[u8]) -> Option<()> {
     Some(())
 }
 
-/// Checks the bins, on which a query would otherwise panic, and finds the last record's end.
-fn survey<I: reference_sequence::Index + 'static>(
-    index: binning_index::Index<I>,
-) -> io::Result<(Box<dyn BinningIndex>, Option<VirtualPosition>)> {
-    let bins = || index.reference_sequences().iter().flat_map(|contig| contig.bins());
-    let depth = u32::from(index.depth());
+fn bins_of<I: reference_sequence::Index>(index: binning_index::Index<I>) -> io::Result<Bins> {
+    let (min_shift, depth) = (u32::from(index.min_shift()), u32::from(index.depth()));
+    let contigs = Vec::from_iter(index.reference_sequences().iter().map(|contig| {
+        let bins = contig.bins().iter();
+        BTreeMap::from_iter(bins.map(|(&number, bin)| (number as u64, bin.chunks().to_vec())))
+    }));
     if depth > 9
-        || index.min_shift() == 0
-        || u32::from(index.min_shift()) + 3 * depth > 62
-        || bins().any(|(&number, _)| number as u64 >= (8u64 << (3 * depth)) / 7)
+        || min_shift == 0
+        || min_shift + 3 * depth > 62
+        || contigs.iter().flat_map(BTreeMap::keys).any(|&bin| bin >= first_bin(depth + 1))
     {
         return Err(io::Error::other("a bin is out of range"));
     }
-    let end = bins().flat_map(|(_, bin)| bin.chunks()).map(|chunk| chunk.end()).max();
-    Ok((Box::new(index), end))
+    let names = index.header().map(|header| header.reference_sequence_names());
+    let names = names.map(|names| names.iter().map(ToString::to_string).collect());
+    Ok(Bins { min_shift, depth, contigs, names })
 }
 
 fn unusable(name: &str, error: io::Error) -> Error {

@@ -7,6 +7,7 @@ mod alignment;
 mod bcf;
 mod calls;
 mod cells;
+mod header;
 mod index;
 pub mod pack;
 mod plink;
@@ -22,40 +23,29 @@ use std::{
 };
 
 pub use calls::{Calls, Phasing};
+pub use header::Conventions;
+use header::Header;
 use index::Index;
 pub use record::{Batch, Content, Diploids, Record, Screen, Selection, Site, Visitor, ids};
 use record::{Decoder, RegionSet};
 use samples::Samples;
-use serde::{Deserialize, Serialize};
 
-use super::{foreign, lines::BYTE_ORDER_MARK, number::grouped, region::Region};
+use super::{foreign, lines::BYTE_ORDER_MARK, number::counted, region::Region};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
     io::{ChunkReader, stored},
 };
 
-/// As many as a BCF can hold.
-const MOST_SAMPLES: usize = (1 << 24) - 1;
-
 /// Receives each batch, and may end the reading.
 pub trait Consumer<T>: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>> {}
 
 impl<T, F: AsyncFnMut(Batch<T>) -> Result<ControlFlow<()>>> Consumer<T> for F {}
 
-/// What every format knows before its first record.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Header {
-    samples: Vec<String>,
-    /// Each sample's family, in PLINK files.
-    families: Vec<String>,
-    contigs: Vec<String>,
-}
-
 enum Format {
     Vcf(vcf::Layout),
     Bcf(bcf::Layout),
-    Plink(Box<plink::Bim>),
+    Plink(Box<plink::Companions>),
     Alignment(Arc<alignment::Alignment>),
     Pack(Box<pack::Pack>),
 }
@@ -83,10 +73,8 @@ impl VariantFile {
             let error = Error::new(Code::UnsupportedFormat, "the file has no genotypes");
             return Err(error.in_file(name).remedy("Give a file with sample columns"));
         }
-        if header.samples.len() > MOST_SAMPLES {
-            let cause = format!("the file has over {} samples", grouped(MOST_SAMPLES as u64));
-            return Err(Error::too_large(cause).in_file(name).remedy("Take a subset"));
-        }
+        Header::check_samples(engine, header.samples.len()).map_err(|error| error.in_file(name))?;
+        Header::check_contigs(engine, header.contigs.len()).map_err(|error| error.in_file(name))?;
         let samples = match sample_list {
             Some(list) => Samples::listed(engine, list, &header).await?,
             None => Samples::all(header.samples.len()),
@@ -116,6 +104,37 @@ impl VariantFile {
     /// The chosen samples' columns and names.
     pub fn sample_names(&self) -> impl Iterator<Item = (usize, &str)> {
         self.samples.columns().iter().map(|&column| (column, &self.header.samples[column][..]))
+    }
+
+    /// The names of all the file's samples, chosen or not.
+    pub fn all_sample_names(&self) -> impl Iterator<Item = &str> {
+        self.header.samples.iter().map(String::as_str)
+    }
+
+    /// Which of the chosen samples have no parent in the pedigree, unless all are such founders.
+    pub fn founders(&self) -> Result<Option<Vec<bool>>> {
+        let is_founder = |column| self.header.nonfounders.binary_search(column).is_err();
+        let founders = Vec::from_iter(self.samples.columns().iter().map(is_founder));
+        if !founders.contains(&true) {
+            let error = Error::usage("every sample has a parent in the pedigree");
+            return Err(error.in_file(&self.name).remedy("Give --nonfounders to use them all"));
+        }
+        Ok(founders.contains(&false).then_some(founders))
+    }
+
+    /// Leaves out the children, since their haplotypes repeat their parents'.
+    pub fn keep_founders(&mut self, engine: &Engine<'_>) -> Result<()> {
+        let Some(founders) = self.founders()? else { return Ok(()) };
+        let columns = self.samples.columns().iter().zip(founders);
+        let columns = Vec::from_iter(columns.filter_map(|(&column, is)| is.then_some(column)));
+        let children = counted((self.samples() - columns.len()) as u64, "sample");
+        engine.note(format!("Left out {children} with a parent; --nonfounders keeps all"));
+        self.choose_samples(columns);
+        Ok(())
+    }
+
+    pub fn conventions(&self) -> Conventions {
+        self.header.conventions
     }
 
     /// Takes other samples, by their ascending columns, from the next reading on.
@@ -187,7 +206,7 @@ impl VariantFile {
         let range = self.range.clone();
         let part = match (range.clone(), index) {
             (Some(range), _) => vcf::Part::Range(range),
-            (None, Some(index)) => vcf::Part::Spans(index.spans(&selection.regions)?),
+            (None, Some(index)) => vcf::Part::Spans(index.spans(&selection.regions)),
             (None, None) => vcf::Part::All,
         };
         let numbers = range.unwrap_or(0..u64::MAX);
@@ -196,13 +215,14 @@ impl VariantFile {
             for run in batch.records.chunk_by(|a, b| Arc::ptr_eq(&a.contig, &b.contig)) {
                 contigs.insert(run[0].contig.to_string());
             }
+            Header::check_contigs(engine, contigs.len())?;
             consume(batch).await
         };
         chunks.rewind();
         let result = match &mut self.format {
             Format::Vcf(layout) => vcf::read(engine, chunks, layout, part, decoder, consume).await,
             Format::Bcf(layout) => bcf::read(engine, chunks, layout, part, decoder, consume).await,
-            Format::Plink(bim) => plink::read(engine, chunks, bim, numbers, decoder, consume).await,
+            Format::Plink(files) => files.read(engine, chunks, numbers, decoder, consume).await,
             Format::Alignment(columns) => {
                 alignment::read(engine, columns, numbers, decoder, consume).await
             }
@@ -250,8 +270,8 @@ async fn read_header(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<(F
         let (layout, header) = bcf::read_header(engine, chunks).await?;
         Ok((Format::Bcf(layout), header))
     } else if start.starts_with(&plink::MAGIC) {
-        let (bim, header) = plink::open_companions(engine, chunks.name()).await?;
-        Ok((Format::Plink(Box::new(bim)), header))
+        let (companions, header) = plink::Companions::open(engine, chunks.name()).await?;
+        Ok((Format::Plink(Box::new(companions)), header))
     } else if start.starts_with(stored::MAGIC) {
         let (pack, header) = pack::Pack::open(engine, chunks).await?;
         Ok((Format::Pack(Box::new(pack)), header))

@@ -4,7 +4,7 @@
 
 use std::{ops::ControlFlow, ops::Range, sync::Arc};
 
-use super::{Batch, Calls, Format, Selection, Site, VariantFile, Visitor};
+use super::{Batch, Calls, Format, RegionSet, Selection, Site, VariantFile, Visitor};
 use crate::{
     engine::Engine,
     error::Result,
@@ -43,8 +43,12 @@ impl VariantFile {
         let header_bytes = match &mut self.format {
             Format::Vcf(layout) => layout.header_bytes(),
             Format::Bcf(layout) => layout.header_bytes(),
-            Format::Plink(_) => {
+            Format::Plink(companions) => {
                 unpack(engine, &mut self.chunks, true).await?;
+                // Its note must not depend on whether this process gets a range.
+                let regions = RegionSet::new(&selection.regions);
+                let surveyed = companions.survey(engine, &mut self.chunks, &regions).await;
+                surveyed.map_err(|error| error.in_file(&self.name))?;
                 return Ok((0..super::plink::rows(&self.chunks, samples), bytes / samples as u64));
             }
             Format::Alignment(of) => return Ok((0..of.columns() as u64, bytes / samples as u64)),
@@ -55,7 +59,7 @@ impl VariantFile {
         unpack(engine, &mut self.chunks, false).await?;
         let span = match self.index.as_ref().filter(|_| !selection.regions.is_empty()) {
             Some(index) => {
-                let spans = index.spans(&selection.regions)?;
+                let spans = index.spans(&selection.regions);
                 let ends = spans.first().zip(spans.last());
                 self.chunks.divide_between(ends.map_or(0..0, |(a, b)| a.start.into()..b.end.into()))
             }

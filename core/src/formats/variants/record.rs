@@ -55,6 +55,11 @@ pub trait Visitor: Send + Sync + 'static {
     /// Whether it needs [`Calls::counted_alleles`].
     const KEEPS_ALLELES: bool = false;
 
+    /// Whether it needs [`Calls::phase_sets`].
+    fn needs_phase_sets(&self) -> bool {
+        false
+    }
+
     /// A reader that knows a record's counts beforehand skips it unless it passes this.
     fn screen(&self) -> Option<&dyn Screen> {
         None
@@ -77,6 +82,7 @@ pub struct Diploids {
     /// The samples with one counted allele, and with two.
     pub heterozygotes: u32,
     pub homozygotes: u32,
+    /// Whether every heterozygote is phased, and in no named phase set.
     pub is_phased: bool,
 }
 
@@ -180,7 +186,8 @@ pub struct Decoded<T> {
 impl<V: Visitor> Decoder<V> {
     /// How much text makes a block: enough records that the one cut at each end matters little.
     pub fn chunk_bytes(&self, engine: &Engine<'_>) -> usize {
-        engine.scaled((self.samples.in_file() * 4 * 32).clamp(1 << 20, 32 << 20))
+        let most = engine.block_budget().clamp(1 << 20, 32 << 20);
+        engine.scaled((self.samples.in_file() * 4 * 32).clamp(1 << 20, most))
     }
 
     pub fn start(&self) -> Decoded<V::Item> {

@@ -10,7 +10,7 @@ use memchr::{memchr, memchr_iter};
 
 use super::{
     Calls, Consumer, Decoder, Header, Samples, Site, Visitor,
-    calls::Call,
+    calls::{Call, phase_set},
     cells::{self, ABSENT, Cell},
     record::Decoded,
 };
@@ -73,7 +73,7 @@ pub async fn read_header(
         check_header_size(engine, text.len())?;
         let wanted = (2 * text.len()).clamp(1 << 12, MAX_HEADER_BYTES + 1);
         let ended = !chunks.fill(&mut text, wanted).await?;
-        if let Some(parsed) = parse_header(&text, ended)? {
+        if let Some(parsed) = parse_header(engine, &text, ended)? {
             return Ok(parsed);
         }
         if ended {
@@ -84,7 +84,11 @@ pub async fn read_header(
 
 /// Takes only the samples and contig names, so that a flaw in a line that nothing here depends on
 /// does not keep a user from their genotypes. `None` if the header goes on past `text`.
-pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, Header)>> {
+pub(super) fn parse_header(
+    engine: &Engine<'_>,
+    text: &[u8],
+    ended: bool,
+) -> Result<Option<(Layout, Header)>> {
     let (mut layout, mut header) = (Layout { bytes: 0, lines: 0 }, Header::default());
     let owned = |name: &[u8]| String::from_utf8_lossy(name).into_owned();
     for line in text.split_inclusive(|&byte| byte == b'\n') {
@@ -95,9 +99,15 @@ pub(super) fn parse_header(text: &[u8], ended: bool) -> Result<Option<(Layout, H
         let fault = |cause| Error::malformed(cause).at(Place::Line(layout.lines));
         let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
         if let Some(fields) = line.strip_prefix(b"##contig=<") {
-            header.contigs.extend(definition_value(fields, b"ID=").map(owned));
+            let name = definition_value(fields, b"ID=");
+            header.conventions.has_contig_zero |= matches!(name, Some(b"0" | b"chr0"))
+                && definition_value(fields, b"length=").is_some();
+            header.contigs.extend(name.map(owned));
+        } else if line.starts_with(b"##source=PLINK") {
+            header.conventions.is_from_plink = true;
         } else if line.starts_with(b"#CHROM\t") {
             let columns = line.split(|&byte| byte == b'\t');
+            Header::check_samples(engine, columns.clone().skip(FIXED_COLUMNS).count())?;
             header.samples = columns.skip(FIXED_COLUMNS).map(owned).collect();
             return Ok(Some((layout, header)));
         } else if line.starts_with(b"#CHROM") {
@@ -274,14 +284,16 @@ impl<V: Visitor> Parser<V> {
         let site = Site { contig, position, id, reference, alternates, passed, centimorgans: None };
         let mut columns_checked = false;
         self.decoder.add(lines, &site, |calls| {
-            let Some(key) = format.split(|&byte| byte == b':').position(|key| key == b"GT") else {
-                return Ok(false);
-            };
+            let find = |key: &[u8]| format.split(|&byte| byte == b':').position(|own| own == key);
+            let Some(key) = find(b"GT") else { return Ok(false) };
             columns_checked = true;
             let alleles = site.callable_alleles();
             if key > 0 || !decode_quickly(rest, samples, alleles, cells, calls) {
                 check_columns()?;
                 decode_plainly(rest, key, samples, alleles, calls)?;
+            }
+            if let Some(key) = find(b"PS").filter(|_| self.decoder.visitor.needs_phase_sets()) {
+                decode_phase_sets(rest, key, samples, calls);
             }
             Ok(true)
         })?;
@@ -361,6 +373,18 @@ fn decode_plainly(
                 .remedy("A call is allele numbers or dots, joined by / or |")
         })
     })
+}
+
+/// Decodes the `key`-th value of the columns that need one.
+fn decode_phase_sets(columns: &[u8], key: usize, samples: &Samples, calls: &mut Calls) {
+    let mut starts = std::iter::once(0).chain(memchr_iter(b'\t', columns).map(|tab| tab + 1));
+    let mut passed = 0;
+    calls.fill_phase_sets(|sample| {
+        let column = samples.columns()[sample];
+        let rest = &columns[starts.nth(column - mem::replace(&mut passed, column + 1))?..];
+        let values = &rest[..memchr(b'\t', rest).unwrap_or(rest.len())];
+        phase_set(values.split(|&byte| byte == b':').nth(key)?)
+    });
 }
 
 fn parse_call(text: &[u8], call: &mut Call) -> Option<()> {

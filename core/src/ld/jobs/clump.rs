@@ -3,12 +3,12 @@
 use super::printed;
 use crate::{
     engine::Engine,
-    error::Result,
+    error::{Error, Result, quoted},
     formats::{number::counted, region::Region, summary_statistics::Named},
     io::Output,
     ld::{
         hits::Listing,
-        matching::{self, Matcher, Verdict},
+        matching::{self, Matcher, OUTSIDE, Verdict},
         plan::{Role, Task},
         sweep::{Feed, Scope, Sweep},
     },
@@ -69,19 +69,25 @@ pub async fn run(
     let task = Task::Around(job.region.iter().cloned().collect());
     sweep.run(engine, Feed::Cast(&task, Box::new(cast)), listing, keep).await?;
 
-    let mut verdicts = matcher.exclusive_verdicts();
-    let without_p = (0..stats.len()).filter(|&row| stats.significance(row).is_nan());
-    without_p.for_each(|row| verdicts[row] = Err("no-p-value"));
+    let mut verdicts = matcher.exclusive_verdicts(engine)?;
+    for (row, verdict) in verdicts.iter_mut().enumerate() {
+        if stats.significance(row).is_nan() && !matches!(verdict, Err(OUTSIDE)) {
+            *verdict = Err("no-p-value");
+        }
+    }
     matching::account(engine, stats, &verdicts, "row", unmatched)?;
     let mut free = vec![None; sweep.axes.columns.len() as usize];
     for (row, verdict) in verdicts.iter().enumerate() {
         column_of(verdict).into_iter().for_each(|column| free[column as usize] = Some(row));
     }
-    let mut indexes: Vec<_> = (0..stats.len()).filter(|&row| is_index(row)).collect();
+    let is_listed = |&row: &usize| is_index(row) && !matches!(verdicts[row], Err(OUTSIDE));
+    let mut indexes: Vec<_> = (0..stats.len()).filter(is_listed).collect();
     indexes.sort_by(|&a, &b| {
         let [first, second] =
             [a, b].map(|row| verdicts[row].as_ref().map_or(u32::MAX, |found| found.entry));
-        stats.significance(b).total_cmp(&stats.significance(a)).then(first.cmp(&second))
+        let [a, b] = [a, b].map(|row| stats.signal(row));
+        let by_signal = b.significance.total_cmp(&a.significance);
+        by_signal.then(b.tie_break.total_cmp(&a.tie_break)).then(first.cmp(&second))
     });
 
     let (mut text, mut clumps) = (String::from(HEADER), 0);
@@ -94,6 +100,12 @@ pub async fn run(
         let columns = place.map_or(&[][..], |place| &partners[place].1);
         let members: Vec<_> =
             columns.iter().filter_map(|&column| free[column as usize].take()).collect();
+        if let Some(&rival) = members.iter().find(|&&of| stats.significance(of).is_infinite()) {
+            let [one, other] = [row, rival].map(|row| quoted(stats.get(row).name()));
+            let cause =
+                format!("{one} and {other} are in LD and both have P = 0, so neither leads");
+            return Err(Error::malformed(cause).remedy("Add a column LOG10P or Z, or BETA and SE"));
+        }
         clumps += u64::from(verdicts[row].is_ok());
         text += &job.line(&verdicts, row, &members);
     }
@@ -110,7 +122,7 @@ fn column_of(verdict: &Verdict) -> Option<u32> {
 impl Job {
     fn line(&self, verdicts: &[Verdict], row: usize, members: &[usize]) -> String {
         let mention = self.stats.get(row);
-        let p = p_value(mention.significance);
+        let p = p_value(mention.signal.significance);
         let identity = match &verdicts[row] {
             Ok(found) => &found.identity,
             Err(reason) => {

@@ -11,13 +11,16 @@ use serde::{Deserialize, Serialize};
 use super::printed;
 use crate::{
     engine::Engine,
-    error::Result,
+    error::{Error, Result},
     formats::{number::counted, region::Region, summary_statistics::Named},
     io::{Encoding, Output},
     ld::{
         block::{Block, Candidate},
+        estimator::Estimator,
+        identity::Identity,
         matching::{self, Match, Matcher, Verdict, are_complements},
-        panel::Entry,
+        panel::{Entry, Variant},
+        phase::Unphased,
         statistics::imputed_r,
         sweep::{Digest, Feed, Scope, Sweep},
     },
@@ -25,6 +28,8 @@ use crate::{
 
 /// A sign, a digit, a point, 15 decimals and a tab.
 const MOST_CELL_BYTES: usize = 19;
+/// One row in this many may be on the other strand, and the file is still taken to be on the panel's.
+const STRAY_ONE_IN: usize = 50;
 
 /// How a matrix of r is written. Each is square, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +50,7 @@ pub enum MatrixFormat {
 pub struct Job {
     pub region: Option<Region>,
     pub format: MatrixFormat,
+    pub has_npy_header: bool,
     /// Summary statistics, whose order and effect alleles the matrix takes.
     pub align: Option<Named>,
 }
@@ -71,7 +77,10 @@ struct Square {
 
 pub async fn run(engine: &Engine<'_>, scope: Scope, job: Job, outputs: Outputs<'_>) -> Result<()> {
     let mut sweep = Sweep::new(engine, scope, 0.0, None).await?;
+    // An estimated phase belongs to one pair, so it would give no valid correlation matrix.
+    sweep.panel.take_unphased_as(Unphased::Missing);
     let lines = read(engine, &mut sweep, &job, outputs.unmatched).await?;
+    check_one_phase_set(&lines, sweep.panel.file.samples())?;
     if let Some(variants) = outputs.variants {
         let header = format!(
             "#CHROM\tPOS\tID\tOTHER\tCOUNTED\tFREQ{}\n",
@@ -84,11 +93,14 @@ pub async fn run(engine: &Engine<'_>, scope: Scope, job: Job, outputs: Outputs<'
     }
     let (side, signs) =
         (lines.len(), lines.iter().map(|line| if line.is_flipped { -1.0 } else { 1.0 }).collect());
-    if job.format == MatrixFormat::Npy {
-        outputs.matrix.write(npy_header(side))?;
+    if job.has_npy_header {
+        outputs.matrix.write(npy_header(side, job.format))?;
     }
     let square = Square { signs, format: job.format, encoding: outputs.matrix.encoding() };
-    let entries: Vec<_> = lines.into_iter().map(|line| line.entry).collect();
+    let mut entries: Vec<_> = lines.into_iter().map(|line| line.entry).collect();
+    if sweep.estimator() == Estimator::Dosage {
+        weigh_samples_alike(&mut entries);
+    }
     let write = |rows: Vec<u8>| outputs.matrix.write_encoded(&rows);
     sweep.run_writing(engine, Feed::Square(&entries), square, write, Ok).await?;
     sweep.report(engine, &format!("{} of r", counted(side as u64, "row")));
@@ -128,7 +140,7 @@ async fn read(
             .map(|entry| Line { entry, is_flipped: false, number: None })
             .collect());
     };
-    let mut verdicts = matcher.exclusive_verdicts();
+    let mut verdicts = matcher.exclusive_verdicts(engine)?;
     refuse_unusable(engine, stats, &mut verdicts);
     matching::account(engine, stats, &verdicts, "row", unmatched)?;
     let line = |(row, verdict): (usize, &Verdict)| {
@@ -144,17 +156,56 @@ async fn read(
     Ok(lines)
 }
 
-/// A/T and C/G read the same on both strands, so their signs are unknown once any row is on the other.
+/// Refuses haplotypes unless all of each sample's heterozygous calls are in one phase set.
+fn check_one_phase_set(lines: &[Line], samples: usize) -> Result<()> {
+    let mut sets = vec![None; samples];
+    let variants = lines.iter().filter_map(|line| line.entry.variant.as_ref());
+    let all = Vec::from_iter(variants.map(|variant| &variant.genotypes));
+    if all.iter().all(|genotypes| genotypes.phase_sets.is_none()) {
+        return Ok(());
+    }
+    let mut calls = all.into_iter().flat_map(|genotypes| genotypes.heterozygotes());
+    if calls.all(|(sample, set)| *sets[sample].get_or_insert(set) == set) {
+        return Ok(());
+    }
+    Err(Error::usage("a sample's calls are in several phase sets, which give no haplotypes")
+        .remedy("Use --estimator dosage"))
+}
+
+/// A matrix is valid only if a sample has the same weight at every variant. Where some variants
+/// weigh their samples by ploidy and others do not, none does.
+fn weigh_samples_alike(entries: &mut [Entry]) {
+    let variants = entries.iter().filter_map(|entry| entry.variant.as_ref());
+    let mut widths = variants.map(|variant| variant.genotypes.coverage.words);
+    if widths.next().is_none_or(|first| widths.all(|width| width == first)) {
+        return;
+    }
+    for variant in entries.iter_mut().filter_map(|entry| entry.variant.as_mut()) {
+        let Some(genotypes) = variant.genotypes.unweighted() else { continue };
+        let Variant { frequency, minor_frequency, ref identity, .. } = **variant;
+        let (profile, identity) = (genotypes.profile(Estimator::Dosage), identity.clone());
+        let labels = Default::default();
+        *variant =
+            Arc::new(Variant { genotypes, profile, frequency, minor_frequency, labels, identity });
+    }
+}
+
+/// A/T and C/G read the same on both strands, so their signs are unknown unless the other rows
+/// show the file to be on the panel's strand.
 fn refuse_unusable(engine: &Engine<'_>, stats: &Named, verdicts: &mut [Verdict]) {
-    let mut assumed = 0;
-    let has_both_strands = verdicts.iter().flatten().any(|found| found.fit.is_on_other_strand);
+    let is_palindromic =
+        |of: &Identity| of.counted().any(|allele| are_complements(allele, of.base()));
+    let telling = verdicts.iter().flatten().filter(|found| !is_palindromic(&found.identity));
+    let strays = telling.clone().filter(|found| found.fit.is_on_other_strand).count();
+    let (telling, mut assumed) = (telling.count(), 0);
+    let has_both_strands = strays * STRAY_ONE_IN > telling && (strays > 1 || telling < 3);
     for (row, verdict) in verdicts.iter_mut().enumerate() {
         let Ok(Match { identity, column, .. }) = verdict else { continue };
         if column.is_none() {
             *verdict = Err("no-variance");
         } else if stats.get(row).effect.is_empty() {
             *verdict = Err("no-effect-allele");
-        } else if identity.counted().any(|allele| are_complements(allele, identity.base())) {
+        } else if is_palindromic(identity) {
             match has_both_strands {
                 true => *verdict = Err("strand-ambiguous"),
                 false => assumed += 1,
@@ -163,7 +214,9 @@ fn refuse_unusable(engine: &Engine<'_>, stats: &Named, verdicts: &mut [Verdict])
     }
     if assumed > 0 {
         let rows = counted(assumed, "row");
-        engine.note(format!("Took {rows} of A/T or C/G to be on the panel's strand, as no matched row is on the other"));
+        let others = format!("{} of the other {telling}", telling - strays);
+        engine
+            .note(format!("Took {rows} of A/T or C/G to be on the panel's strand, like {others}"));
     }
 }
 
@@ -186,9 +239,10 @@ impl Line {
 }
 
 /// Version 1.0 of the format: a mark, a length, and a padded description.
-fn npy_header(side: usize) -> Vec<u8> {
+fn npy_header(side: usize, format: MatrixFormat) -> Vec<u8> {
+    let bytes = if format == MatrixFormat::F32 { 4 } else { 8 };
     let description =
-        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({side}, {side}), }}");
+        format!("{{'descr': '<f{bytes}', 'fortran_order': False, 'shape': ({side}, {side}), }}");
     [&b"\x93NUMPY\x01\x00"[..], &118u16.to_le_bytes(), format!("{description:117}\n").as_bytes()]
         .concat()
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::{
+    bits,
     engine::Engine,
     error::Result,
     formats::{
@@ -17,7 +18,11 @@ use crate::{
     ld::panel::Filters,
 };
 
-struct Packer(Filters);
+struct Packer {
+    filters: Filters,
+    /// The plane of the samples that the filters go by, unless they are all.
+    among: Option<Vec<u64>>,
+}
 
 impl Visitor for Packer {
     /// Or why it is left out.
@@ -25,19 +30,28 @@ impl Visitor for Packer {
 
     const KEEPS_ALLELES: bool = true;
 
+    fn needs_phase_sets(&self) -> bool {
+        true
+    }
+
     fn visit(&self, site: &Site<'_>, calls: &Calls) -> Result<Self::Item> {
-        self.0
-            .refusal(calls)
+        self.filters
+            .refusal(calls, self.among.as_deref())
             .map_or_else(|| Packed::new(site, calls).map(Ok), |reason| Ok(Err(reason)))
     }
 }
 
+/// Children are stored too, so that a later run can choose. Only with `nonfounders` do the filters count them.
 pub async fn run(
     engine: &Engine<'_>,
     (mut file, filters): (VariantFile, Filters),
     region: Option<Region>,
+    nonfounders: bool,
     output: &mut Output,
 ) -> Result<()> {
+    let is_filtered = filters.min_maf > 0.0 || filters.max_missing < 1.0;
+    let founders = if is_filtered && !nonfounders { file.founders()? } else { None };
+    let among = founders.map(|founders| bits::plane(founders.into_iter()));
     let mut writer = Writer::new(output, &file)?;
     if region.is_some() {
         file.use_index(engine).await?;
@@ -60,7 +74,7 @@ pub async fn run(
     };
     let selection =
         Selection { regions: region.into_iter().collect(), pass_only: filters.pass_only };
-    file.read(engine, &selection, Packer(filters), store).await?;
+    file.read(engine, &selection, Packer { filters, among }, store).await?;
     let (mut report, samples) = (engine.report(), file.samples() as u64);
     report.summary = format!(
         "Packed {} of {}",

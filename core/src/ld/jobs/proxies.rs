@@ -7,11 +7,7 @@ use crate::{
     engine::Engine,
     error::{Result, quoted},
     figure::{Neighbourhood, Regional},
-    formats::{
-        number::counted,
-        region::Region,
-        summary_statistics::{Named, plain_contig},
-    },
+    formats::{number::counted, region::Region, summary_statistics::Named},
     io::Output,
     ld::{
         block::Block,
@@ -153,15 +149,14 @@ async fn windows(
         false => None,
     };
     let Some(mut places) = places else { return Ok(None) };
-    for (query, at) in mentions().filter_map(|query| Some((query, query.position?))) {
-        let contigs = panel
-            .file
-            .contigs()
-            .filter(|contig| plain_contig(contig) == plain_contig(query.contig));
-        places.extend(contigs.map(|contig| Region::new(contig, at..=at)));
-    }
     let (mut matcher, mut windows, mut variants) =
         (Matcher::new(queries, &panel.file), Vec::new(), Vec::new());
+    for (query, at) in mentions().filter_map(|query| Some((query, query.position?))) {
+        let own = matcher.numbering.common_name(query.contig, at);
+        let contigs = panel.file.contigs();
+        let contigs = contigs.filter(|contig| matcher.numbering.common_name(contig, at) == own);
+        places.extend(contigs.map(|contig| Region::new(contig, at..=at)));
+    }
     let look = async |entries: Vec<Entry>, _| {
         for entry in entries {
             if !matcher.offer(&entry, 0).0.is_empty() {

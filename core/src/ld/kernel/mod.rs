@@ -2,7 +2,7 @@
 //!
 //! For a row a and a column b it computes the sum over units of a's value times b's, and keeps the
 //! pair if that sum is outside the limits that `bounds` gives for a against b's strip. A sum is at
-//! most samples x ploidy^2, which `Genotypes::new` keeps below 2^31.
+//! most samples x ploidy^2, which `Units::new` keeps below 2^31.
 
 mod carriers;
 mod counter;

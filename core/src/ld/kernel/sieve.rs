@@ -52,7 +52,10 @@ pub fn pays(threshold: Threshold, row: &Genotypes, strip: &Transposed, candidate
     let (words, missing) = (row.coverage.words, row.coverage.missing() as usize);
     let is_loose = missing > 0 || !strip.missing.is_empty() || threshold.estimator == Estimator::Ml;
     let units = row.sum as usize + missing * (strip.levels.len() + 1);
+    // It counts neither haploids under `ml` nor phase sets.
+    let is_regular = !row.is_irregular && !strip.is_irregular;
     is_loose
+        && (is_regular || threshold.estimator == Estimator::Dosage)
         && threshold.min_r2 > 0.0
         && strip.common_words == Some(words)
         && candidates * (CYCLES_A_PAIR + CYCLES_A_PAIR_WORD * words)

@@ -30,6 +30,8 @@ pub struct Transposed {
     pub missing: Vec<Lanes>,
     /// The length of the variants' planes, unless they differ in ploidy.
     pub common_words: Option<usize>,
+    /// Whether any variant [`is_irregular`](Genotypes::is_irregular).
+    pub is_irregular: bool,
     /// Element e of entry i is lane 32e + i: its called units, its sum and its sum of squares.
     pub totals: Box<[[[u32; 8]; 3]; 32]>,
 }
@@ -57,6 +59,7 @@ impl Transposed {
             levels: (0..levels).map(planes).map(transpose).collect(),
             missing: transpose(missing.iter().map(Vec::as_slice).collect()),
             common_words: words.next().filter(|&first| words.all(|other| other == first)),
+            is_irregular: members.iter().any(|genotypes| genotypes.is_irregular),
             totals,
         }
     }

@@ -33,6 +33,7 @@ fn cases() -> impl Iterator<Item = (String, Threshold, Vec<Block>)> {
         let threshold = Threshold { estimator, min_r2: [0.2, 0.8, 0.01, 0.0, 1.0][seed % 5] };
         let window = if seed % 4 == 0 { Window::Bases(900) } else { Window::All };
         let panel = RandomPanel::new(seed as u64, samples, variants);
+        let panel = if seed / 6 == 3 && seed % 2 == 0 { panel.with_phase_sets() } else { panel };
         (format!("seed {seed}"), threshold, pollster::block_on(plan(&panel, estimator, window)))
     })
 }

@@ -1,6 +1,4 @@
-//! Seeded property tests: the kernels against the reference, and whole runs against brute force.
+//! Seeded property tests of the kernels against the reference.
 
-mod brute_force;
-mod jobs;
 mod kernels;
 mod panels;

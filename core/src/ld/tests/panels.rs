@@ -6,6 +6,7 @@ use fastrand::Rng;
 pub struct Call {
     pub alleles: Vec<Option<u8>>,
     pub phased: bool,
+    pub phase_set: Option<u8>,
 }
 
 pub struct Record {
@@ -53,7 +54,7 @@ impl RandomPanel {
                 let lost = rng.f64() < missing;
                 let known = |&allele| (!lost && rng.f64() >= missing / 8.0).then_some(allele);
                 let alleles = drawn[4 * sample..][..ploidy].iter().map(known).collect();
-                Call { alleles, phased: rng.f64() >= unphased }
+                Call { alleles, phased: rng.f64() >= unphased, phase_set: None }
             };
             let calls = (0..samples).map(call).collect();
             position += rng.u64(..20);
@@ -62,6 +63,16 @@ impl RandomPanel {
             haplotypes.push(drawn);
         }
         Self { records }
+    }
+
+    /// Gives most calls of most records a phase set, which changes at other places in each sample.
+    pub fn with_phase_sets(mut self) -> Self {
+        for (place, record) in self.records.iter_mut().enumerate().filter(|(at, _)| at % 5 > 0) {
+            for (sample, call) in record.calls.iter_mut().enumerate() {
+                call.phase_set = (sample % 7 > 0).then_some(((place + 3 * sample) / 25 % 9) as u8);
+            }
+        }
+        self
     }
 
     pub fn vcf(&self) -> String {
@@ -73,6 +84,9 @@ impl RandomPanel {
         {
             let alternates = if *alleles == 3 { "G,T" } else { "G" };
             text += &format!("\n{contig}\t{position}\t{place}\tA\t{alternates}\t.\t.\t.\tGT");
+            if calls.iter().any(|call| call.phase_set.is_some()) {
+                text += ":PS";
+            }
             for call in calls {
                 for (slot, allele) in call.alleles.iter().enumerate() {
                     text.push(if slot == 0 {
@@ -84,6 +98,7 @@ impl RandomPanel {
                     });
                     text.push(allele.map_or('.', |allele| char::from(b'0' + allele)));
                 }
+                text.extend(call.phase_set.map(|set| format!(":{set}")));
             }
         }
         text + "\n"

@@ -5,7 +5,7 @@
 //! ID buckets  after each 2^18 IDs, and at the end: 128 chunks of (an ID's CRC-32, its run), as
 //!             little-endian u32. An ID is in the bucket that the top 7 bits of its CRC name.
 //! catalogue   the last chunk: the samples, the contigs, where each run and set of buckets lies,
-//!             and how the first records are phased
+//!             and how the first records are phased; from version 2 on, a supplement follows it
 //! ```
 //!
 //! The catalogue is in postcard's encoding, and [`record`] has the layout of a run.
@@ -19,25 +19,33 @@ pub(super) use read::Pack;
 use serde::{Deserialize, Serialize};
 pub use write::{Packed, Writer};
 
-use super::{Header, Phasing};
+use super::{Conventions, Phasing};
 use crate::io::stored;
 
-const KIND: stored::Kind = stored::Kind { tag: *b"pack", version: 1, name: "a pack" };
+const KIND: stored::Kind = stored::Kind { tag: *b"pack", version: 2, name: "a pack" };
 const BUCKET_BITS: u32 = 7;
 
 #[derive(Serialize, Deserialize)]
 struct Catalogue {
-    header: Header,
+    samples: Vec<String>,
+    families: Vec<String>,
+    contigs: Vec<String>,
     runs: Vec<Run>,
     /// The first chunk of each set of buckets.
     id_sets: Vec<u32>,
     phasing: Phasing,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Supplement {
+    nonfounders: Vec<usize>,
+    conventions: Conventions,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Run {
     chunk: u32,
-    /// Its place in the header.
+    /// Its place among the contigs.
     contig: u32,
     /// The least position and the greatest.
     span: [u64; 2],

@@ -6,6 +6,7 @@
 //! two slots differ are mixed, and that none or all of those are unphased.
 //!
 //! The bytes are the ploidy, the planes and the [`Rest`], so that the counted alleles can be read alone.
+//! From version 2 on, the phase sets follow if there are any, in postcard's encoding.
 //! A plane starts with twice its length, plus 1 if it is bits and not steps. That number takes seven
 //! bits a byte, the lowest first, and the eighth bit says that more follow.
 
@@ -83,6 +84,9 @@ pub fn write(calls: &Calls) -> Result<Vec<u8>> {
         is_mostly_unphased,
         counted_alleles: calls.counted_alleles.unwrap_or_default(),
     })?);
+    if !calls.phase_sets.is_empty() {
+        bytes.extend(encode(&calls.phase_sets)?);
+    }
     Ok(bytes)
 }
 
@@ -192,6 +196,7 @@ impl Choice {
             };
             table.push(has(&whole.called, slot, sample).then_some(allele as usize));
         }
+        let phase_sets = std::mem::take(&mut calls.phase_sets);
         calls.fill(alleles, |place, call| {
             let sample = self.columns[place];
             call.alleles.clear();
@@ -201,14 +206,23 @@ impl Choice {
             }
             call.phased = !has(&whole.unphased, 0, sample);
             Ok(())
-        })
+        })?;
+        calls.phase_sets = phase_sets;
+        Ok(())
     }
 
     fn expand(&self, bytes: &[u8], alleles: usize, calls: &mut Calls) -> Option<Rest> {
         let (&ploidy, mut left) = bytes.split_first().filter(|(ploidy, _)| **ploidy > 0)?;
         calls.reset(ploidy.into(), 0);
         planes_of(calls).try_for_each(|plane| self.expand_plane(next_plane(&mut left)?, plane))?;
-        let rest: Rest = postcard::from_bytes(left).ok()?;
+        let (rest, phase_sets) = postcard::take_from_bytes::<Rest>(left).ok()?;
+        if !phase_sets.is_empty() {
+            let sets: Vec<(u32, u32)> = postcard::from_bytes(phase_sets).ok()?;
+            let is_in_file = sets.last().is_none_or(|last| (last.0 as usize) < self.in_file);
+            (is_in_file && sets.is_sorted_by(|a, b| a.0 < b.0)).then_some(())?;
+            let chosen = |(sample, set)| Some((self.place(sample as usize)?, set));
+            calls.phase_sets.extend(sets.into_iter().filter_map(chosen));
+        }
         calls.base_allele = rest.base_allele as usize;
         toggle_called(calls);
         toggle_mixed(calls);
@@ -249,12 +263,18 @@ impl Choice {
         Some(())
     }
 
+    /// A sample's place among the chosen.
+    #[inline(always)]
+    fn place(&self, sample: usize) -> Option<u32> {
+        self.places.get(sample).map_or(Some(sample as u32), |&place| place)
+    }
+
     #[inline(always)]
     fn set(&self, plane: &mut [u64], sample: usize) -> Option<()> {
         if sample >= self.in_file {
             return None;
         }
-        if let Some(place) = self.places.get(sample).map_or(Some(sample as u32), |&place| place) {
+        if let Some(place) = self.place(sample) {
             plane[place as usize / 64] |= 1 << (place % 64);
         }
         Some(())

@@ -1,9 +1,9 @@
 //! Reads the runs of a pack that touch the chosen regions.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, mem, ops::Range};
 
 use super::{
-    Catalogue, KIND, Run, bucket_of, id_hash,
+    Catalogue, KIND, Run, Supplement, bucket_of, id_hash,
     planes::Choice,
     record::{self, Stored},
 };
@@ -14,7 +14,8 @@ use crate::{
     formats::{
         region::Region,
         variants::{
-            Consumer, Decoder, Diploids, Header, Phasing, RegionSet, Screen, Visitor, ids,
+            Consumer, Conventions, Decoder, Diploids, Header, Phasing, RegionSet, Screen, Visitor,
+            ids,
             record::{Decoded, OUTSIDE_THE_REGIONS},
         },
     },
@@ -29,7 +30,7 @@ const DECODED_BYTES: usize = 6 << 20;
 
 pub struct Pack {
     chunks: stored::Reader,
-    /// Its header has only the contigs.
+    /// Its samples and families have moved to the header.
     catalogue: Catalogue,
     samples: usize,
 }
@@ -46,7 +47,7 @@ impl Catalogue {
     fn runs_in(&self, regions: &RegionSet) -> Vec<&Run> {
         let mut touching = Vec::new();
         for runs in self.runs.chunk_by(|a, b| a.contig == b.contig) {
-            let ranges = regions.on(self.header.contigs[runs[0].contig as usize].as_bytes());
+            let ranges = regions.on(self.contigs[runs[0].contig as usize].as_bytes());
             touching.extend(runs.iter().filter(|run| ranges.touch(run.span[0]..=run.span[1])));
         }
         touching
@@ -62,14 +63,35 @@ impl Pack {
         let mut chunks =
             stored::Reader::open(Input::open(engine.storage(), start.name())?, KIND).await?;
         let last = chunks.read(chunks.chunks().saturating_sub(1)).await?.verify()?;
-        let mut catalogue: Catalogue = postcard::from_bytes(&last).map_err(|_| damaged())?;
-        let contigs = catalogue.header.contigs.clone();
+        let (mut catalogue, supplement) =
+            postcard::take_from_bytes::<Catalogue>(&last).map_err(|_| damaged())?;
+        let contigs = catalogue.contigs.clone();
         if catalogue.runs.iter().any(|run| run.contig as usize >= contigs.len()) {
             return Err(damaged());
         }
-        let header =
-            std::mem::replace(&mut catalogue.header, Header { contigs, ..Header::default() });
-        Ok((Self { chunks, catalogue, samples: header.samples.len() }, header))
+        let [samples, families] = [&mut catalogue.samples, &mut catalogue.families].map(mem::take);
+        let mut pack = Self { chunks, catalogue, samples: samples.len() };
+        let Supplement { nonfounders, conventions } = match supplement {
+            [] => pack.supplement_of_version_1(!families.is_empty()).await?,
+            bytes => postcard::from_bytes(bytes).map_err(|_| damaged())?,
+        };
+        Ok((pack, Header { samples, families, contigs, nonfounders, conventions }))
+    }
+
+    /// Version 1 has no pedigree. Its centimorgans were never filled in if its first contig ends at 0.
+    async fn supplement_of_version_1(&mut self, is_from_plink: bool) -> Result<Supplement> {
+        let mut conventions = Conventions { is_from_plink, ..Conventions::default() };
+        conventions.has_contig_zero = !is_from_plink;
+        let Catalogue { runs, contigs, .. } = &self.catalogue;
+        let mut by_contig = runs.chunk_by(|a, b| a.contig == b.contig).filter_map(<[_]>::last);
+        let is_placed = |run: &&Run| conventions.is_placed(&contigs[run.contig as usize], 1);
+        if let Some(run) = by_contig.find(is_placed).filter(|_| is_from_plink) {
+            let bytes = self.chunks.read(run.chunk as usize).await?.verify()?;
+            let last = record::read(&bytes, self.samples)?.last().flatten();
+            let site = last.and_then(|stored| stored.site("")).ok_or_else(damaged)?;
+            conventions.lacks_centimorgans = site.centimorgans == Some(0.0);
+        }
+        Ok(Supplement { nonfounders: Vec::new(), conventions })
     }
 
     /// Of all its samples.
@@ -79,7 +101,7 @@ impl Pack {
 
     /// The positions of the records with these IDs.
     pub async fn regions_of(&mut self, wanted: &[&[u8]]) -> Result<Vec<Region>> {
-        let Catalogue { header, runs, id_sets, .. } = &self.catalogue;
+        let Catalogue { contigs, runs, id_sets, .. } = &self.catalogue;
         let hashes: BTreeSet<_> = wanted.iter().map(|id| id_hash(id)).collect();
         let (buckets, mut found) =
             (BTreeSet::from_iter(hashes.iter().copied().map(bucket_of)), BTreeSet::new());
@@ -94,7 +116,7 @@ impl Pack {
         for run in found {
             let run = runs.get(run as usize).ok_or_else(damaged)?;
             let bytes = self.chunks.read(run.chunk as usize).await?.verify()?;
-            let contig = &header.contigs[run.contig as usize];
+            let contig = &contigs[run.contig as usize];
             for stored in record::read(&bytes, self.samples)? {
                 let site = stored.and_then(|stored| stored.site(contig)).ok_or_else(damaged)?;
                 if ids(&String::from_utf8_lossy(site.id)).any(|id| wanted.contains(id.as_bytes())) {
@@ -125,7 +147,7 @@ impl Pack {
         mut consume: impl Consumer<V::Item>,
     ) -> Result<()> {
         let Self { chunks, catalogue, .. } = self;
-        let contig_of = |run: &Run| &catalogue.header.contigs[run.contig as usize];
+        let contig_of = |run: &Run| &catalogue.contigs[run.contig as usize];
         let mut wanted = catalogue.runs_in(&decoder.regions);
         wanted.retain(|run| numbers.contains(&run.first_record));
         let count = wanted.len() as f64;

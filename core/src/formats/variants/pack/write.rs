@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    BUCKET_BITS, Catalogue, KIND, Run, bucket_of, id_hash, planes,
+    BUCKET_BITS, Catalogue, KIND, Run, Supplement, bucket_of, id_hash, planes,
     record::{self, Records},
 };
 use crate::{
@@ -31,6 +31,7 @@ pub struct Writer<'o> {
     chunks: stored::Writer<'o>,
     written: u32,
     catalogue: Catalogue,
+    supplement: Supplement,
     contig_places: HashMap<String, u32>,
     records: u64,
     /// The last run's, unless it is written.
@@ -40,12 +41,12 @@ pub struct Writer<'o> {
 }
 
 impl Packed {
-    /// The calls must have kept their alleles.
+    /// The calls must have kept their alleles and their phase sets.
     pub fn new(site: &Site<'_>, calls: &Calls) -> Result<Self> {
         let is_whole =
             calls.ploidy() == 2 && bits::count(&calls.called) as usize == 2 * calls.samples;
-        let diploids =
-            is_whole.then(|| Diploids::of(&calls.counted, bits::count(&calls.unphased) == 0));
+        let is_phased = bits::count(&calls.unphased) == 0 && calls.phase_sets.is_empty();
+        let diploids = is_whole.then(|| Diploids::of(&calls.counted, is_phased));
         let id = String::from_utf8_lossy(site.id);
         Ok(Self {
             diploids,
@@ -62,22 +63,22 @@ impl<'o> Writer<'o> {
         let chosen = |names: &[String]| {
             file.samples.columns().iter().filter_map(|&column| names.get(column).cloned()).collect()
         };
-        let Header { samples, families, contigs } = &file.header;
-        let header = Header {
-            samples: chosen(samples),
-            families: chosen(families),
-            contigs: contigs.clone(),
-        };
+        let Header { samples, families, contigs, nonfounders, conventions } = &file.header;
+        let place = |column| file.samples.columns().binary_search(column).ok();
+        let nonfounders = nonfounders.iter().filter_map(place).collect();
         Ok(Self {
             chunks: stored::Writer::new(output, KIND)?,
             written: 0,
             contig_places: contigs.iter().cloned().zip(0..).collect(),
             catalogue: Catalogue {
-                header,
+                samples: chosen(samples),
+                families: chosen(families),
+                contigs: contigs.clone(),
                 runs: Vec::new(),
                 id_sets: Vec::new(),
                 phasing: Phasing::default(),
             },
+            supplement: Supplement { nonfounders, conventions: *conventions },
             records: 0,
             run: Records::default(),
             ids: Vec::new(),
@@ -85,17 +86,16 @@ impl<'o> Writer<'o> {
     }
 
     pub fn push(&mut self, contig: &str, position: u64, record: Packed) -> Result<()> {
-        let Catalogue { header, runs, .. } = &self.catalogue;
-        let is_same = runs.last().is_some_and(|run| header.contigs[run.contig as usize] == contig);
+        let Catalogue { samples, contigs, runs, .. } = &self.catalogue;
+        let is_same = runs.last().is_some_and(|run| contigs[run.contig as usize] == contig);
         let in_run = self.records - runs.last().map_or(0, |run| run.first_record);
-        let is_full =
-            self.run.bytes() >= RUN_BYTES || in_run * header.samples.len() as u64 >= RUN_CALLS;
+        let is_full = self.run.bytes() >= RUN_BYTES || in_run * samples.len() as u64 >= RUN_CALLS;
         if !is_same || is_full {
             self.end_run()?;
             if self.ids.len() >= IDS_A_SET {
                 self.end_ids()?;
             }
-            let contigs = &mut self.catalogue.header.contigs;
+            let contigs = &mut self.catalogue.contigs;
             let contig = *self.contig_places.entry(contig.to_owned()).or_insert_with(|| {
                 contigs.push(contig.to_owned());
                 contigs.len() as u32 - 1
@@ -145,7 +145,7 @@ impl<'o> Writer<'o> {
         if !self.ids.is_empty() {
             self.end_ids()?;
         }
-        self.chunks.push(&[&encode(&self.catalogue)?])?;
+        self.chunks.push(&[&encode(&self.catalogue)?, &encode(&self.supplement)?])?;
         self.chunks.finish()
     }
 }

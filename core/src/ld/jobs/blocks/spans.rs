@@ -2,8 +2,15 @@
 //!
 //! A span may be a block if its two ends are in strong LD, and over 95% of its informative pairs
 //! are. The longest spans are taken first. The special limits for small spans are Haploview's.
+//!
+//! A row is *pending* until the rows of all its partners have arrived. Its spans are then judged, and
+//! it waits until no span crosses from it to a pending row. A pair takes two bits while its row is
+//! pending, and at most one afterwards.
 
-use std::{cmp::Reverse, collections::VecDeque, ops::Range};
+use std::{
+    collections::{BTreeSet, BinaryHeap, VecDeque},
+    ops::Range,
+};
 
 use super::interval::Class;
 use crate::ld::identity::Identity;
@@ -20,26 +27,40 @@ const SMALL: [(u8, u64, u64); 3] = [(81, 1, 20_000), (51, 3, 30_000), (51, 6, u6
 /// The pairs of a small span are at most this many variants apart.
 pub const NEAR: usize = SMALL.len();
 
+/// About the bytes of a variant, beside its pairs.
+const VARIANT_BYTES: usize = 200;
+
 /// Strong pairs, and recombined ones.
 type Counts = [u64; 2];
 
-#[derive(Default)]
-struct Column {
-    /// Of the rows so far, their pairs with the variants up to this one.
-    counts: Counts,
-    /// The rows that could start a span to here, with `counts` as it was before them.
-    starts: Vec<(u32, Counts)>,
+/// A pair's two bits. With the high one it can end a span, and with the low one it is informative.
+const RECOMBINED: u8 = 0b01;
+const ENDS_SPAN: u8 = 0b10;
+const STRONG: u8 = 0b11;
+
+struct Variant {
+    identity: Identity,
+    near: [Class; NEAR],
+    partners: usize,
+    /// While it is pending, four of its pairs in each byte.
+    pairs: Vec<u8>,
+    /// Afterwards, bit k says that the span to its k-th partner may be a block. The last word has a bit.
+    ends: Vec<u64>,
 }
 
 #[derive(Default)]
 pub struct Spans {
-    /// From the first variant that is in no settled part, each with its near pairs.
-    variants: VecDeque<(Identity, [Class; NEAR])>,
+    /// From the first variant whose block is not yet known.
+    variants: VecDeque<Variant>,
     first: u32,
-    /// From the next row on.
-    columns: VecDeque<Column>,
-    /// Those that may be blocks.
-    candidates: Vec<Range<u32>>,
+    /// How many of them are no longer pending, and how many the spans of those cover.
+    judged: usize,
+    covered: usize,
+    /// How many of them no span leads out of.
+    settled: usize,
+    /// For each variant after the first pending row, the pairs of the span from that row to it.
+    counts: VecDeque<Counts>,
+    pair_bytes: usize,
 }
 
 fn count(class: Class, strong_from: u8) -> Counts {
@@ -49,47 +70,99 @@ fn count(class: Class, strong_from: u8) -> Counts {
     ]
 }
 
+fn code(class: Class) -> u8 {
+    match class {
+        Class::High(STRONG_FROM..) => STRONG,
+        Class::High(ENDS_FROM..) => ENDS_SPAN,
+        Class::Recombined => RECOMBINED,
+        Class::High(_) | Class::Uninformative => 0,
+    }
+}
+
+impl Variant {
+    fn code(&self, partner: usize) -> u8 {
+        self.pairs[partner / 4] >> (partner % 4 * 2) & 3
+    }
+
+    /// For each partner, its pairs up to that one.
+    fn running_counts(&self) -> impl Iterator<Item = Counts> {
+        (0..self.partners).scan([0; 2], |sums: &mut Counts, partner| {
+            let code = self.code(partner);
+            *sums = [sums[0] + u64::from(code == STRONG), sums[1] + u64::from(code == RECOMBINED)];
+            Some(*sums)
+        })
+    }
+
+    /// The most variants, up to `limit`, in a span from here that may be a block.
+    fn longest(&self, limit: usize) -> Option<usize> {
+        let partners = (limit - 1).min(64 * self.ends.len());
+        (0..partners.div_ceil(64)).rev().find_map(|word| {
+            let ends = self.ends[word] & crate::bits::word_mask(partners, word);
+            Some(64 * word + ends.checked_ilog2()? as usize + 2)
+        })
+    }
+}
+
 impl Spans {
-    fn variant(&self, number: u32) -> &(Identity, [Class; NEAR]) {
-        &self.variants[(number - self.first) as usize]
-    }
-
-    fn bases(&self, span: &Range<u32>) -> u64 {
-        self.variant(span.end - 1).0.position - self.variant(span.start).0.position
-    }
-
     /// The next variant, and its pairs with those that follow in its window.
     pub fn add_row(&mut self, identity: Identity, classes: &[Class]) {
-        let row = self.first + self.variants.len() as u32;
-        self.variants.push_back((
+        let pack = |four: &[Class]| four.iter().rfold(0, |byte, &class| byte << 2 | code(class));
+        let variant = Variant {
             identity,
-            std::array::from_fn(|i| classes.get(i).copied().unwrap_or_default()),
-        ));
-        let Column { counts, starts } = self.columns.pop_front().unwrap_or_default();
-        for (start, before) in starts {
-            if self.may_be_block(start..row + 1, [counts[0] - before[0], counts[1] - before[1]]) {
-                self.candidates.push(start..row + 1);
-            }
+            near: std::array::from_fn(|i| classes.get(i).copied().unwrap_or_default()),
+            partners: classes.len(),
+            pairs: classes.chunks(4).map(pack).collect(),
+            ends: Vec::new(),
+        };
+        let before = self.variants.len() - self.judged;
+        self.counts.resize(self.counts.len().max(before + classes.len()), [0; 2]);
+        for (sums, own) in self.counts.range_mut(before..).zip(variant.running_counts()) {
+            *sums = [sums[0] + own[0], sums[1] + own[1]];
         }
-        self.columns.resize_with(self.columns.len().max(classes.len()), Column::default);
-        let mut so_far = [0; 2];
-        for (column, &class) in self.columns.iter_mut().zip(classes) {
-            column.starts.extend((count(class, ENDS_FROM)[0] == 1).then_some((row, column.counts)));
-            for ((sum, so_far), own) in
-                column.counts.iter_mut().zip(&mut so_far).zip(count(class, STRONG_FROM))
-            {
-                *so_far += own;
-                *sum += *so_far;
-            }
+        self.pair_bytes += variant.pairs.len();
+        self.variants.push_back(variant);
+        let is_complete = |spans: &Self| {
+            let oldest = spans.variants.get(spans.judged);
+            oldest.is_some_and(|row| spans.judged + row.partners < spans.variants.len())
+        };
+        while is_complete(self) {
+            self.judge_oldest();
         }
     }
 
-    fn may_be_block(&self, span: Range<u32>, mut counts: Counts) -> bool {
+    fn judge_oldest(&mut self) {
+        let (start, mut ends) = (self.judged, Vec::new());
+        let row = &self.variants[start];
+        for partner in (0..row.partners).filter(|&partner| row.code(partner) & ENDS_SPAN != 0) {
+            if self.may_be_block(start..start + partner + 2, self.counts[partner]) {
+                ends.resize(partner / 64 + 1, 0);
+                ends[partner / 64] |= 1 << (partner % 64);
+            }
+        }
+        for (sums, own) in self.counts.iter_mut().zip(row.running_counts()) {
+            *sums = [sums[0] - own[0], sums[1] - own[1]];
+        }
+        self.counts.pop_front();
+        let row = &mut self.variants[start];
+        self.pair_bytes = self.pair_bytes - row.pairs.len() + size_of_val(&ends[..]);
+        (row.pairs, row.ends) = (Vec::new(), ends);
+        self.covered = self.covered.max(start + row.longest(usize::MAX).unwrap_or(1));
+        self.judged += 1;
+        if self.covered == self.judged {
+            self.settled = self.judged;
+        }
+    }
+
+    fn bases(&self, span: &Range<usize>) -> u64 {
+        self.variants[span.end - 1].identity.position - self.variants[span.start].identity.position
+    }
+
+    fn may_be_block(&self, span: Range<usize>, mut counts: Counts) -> bool {
         let (strong_from, needed, most_bases) =
             SMALL.get(span.len() - 2).copied().unwrap_or((STRONG_FROM, 6, u64::MAX));
         if strong_from != STRONG_FROM {
             let classes =
-                span.clone().flat_map(|row| &self.variant(row).1[..(span.end - 1 - row) as usize]);
+                span.clone().flat_map(|row| &self.variants[row].near[..span.end - 1 - row]);
             counts = classes
                 .map(|&class| count(class, strong_from))
                 .fold([0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
@@ -101,45 +174,43 @@ impl Spans {
     }
 
     pub fn memory(&self) -> u64 {
-        let starts: usize = self.columns.iter().map(|column| column.starts.len()).sum();
-        (32 * starts + 16 * self.candidates.len() + 128 * self.variants.len()) as u64
+        (self.pair_bytes + VARIANT_BYTES * self.variants.len()) as u64
     }
 
     /// Passes on the blocks that no later row can change, in order.
     pub fn settle(&mut self, mut take: impl FnMut(Range<u32>, Vec<&Identity>)) {
-        let open = self.columns.iter().filter_map(|column| Some(column.starts.first()?.0)).min();
-        let mut cut = open.unwrap_or(self.first + self.variants.len() as u32);
-        // They are in the order of their ends.
-        while let Some(crossing) = self
-            .candidates
-            .iter()
-            .rev()
-            .take_while(|span| span.end > cut)
-            .map(|span| span.start)
-            .min()
-            .filter(|&start| start < cut)
-        {
-            cut = crossing;
+        let settled = std::mem::take(&mut self.settled);
+        for (start, end) in self.choose(settled) {
+            let variants = self.variants.range(start..end).map(|variant| &variant.identity);
+            take(self.first + start as u32..self.first + end as u32, variants.collect());
         }
-        let mut settled: Vec<_> = self
-            .candidates
-            .drain(..self.candidates.partition_point(|span| span.end <= cut))
-            .collect();
-        settled.sort_by_key(|span| Reverse((self.bases(span), span.start, span.end)));
-        let (mut is_taken, mut blocks) = (vec![false; (cut - self.first) as usize], Vec::new());
-        for span in settled {
-            let flags =
-                &mut is_taken[(span.start - self.first) as usize..(span.end - self.first) as usize];
-            if !flags[0] && !flags[flags.len() - 1] && !flags.contains(&true) {
-                flags.fill(true);
-                blocks.push(span);
+        let ends = self.variants.drain(..settled).map(|variant| size_of_val(&variant.ends[..]));
+        self.pair_bytes -= ends.sum::<usize>();
+        self.first += settled as u32;
+        self.judged -= settled;
+        self.covered -= settled;
+    }
+
+    /// The starts and ends of the blocks among the first variants. Each variant offers only its
+    /// longest span, and a shorter one when that meets a block.
+    fn choose(&self, variants: usize) -> BTreeSet<(usize, usize)> {
+        let offer = |start: usize, limit: usize| {
+            let end = start + self.variants[start].longest(limit - start)?;
+            Some((self.bases(&(start..end)), start, end))
+        };
+        let mut offers: BinaryHeap<_> =
+            (0..variants).filter_map(|at| offer(at, variants)).collect();
+        let mut blocks = BTreeSet::<(usize, usize)>::new();
+        while let Some((_, start, end)) = offers.pop() {
+            let after = (start + 1, 0);
+            if blocks.range(..after).next_back().is_some_and(|before| before.1 > start) {
+                continue;
+            }
+            match blocks.range(after..).next() {
+                Some(&(next, _)) if next < end => offers.extend(offer(start, next)),
+                _ => _ = blocks.insert((start, end)),
             }
         }
-        blocks.sort_by_key(|span| span.start);
-        for span in blocks {
-            take(span.clone(), span.map(|number| &self.variant(number).0).collect());
-        }
-        self.variants.drain(..(cut - self.first) as usize);
-        self.first = cut;
+        blocks
     }
 }

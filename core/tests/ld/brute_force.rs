@@ -1,7 +1,7 @@
+use seqlark_core::{Command, MemoryStorage};
 use serde_json::{Value, json};
 
-use super::panels::{RandomPanel, Record};
-use crate::{Command, MemoryStorage};
+use crate::panels::{Call, RandomPanel, Record};
 
 type Pair = (usize, usize, f64);
 
@@ -19,22 +19,82 @@ fn run(vcf: &str, mut options: Value) -> Vec<Pair> {
     str::from_utf8(&table).unwrap().lines().skip(1).map(row).collect()
 }
 
-/// Each unit's count of the counted alleles, straight from the definitions in `docs/ld.md`.
-fn values(record: &Record, estimator: &str) -> Vec<Option<i64>> {
+/// A call's alleles, as 1 if they are counted.
+fn counted(record: &Record) -> Vec<Vec<Option<i64>>> {
     let all = || record.calls.iter().flat_map(|call| call.alleles.iter().flatten());
     let copies = |allele: &u8| all().filter(|seen| *seen == allele).count();
     let base = if record.alleles == 2 { 0 } else { (0..3).rev().max_by_key(copies).unwrap() };
     let counted = |allele: &Option<u8>| allele.map(|allele| i64::from(allele != base));
+    record.calls.iter().map(|call| call.alleles.iter().map(counted).collect()).collect()
+}
+
+fn is_mixed(call: &Call) -> bool {
+    call.alleles.iter().any(|allele| *allele != call.alleles[0])
+}
+
+/// Four units for each sample, straight from the definitions in `docs/ld.md`.
+fn values(record: &Record, estimator: &str) -> Vec<Option<i64>> {
+    let calls = counted(record);
+    let complete = calls.iter().filter(|call| !call.contains(&None));
+    let ploidies = Vec::from_iter(complete.map(Vec::len));
+    let usual = (1..=4).map(|of| ploidies.iter().filter(|&&own| own == of).count()).max().unwrap();
+    let is_weighted = 20 * (ploidies.len() - usual) >= ploidies.len();
+    let divisor = (1..=4).rfind(|of| ploidies.iter().all(|ploidy| ploidy % of == 0)).unwrap();
     let mut values = Vec::new();
-    for call in &record.calls {
-        let has_phase = call.phased || call.alleles.iter().all(|allele| *allele == call.alleles[0]);
-        let slot = |slot: usize| call.alleles.get(slot).and_then(counted).filter(|_| has_phase);
-        match estimator {
-            "haplotype" => values.extend((0..4).map(slot)),
-            _ => values.push(call.alleles.iter().map(counted).sum()),
-        }
+    for (call, alleles) in record.calls.iter().zip(calls) {
+        let (ploidy, dosage) = (alleles.len(), alleles.iter().copied().sum::<Option<i64>>());
+        let weight = if is_weighted { ploidy / divisor } else { 1 };
+        values.extend((0..4).map(|slot| match estimator {
+            "haplotype" => (*alleles.get(slot)?).filter(|_| call.phased || !is_mixed(call)),
+            _ => Some(dosage.filter(|_| slot < weight)? * 12 / ploidy as i64),
+        }));
     }
     values
+}
+
+/// The squares of r that are most likely, by a search over the phase of the unsure double
+/// heterozygotes. Under `ml` all are unsure.
+fn likeliest(records: [&Record; 2], calls: [&[Vec<Option<i64>>]; 2], is_ml: bool) -> Vec<f64> {
+    let (mut known, mut unsure) = ([[0.0; 2]; 2], 0.0);
+    for (sample, (a, b)) in calls[0].iter().zip(calls[1]).enumerate() {
+        let [first, second] = records.map(|record| &record.calls[sample]);
+        let is_diploid = |call: &Vec<_>| call.len() == 2 && !call.contains(&None);
+        let is_usable = |call: &Call, alleles: &Vec<_>| match is_ml {
+            true => alleles.len() <= 2 && a.len() == b.len() && !alleles.contains(&None),
+            false => {
+                is_diploid(alleles) || !is_mixed(call) || call.phased && call.phase_set.is_none()
+            }
+        };
+        if !is_usable(first, a) || !is_usable(second, b) {
+            continue;
+        }
+        let differs =
+            |call: &Vec<Option<i64>>| matches!(call[..], [Some(x), Some(y), ..] if x != y);
+        let is_in_one_set = first.phased
+            && second.phased
+            && first.phase_set == second.phase_set
+            && (first.phase_set.is_none() || records[0].contig == records[1].contig);
+        let skipped = if differs(a) && differs(b) && (is_ml || !is_in_one_set) { 2 } else { 0 };
+        unsure += skipped as f64 / 2.0;
+        for (x, y) in a.iter().zip(b).skip(skipped).filter_map(|(x, y)| x.zip(*y)) {
+            known[x as usize][y as usize] += 1.0;
+        }
+    }
+    let [[neither, second], [first, both]] = known;
+    let totals = |k: f64| [both + k, first + unsure - k, second + unsure - k, neither + k];
+    let likelihood = |k: f64| {
+        let [w, x, y, z] = totals(k);
+        let terms = [(both, w), (first, x), (second, y), (neither, z), (unsure, w * z + x * y)];
+        terms.iter().filter(|term| term.0 > 0.0).map(|(n, total)| n * total.ln()).sum::<f64>()
+    };
+    let grid = Vec::from_iter((0..=400).map(|step| unsure * f64::from(step) / 400.0));
+    let grid = Vec::from_iter(grid.into_iter().map(|k| (k, likelihood(k))));
+    let best = grid.iter().map(|point| point.1).fold(f64::MIN, f64::max);
+    let r2 = |k: f64| {
+        let [w, x, y, z] = totals(k);
+        (w * z - x * y).powi(2) / ((w + x) * (y + z) * (w + y) * (x + z))
+    };
+    grid.into_iter().filter(|point| point.1 > best - 1e-3).map(|point| r2(point.0)).collect()
 }
 
 /// r2 and r over the units called at both.
@@ -88,11 +148,40 @@ fn haplotype_and_dosage_equal_brute_force() {
 }
 
 #[test]
-fn the_short_cuts_of_ml_lose_no_pair() {
+fn an_unknown_phase_is_the_most_likely_one() {
     for seed in 0..24 {
+        let (panel, is_ml) =
+            (RandomPanel::new(400 + seed, 70, 24).with_phase_sets(), seed % 2 == 0);
+        // `auto` goes by the first records, so some phased ones come before the panel.
+        let phased = format!("\n9\t1\t99\tA\tG\t.\t.\t.\tGT{}", "\t0|0".repeat(70)).repeat(1000);
+        let vcf = panel.vcf().replacen("\n1\t", &format!("{phased}\n1\t"), 1);
+        let estimator = if is_ml { "ml" } else { "auto" };
+        let found = run(&vcf, json!({ "estimator": estimator, "minR2": 0, "window": "all" }));
+        assert!(found.len() > 50);
+        let calls = Vec::from_iter(panel.records.iter().map(counted));
+        for (a, b, r) in found {
+            let pair = [&panel.records[a], &panel.records[b]];
+            let expected = likeliest(pair, [&calls[a], &calls[b]], is_ml);
+            let is_near = |r2: &f64| (r2 - r * r).abs() < 4e-3;
+            assert!(
+                expected.iter().any(is_near),
+                "seed {seed}, {a} and {b}: {r}, not {expected:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_short_cuts_lose_no_pair_of_unknown_phase() {
+    for seed in 0..36 {
         let (samples, variants) = [(4, 60), (37, 280), (211, 120), (4200, 25)][seed % 4];
-        let vcf = RandomPanel::new(200 + seed as u64, samples, variants).vcf();
-        let options = |min_r2: f64, scale: f64| json!({ "estimator": "ml", "minR2": min_r2, "window": "all", "blockScale": scale });
+        let panel = RandomPanel::new(200 + seed as u64, samples, variants);
+        let (vcf, estimator) = if seed < 24 {
+            (panel.vcf(), "ml")
+        } else {
+            (panel.with_phase_sets().vcf(), "haplotype")
+        };
+        let options = |min_r2: f64, scale: f64| json!({ "estimator": estimator, "minR2": min_r2, "window": "all", "blockScale": scale });
         let all = run(&vcf, options(0.0, 1.0));
         // No r2 of these panels is so near these thresholds that six digits of r leave it open.
         for (min_r2, scale) in [(0.0213579, 1.0), (0.213579, 1e-4), (0.813579, 0.03)] {

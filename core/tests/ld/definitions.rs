@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use fastrand::Rng;
+use seqlark_core::{Command, MemoryStorage};
 use serde_json::{Value, json};
 
-use super::panels::RandomPanel;
-use crate::{Command, MemoryStorage};
+use crate::panels::RandomPanel;
 
 const ESTIMATORS: [&str; 3] = ["haplotype", "dosage", "ml"];
 
@@ -23,6 +23,7 @@ type Pair = (usize, usize, f64, f64);
 fn cases(first_seed: u64) -> impl Iterator<Item = Case> {
     (0..12).map(move |round| {
         let panel = RandomPanel::new(first_seed + round, [9, 70, 140][round as usize % 3], 260);
+        let panel = if round == 1 { panel.with_phase_sets() } else { panel };
         let files = MemoryStorage::default();
         files.insert("vcf", panel.vcf());
         let common = json!({
@@ -59,7 +60,7 @@ impl Case {
             .collect()
     }
 
-    /// Each sample's copies of the alleles other than the commonest, if its call is whole; and the
+    /// Each sample's share of the alleles other than the commonest, if its call is whole; and the
     /// minor allele frequency.
     fn dosages(&self, variant: usize) -> (Vec<Option<f64>>, f64) {
         let record = &self.panel.records[variant];
@@ -67,7 +68,10 @@ impl Case {
         let copies = |allele: &u8| alleles().filter(|own| *own == allele).count();
         let base = if record.alleles == 2 { 0 } else { (0..3).rev().max_by_key(copies).unwrap() };
         let dosage = |alleles: &[Option<u8>]| {
-            alleles.iter().map(|&allele| Some(f64::from(allele? != base))).sum()
+            alleles
+                .iter()
+                .map(|&allele| Some(f64::from(allele? != base) / alleles.len() as f64))
+                .sum()
         };
         let minor =
             copies(&base).min(alleles().count() - copies(&base)) as f64 / alleles().count() as f64;
