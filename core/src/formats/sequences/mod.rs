@@ -155,9 +155,17 @@ impl Omitted {
     }
 }
 
+/// NCBI's nr joins the titles of identical sequences with Ctrl-A.
+const JOINER: u8 = 1;
+
+/// The titles that are joined in a record's title. Most have one.
+pub fn titles(title: &[u8]) -> impl Iterator<Item = &[u8]> {
+    title.split(|&byte| byte == JOINER)
+}
+
 /// A title's first word.
 pub fn id(title: &[u8]) -> &[u8] {
-    &title[..title.iter().position(|&byte| byte == b' ').unwrap_or(title.len())]
+    &title[..title.iter().position(|&byte| byte == b' ' || byte == JOINER).unwrap_or(title.len())]
 }
 
 /// The amino acids that are no IUPAC code of a base.

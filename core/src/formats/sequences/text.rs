@@ -1,6 +1,6 @@
 //! Turns whole FASTA or FASTQ records into letter codes, checking every character.
 
-use super::{Omitted, Records, StringsBuilder, letters::code};
+use super::{JOINER, Omitted, Records, StringsBuilder, letters::code, titles};
 use crate::{
     error::{Error, Place, Result, quoted},
     formats::lines::{BYTE_ORDER_MARK, Lines},
@@ -146,10 +146,11 @@ impl Builder {
         }
         self.sequences.end_string();
         // A tab in a title would add a column to a table.
-        let spaced = title.iter().map(|&byte| if byte.is_ascii_control() { b' ' } else { byte });
-        let spaced: Vec<_> = spaced.collect();
-        let title = Some(spaced.trim_ascii()).filter(|title| !title.is_empty());
-        self.titles.bytes.extend_from_slice(title.unwrap_or(b"unnamed"));
+        let is_kept = |byte: u8| !byte.is_ascii_control() || byte == JOINER && !self.is_verbatim;
+        let spaced: Vec<_> = title.iter().map(|&b| if is_kept(b) { b } else { b' ' }).collect();
+        let parts = titles(&spaced).map(<[u8]>::trim_ascii).filter(|part| !part.is_empty());
+        let title = parts.collect::<Vec<_>>().join(&JOINER);
+        self.titles.bytes.extend_from_slice(if title.is_empty() { b"unnamed" } else { &title });
         self.titles.end_string();
     }
 }
