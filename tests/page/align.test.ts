@@ -94,7 +94,7 @@ test("what is wrong is named, and users' names stay text", async () => {
   await drop("reference", "named.fa", `>${MARKUP_ID}\n${n315.letters}\n`);
   await run();
   await text(/<i>stray<.* did not align/).waitFor();
-  expect(await preview()).toContain(`${MARKUP_ID}\t0\t${MARKUP_ID}\t1\t255\t500M\t`);
+  expect(await preview()).toContain(`${MARKUP_ID}\t0\t${MARKUP_ID}\t1\t60\t500M\t`);
   expect(await pointAt(map(), 559, 249)).toContain(`${MARKUP_ID}\n${MARKUP_ID}:`);
   await expectNoMarkup();
 });

@@ -7,8 +7,8 @@ use crate::{
     engine::Engine,
     error::{Error, Result},
     search::{
-        EvalueLimit, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Selection,
-        Strand,
+        EvalueLimit, Filter, Matrix, Mode, OutputFormat, Program, ReducedAlphabet, Secondary,
+        Selection, Strand,
         jobs::{
             index,
             search::{self, DnaOptions, Job, ProteinOptions},
@@ -66,6 +66,10 @@ pub struct Search {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT"))]
     #[cfg_attr(feature = "typescript", ts(type = r#"0 | 6 | 7 | "sam" | "paf" | string | null"#))]
     pub outfmt: Option<OutputFormat>,
+
+    /// The secondary records of SAM and PAF
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub secondary: Secondary,
 
     /// The strands of DNA to search
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
@@ -161,6 +165,7 @@ impl Default for Search {
             perc_identity: 0.0,
             qcov_hsp_perc: 0.0,
             outfmt: None,
+            secondary: Secondary::default(),
             matrix: Matrix::default(),
             gap_open: None,
             gap_extend: None,
@@ -251,8 +256,10 @@ impl Search {
                 most_alignments: self.max_hsps as usize,
                 least_identity: self.perc_identity,
                 least_coverage: self.qcov_hsp_perc,
+                keeps_rivals: self.format().is_for_dna(),
             },
             format: self.format(),
+            secondary: self.secondary,
             for_dna: scoring.map(|scoring| DnaOptions { scoring, dust, seed_weight }),
             for_proteins: self.for_proteins(),
             special_flags: self.special_flags(),

@@ -39,8 +39,8 @@ pub struct Alignment {
     pub evalue: f64,
     pub identities: u32,
     pub positives: u32,
-    /// Whether its letters fit as well at a place that is not reported.
-    pub is_tied: bool,
+    /// For DNA, the most that its letters may score at a place for which no alignment is kept.
+    pub runner_up: i32,
     /// The query's row, the line of matches and the subject's row, if the output shows them.
     pub rows: Option<Box<[Vec<u8>; 3]>>,
 }
@@ -131,17 +131,6 @@ impl Span {
 }
 
 impl Alignment {
-    /// Whether the two share at least half of the query's letters that the shorter covers.
-    pub fn rivals(&self, other: &Self) -> bool {
-        self.shares_query(&other.query.covered())
-    }
-
-    pub fn shares_query(&self, theirs: &Range<u32>) -> bool {
-        let ours = self.query.covered();
-        2 * (theirs.start.max(ours.start)..theirs.end.min(ours.end)).len()
-            >= ours.len().min(theirs.len())
-    }
-
     pub fn percent_identity(&self) -> f64 {
         100.0 * f64::from(self.identities) / self.path.columns() as f64
     }

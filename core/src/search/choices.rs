@@ -62,6 +62,21 @@ pub enum Strand {
     Minus,
 }
 
+/// The secondary records that SAM and PAF get.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Secondary {
+    /// Up to 5 with at least 80% of the best score for their bases
+    #[default]
+    Near,
+    /// One for every other row of the table
+    All,
+    /// Only primary and supplementary records
+    None,
+}
+
 impl Program {
     pub(super) const ALL: [Self; 4] = [Self::Blastn, Self::Blastp, Self::Blastx, Self::Tblastn];
 

@@ -14,11 +14,12 @@ mod pieces;
 mod plan;
 pub mod protein;
 mod ranking;
+mod rivals;
 mod searcher;
 mod tally;
 mod vectors;
 
-pub use choices::{Filter, Mode, Program, Strand};
+pub use choices::{Filter, Mode, Program, Secondary, Strand};
 pub use figure::{HitRow, QueryHits};
 pub use jobs::align::AlignFormat;
 pub use output::OutputFormat;

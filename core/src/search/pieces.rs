@@ -14,7 +14,8 @@ use super::{
     output::Print,
     pace::Pace,
     plan::Plan,
-    ranking::{Hit, Ranked, Ranking, Ties},
+    ranking::{Hit, Ranked, Ranking},
+    rivals::Rival,
     searcher::{Findings, Searcher},
     tally::Named,
 };
@@ -46,7 +47,7 @@ pub struct Search<'a> {
 struct Cell {
     row: u64,
     hits: Vec<Hit>,
-    ties: Ties,
+    rivals: Vec<Rival>,
     unseeded: Named,
 }
 
@@ -169,17 +170,17 @@ impl Search<'_> {
         let mut unseeded = Named::default();
         let mut batches = searcher.batches(engine, (queries, database), pace, &mut unseeded);
         let mut first = 0;
-        while let Some(Ranked { queries, hits, ties, .. }) = batches.next().await.transpose()? {
+        while let Some(Ranked { queries, hits, rivals, .. }) = batches.next().await.transpose()? {
             let hits = hits.into_iter().flatten().map(|hit| Hit {
                 query: first + hit.query,
                 subject: steps.start << SUBJECT_BITS | hit.subject,
                 ..hit
             });
-            let ties = ties.into_iter().map(|(query, score, ends)| (first + query, score, ends));
+            let rivals = rivals.into_iter().map(|of| Rival { query: first + of.query, ..of });
             division.send(Cell {
                 row,
                 hits: hits.collect(),
-                ties: ties.collect(),
+                rivals: rivals.collect(),
                 ..Cell::default()
             })?;
             first += queries.len();
@@ -206,7 +207,7 @@ impl Search<'_> {
                 let mut ranking = Ranking::new(selection);
                 while let Some(cell) = next.take_if(|cell| cell.row == row) {
                     ranking.add(cell.hits, u64::MAX);
-                    ranking.ties.extend(cell.ties);
+                    ranking.rivals.extend(cell.rivals);
                     unseeded.append(cell.unseeded);
                     let advice = "Lower --max-target-seqs or --evalue";
                     engine.check_resident(ranking.memory(), "the hits of some queries", advice)?;

@@ -3,17 +3,14 @@
 //! Caps come after final scores, and ties go by the database's order, so a smaller cap gives a
 //! prefix of a larger one.
 
-use std::{
-    cmp::Ordering,
-    collections::{BTreeMap, BTreeSet},
-    mem,
-    ops::Range,
-    sync::Arc,
-};
+use std::{cmp::Ordering, collections::BTreeMap, mem, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::alignment::Alignment;
+use super::{
+    alignment::Alignment,
+    rivals::{Rival, Rivals},
+};
 use crate::formats::sequences::Records;
 
 /// A query's alignments with one subject.
@@ -42,11 +39,9 @@ pub struct Selection {
     pub most_alignments: usize,
     pub least_identity: f64,
     pub least_coverage: f64,
+    /// Whether the output has mapping qualities, which depend on what is dropped.
+    pub keeps_rivals: bool,
 }
-
-/// Hits that the cap dropped though they scored as their query's best so far: the query, the score,
-/// and the query's letters that they cover.
-pub type Ties = BTreeSet<(usize, i32, [u32; 2])>;
 
 pub struct Ranking {
     selection: Selection,
@@ -54,7 +49,7 @@ pub struct Ranking {
     open: Vec<Hit>,
     /// For each query.
     ranked: Vec<Vec<Hit>>,
-    pub ties: Ties,
+    pub rivals: Rivals,
     bytes: u64,
 }
 
@@ -65,17 +60,8 @@ pub struct Ranked {
     pub hits: Vec<Vec<Hit>>,
     /// The queries that have as many hits as the cap allows.
     pub capped_queries: usize,
-    pub ties: Ties,
-}
-
-impl Ranked {
-    /// A cap must not make a repeat's read look as if it had one place. This is for when all of the
-    /// database has been searched.
-    pub fn mark_ties(&mut self) {
-        for (query, score, [start, end]) in mem::take(&mut self.ties) {
-            note_tie(&mut self.hits[query][0].alignments[0], score, start..end);
-        }
-    }
+    /// In the order of the queries.
+    pub rivals: Vec<Rival>,
 }
 
 impl Selection {
@@ -83,8 +69,8 @@ impl Selection {
         if self.most_subjects == 0 { usize::MAX } else { self.most_subjects }
     }
 
-    /// Orders, filters and caps the alignments of one pair.
-    pub(super) fn select(&self, alignments: &mut Vec<Alignment>) {
+    /// Orders, filters and caps the alignments of one pair. Gives the rivals among those that it drops.
+    pub(super) fn select(&self, query: usize, alignments: &mut Vec<Alignment>) -> Vec<Rival> {
         if alignments.len() > 1 {
             alignments.sort_by(in_fixed_order);
             // Those of DNA are distinct already, by a rule of their own.
@@ -93,13 +79,32 @@ impl Selection {
             }
             alignments.sort_by(by_strength);
         }
-        alignments.retain(|alignment| self.admits(alignment));
-        if (1..alignments.len()).contains(&self.most_alignments) {
-            let dropped = alignments.split_off(self.most_alignments);
-            dropped
-                .iter()
-                .for_each(|of| note_tie(&mut alignments[0], of.score, of.query.covered()));
+        let (mut rivals, mut kept) = (Vec::new(), 0);
+        alignments.retain(|alignment| {
+            let has_room = self.most_alignments == 0 || kept < self.most_alignments;
+            let is_kept = has_room && self.admits(alignment);
+            kept += usize::from(is_kept);
+            rivals.extend((!is_kept && self.keeps_rivals).then(|| Rival::of(query, alignment)));
+            is_kept
+        });
+        alignments.shrink_to(2 * kept);
+        rivals
+    }
+
+    /// Orders a query's hits, and gives those beyond the cap.
+    fn keep_best(&self, hits: &mut Vec<Hit>, rivals: &mut Rivals) -> Vec<Hit> {
+        hits.sort_by(by_rank);
+        let dropped = hits.split_off(self.subject_cap().min(hits.len()));
+        for Hit { query, alignments, .. } in dropped.iter().filter(|_| self.keeps_rivals) {
+            rivals.extend(alignments.iter().map(|alignment| Rival::of(*query, alignment)));
         }
+        dropped
+    }
+
+    /// Whether nothing depends on a pair's alignments other than its best.
+    pub(super) fn needs_only_best(&self) -> bool {
+        let is_filtered = self.least_identity > 0.0 || self.least_coverage > 0.0;
+        self.most_alignments == 1 && !is_filtered && !self.keeps_rivals
     }
 
     pub(super) fn admits(&self, alignment: &Alignment) -> bool {
@@ -124,32 +129,19 @@ fn by_rank(a: &Hit, b: &Hit) -> Ordering {
     by_strength(&a.alignments[0], &b.alignments[0]).then(a.subject.cmp(&b.subject))
 }
 
-fn note_tie(best: &mut Alignment, score: i32, covered: Range<u32>) {
-    best.is_tied |= score == best.score && best.shares_query(&covered);
-}
-
-/// Orders a query's hits, and gives those beyond the cap.
-fn keep_best(hits: &mut Vec<Hit>, cap: usize, ties: &mut Ties) -> Vec<Hit> {
-    hits.sort_by(by_rank);
-    let dropped = hits.split_off(cap.min(hits.len()));
-    for Hit { query, alignments, .. } in &dropped {
-        let (score, covered) = (alignments[0].score, alignments[0].query.covered());
-        ties.extend((score == hits[0].alignments[0].score).then_some((
-            *query,
-            score,
-            [covered.start, covered.end],
-        )));
-    }
-    dropped
-}
-
 impl Ranking {
     pub fn new(selection: Selection) -> Self {
-        Self { selection, open: Vec::new(), ranked: Vec::new(), ties: Ties::new(), bytes: 0 }
+        Self {
+            selection,
+            open: Vec::new(),
+            ranked: Vec::new(),
+            rivals: Rivals::default(),
+            bytes: 0,
+        }
     }
 
     pub fn memory(&self) -> u64 {
-        self.bytes
+        self.bytes + self.rivals.memory()
     }
 
     /// No more is to come for the subjects before `records_done`, from the queries so far.
@@ -169,7 +161,7 @@ impl Ranking {
             while let Some(more) = done.next_if(|next| (next.query, next.subject) == pair) {
                 hit.alignments.extend(more.alignments);
             }
-            self.selection.select(&mut hit.alignments);
+            self.rivals.extend(self.selection.select(hit.query, &mut hit.alignments));
             if hit.alignments.is_empty() {
                 continue;
             }
@@ -178,8 +170,8 @@ impl Ranking {
             let hits = &mut self.ranked[hit.query];
             hits.push(hit);
             if hits.len() > cap.saturating_add(cap / 4) {
-                self.bytes -=
-                    keep_best(hits, cap, &mut self.ties).iter().map(Hit::memory).sum::<u64>();
+                let dropped = self.selection.keep_best(hits, &mut self.rivals);
+                self.bytes -= dropped.iter().map(Hit::memory).sum::<u64>();
             }
         }
     }
@@ -191,10 +183,10 @@ impl Ranking {
         self.bytes = 0;
         hits.resize_with(queries.len(), Vec::new);
         for hits in &mut hits {
-            keep_best(hits, cap, &mut self.ties);
+            self.selection.keep_best(hits, &mut self.rivals);
         }
         let capped_queries = hits.iter().filter(|hits| hits.len() == cap).count();
-        Ranked { queries, hits, capped_queries, ties: mem::take(&mut self.ties) }
+        Ranked { queries, hits, capped_queries, rivals: mem::take(&mut self.rivals).into_vec() }
     }
 }
 

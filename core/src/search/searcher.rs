@@ -84,8 +84,7 @@ impl Findings {
     ) -> Result<Self> {
         let mut findings = Self::default();
         let runs = Blocks::new(async |outlet| {
-            while let Some(mut ranked) = batches.next().await.transpose()? {
-                ranked.mark_ties();
+            while let Some(ranked) = batches.next().await.transpose()? {
                 findings.tally.add(&ranked);
                 findings.overview.add(&ranked);
                 for block in output::blocks(ranked, engine.scaled(2048)) {

@@ -1,32 +1,9 @@
 //! `align`, on simulated genomes with planted changes.
 
 use fastrand::Rng;
-use seqlark_core::{MemoryStorage, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{Run, bases, diverged, fasta, index, reverse_complement, run};
-
-fn align(
-    queries: impl AsRef<[u8]>,
-    reference: impl AsRef<[u8]>,
-    mut options: Value,
-) -> Result<Run> {
-    let storage = MemoryStorage::default();
-    storage.insert("q.fa", queries);
-    storage.insert("ref.fa", reference);
-    (options["queries"], options["reference"], options["output"]) =
-        (json!("q.fa"), json!("ref.fa"), json!("out"));
-    let report = run(&storage, "align", options)?;
-    let text = String::from_utf8(storage.get("out").unwrap().to_vec()).unwrap();
-    Ok(Run {
-        report,
-        text: text
-            .lines()
-            .filter(|line| !line.starts_with(['@', '#']))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    })
-}
+use crate::{align, bases, diverged, fasta, index, reverse_complement};
 
 /// The flag, position and CIGAR of each query.
 fn placed(queries: &[String], reference: &str) -> Vec<String> {

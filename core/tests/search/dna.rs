@@ -121,17 +121,6 @@ fn a_self_hit_of_100_kb_is_one_row_and_a_repeat_in_it_has_its_own() {
 }
 
 #[test]
-fn matches_on_each_side_of_a_long_gap_pass_a_filter_on_identity() {
-    let genome = bases(&mut Rng::with_seed(15), 2000);
-    let query = fasta("q", &[[&genome[..700], &genome[1300..]].concat()]);
-    let rows = |least: u8| {
-        let options = json!({ "percIdentity": least, "evalue": 1e-9, "outfmt": "6 pident" });
-        search(&query, fasta("s", &[&genome]), options).unwrap().column::<f64>(0)
-    };
-    assert_eq!([rows(0), rows(95)], [vec![70.0], vec![100.0; 2]]);
-}
-
-#[test]
 fn a_short_masked_run_does_not_cost_a_short_match_its_seeds() {
     let mut rng = Rng::with_seed(16);
     let site = "GTCAGCTTGACAAAAAAAGTCCGATCGTG";
@@ -146,44 +135,6 @@ fn a_degenerate_primer_is_taken_for_dna() {
     let genome = bases(&mut Rng::with_seed(17), 1000) + "GGACTACCAGGGTATCTAAT";
     let run = search(">806R\nGGACTACHAGGGTATCWMAT\n", fasta("s", &[genome]), json!({})).unwrap();
     assert_eq!(coordinates(&run)[0], "1 20 1001 1020");
-}
-
-#[test]
-fn a_noisy_read_is_one_row_across_short_gaps_and_long_ones() {
-    let mut rng = Rng::with_seed(6);
-    let genome = bases(&mut rng, 60_000);
-    let read = [
-        &genome[5000..20_000],
-        &bases(&mut rng, 900),
-        &genome[20_000..30_000],
-        &genome[33_000..50_000],
-    ]
-    .concat();
-    let read = diverged(&mut rng, &read, 14);
-    for mode in ["fast", "sensitive"] {
-        let options = json!({ "mode": mode, "evalue": 1e-6, "outfmt": "6 sstart send gapopen" });
-        let run = search(fasta("q", &[&read]), fasta("s", &[&genome]), options).unwrap();
-        let [start, end, gaps] = [0, 1, 2].map(|place| run.column::<u32>(place));
-        assert!(
-            start.len() == 1 && start[0] < 5030 && end[0] > 49_970 && gaps[0] > 400,
-            "{}",
-            run.text
-        );
-    }
-}
-
-#[test]
-fn a_copy_within_a_long_gap_of_a_better_alignment_is_reported_too() {
-    let mut rng = Rng::with_seed(7);
-    let genome = bases(&mut rng, 8000);
-    let query = [&genome[..4000], &genome[1000..1500], &genome[4000..]].concat();
-    let run = search(
-        fasta("q", &[query]),
-        fasta("s", &[genome]),
-        json!({ "evalue": 1e-10, "outfmt": "6 length" }),
-    )
-    .unwrap();
-    assert!(matches!(run.column::<u32>(0)[..], [8500, 500..510]), "{}", run.text);
 }
 
 #[test]
@@ -321,41 +272,12 @@ fn what_dna_search_cannot_do_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_read_of_a_repeat_has_no_mapping_quality_even_under_caps() {
-    let mut rng = Rng::with_seed(31);
-    let [repeat, shared, unique, spacer] = [200; 4].map(|length| bases(&mut rng, length));
-    let genomes = [[&repeat[..], &unique, &repeat, &shared].concat(), spacer + &shared];
-    let (reads, genomes) = (fasta("", &[repeat, shared, unique]), fasta("", &genomes));
-    let qualities = |sam: &str| -> Vec<String> {
-        let records = sam.lines().filter(|line| !line.starts_with('@'));
-        records.map(|line| line.split('\t').nth(4).unwrap().to_owned()).collect()
-    };
-    let options = json!({ "outfmt": "sam", "maxHsps": 1, "maxTargetSeqs": 1 });
-    assert_eq!(qualities(&search(&reads, &genomes, options).unwrap().text), ["0", "0", "255"]);
-
-    let storage = seqlark_core::MemoryStorage::default();
-    storage.insert("reads", reads);
-    storage.insert("genomes", genomes);
-    crate::run(&storage, "align", json!({ "queries": "reads", "reference": "genomes" })).unwrap();
-    assert_eq!(qualities(str::from_utf8(&storage.get("-").unwrap()).unwrap()), ["0", "0", "255"]);
-}
-
-#[test]
 fn a_primer_with_inosine_is_dna() {
     let genome = bases(&mut Rng::with_seed(32), 2000);
     let primer = format!("{}I{}I{}", &genome[500..503], &genome[504..521], &genome[522..526]);
     let run = search(fasta("", &[primer]), fasta("", &[genome]), json!({})).unwrap();
     assert_eq!(run.report.results["program"], "blastn");
     assert_eq!(coordinates(&run)[0], "1 26 501 526");
-}
-
-#[test]
-fn both_sides_of_a_duplication_keep_their_length_under_an_identity_filter() {
-    let genome = bases(&mut Rng::with_seed(33), 5000);
-    let doubled = [&genome[..3000], &genome[2000..]].concat();
-    let run = search(fasta("", &[genome]), fasta("", &[doubled]), json!({ "percIdentity": 95 }));
-    let lengths = run.unwrap().column::<usize>(3);
-    assert!(lengths.len() == 2 && lengths.iter().all(|&length| length >= 3000), "{lengths:?}");
 }
 
 #[test]

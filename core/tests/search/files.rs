@@ -162,3 +162,21 @@ fn the_report_has_the_memory_budget_to_the_byte() {
     let run = search(">q\nACGT\n", ">s\nACGT\n", json!({ "maxMemory": "100M" })).unwrap();
     assert_eq!(run.report.options["maxMemory"], 100_000_000);
 }
+
+#[test]
+fn titles_that_are_joined_by_ctrl_a_are_split() {
+    let mut rng = Rng::with_seed(40);
+    for letters in [protein(&mut rng, 100), bases(&mut rng, 100)] {
+        let file = format!(">A.1\x01B.1 kinase [Aus bus] \x01C.1 kinase A\x01\n{letters}\n");
+        for database in [file.clone().into_bytes(), index(&file)] {
+            let in_format = |outfmt| search(&file, &database, json!({ "outfmt": outfmt })).unwrap();
+            assert_eq!(
+                in_format("6 qseqid sseqid sallseqid stitle salltitles").rows(),
+                [["A.1", "A.1", "A.1;B.1;C.1", "A.1", "A.1<>B.1 kinase [Aus bus]<>C.1 kinase A"]]
+            );
+            let report = in_format("0").text;
+            assert!(report.contains(">A.1\n B.1 kinase [Aus bus]\n C.1 kinase A\nLength=100"));
+            assert!(!(report + &in_format("7").text).contains('\x01'));
+        }
+    }
+}

@@ -5,7 +5,11 @@ mod alignments;
 mod bad_input;
 mod dna;
 mod files;
+mod mapping;
+mod primers;
+mod repeats;
 mod translated;
+mod unrelated;
 
 use std::{fmt::Debug, iter::repeat_with, str::FromStr};
 
@@ -53,6 +57,23 @@ fn search(
     })
 }
 
+/// The text is without the header's lines.
+fn align(
+    queries: impl AsRef<[u8]>,
+    reference: impl AsRef<[u8]>,
+    mut options: Value,
+) -> Result<Run> {
+    let storage = MemoryStorage::default();
+    storage.insert("q.fa", queries);
+    storage.insert("ref.fa", reference);
+    (options["queries"], options["reference"], options["output"]) =
+        (json!("q.fa"), json!("ref.fa"), json!("out"));
+    let report = run(&storage, "align", options)?;
+    let text = String::from_utf8(storage.get("out").unwrap().to_vec()).unwrap();
+    let lines: Vec<_> = text.lines().filter(|line| !line.starts_with(['@', '#'])).collect();
+    Ok(Run { report, text: lines.join("\n") })
+}
+
 fn index(database: impl AsRef<[u8]>) -> Vec<u8> {
     let storage = MemoryStorage::default();
     storage.insert("db.fa", database);
@@ -90,6 +111,15 @@ fn diverged(rng: &mut Rng, ancestor: &str, percent: u8) -> String {
         Some(0) => String::new(),
         Some(1) => format!("{letter}{}", bases(rng, 1)),
         Some(_) => bases(rng, 1),
+    };
+    ancestor.chars().map(change).collect()
+}
+
+/// With about this many of each 1,000 bases changed to another.
+fn substituted(rng: &mut Rng, ancestor: &str, per_thousand: u16) -> String {
+    let change = |base: char| match rng.u16(..1000) < per_thousand {
+        true => random(rng, "ACGT".replace(base, "").as_bytes(), 1),
+        false => base.to_string(),
     };
     ancestor.chars().map(change).collect()
 }

@@ -1,6 +1,6 @@
 //! Turns whole FASTA or FASTQ records into letter codes, checking every character.
 
-use super::{JOINER, Omitted, Records, StringsBuilder, letters::code, titles};
+use super::{JOINER, Omitted, Records, StringsBuilder, letters::code};
 use crate::{
     error::{Error, Place, Result, quoted},
     formats::lines::{BYTE_ORDER_MARK, Lines},
@@ -146,11 +146,19 @@ impl Builder {
         }
         self.sequences.end_string();
         // A tab in a title would add a column to a table.
-        let is_kept = |byte: u8| !byte.is_ascii_control() || byte == JOINER && !self.is_verbatim;
-        let spaced: Vec<_> = title.iter().map(|&b| if is_kept(b) { b } else { b' ' }).collect();
-        let parts = titles(&spaced).map(<[u8]>::trim_ascii).filter(|part| !part.is_empty());
-        let title = parts.collect::<Vec<_>>().join(&JOINER);
-        self.titles.bytes.extend_from_slice(if title.is_empty() { b"unnamed" } else { &title });
+        let (mut parts, bytes) = (0, &mut self.titles.bytes);
+        let is_joiner = |&byte: &u8| byte == JOINER && !self.is_verbatim;
+        for part in title.split(is_joiner) {
+            let spaced = part.iter().map(|&byte| if byte.is_ascii_control() { b' ' } else { byte });
+            if let part @ [_, ..] = spaced.collect::<Vec<_>>().trim_ascii() {
+                bytes.extend((parts > 0).then_some(JOINER));
+                bytes.extend_from_slice(part);
+                parts += 1;
+            }
+        }
+        if parts == 0 {
+            bytes.extend_from_slice(b"unnamed");
+        }
         self.titles.end_string();
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     formats::sequences::{Alphabet, SequenceFile},
     io::{Input, Output},
     search::{
-        EvalueLimit, Mode, OutputFormat, Program, Selection, Strand,
+        EvalueLimit, Mode, OutputFormat, Program, Secondary, Selection, Strand,
         database::{self, Opened, Totals},
         nucleotide::{self, Seeding},
         output::{Context, Print, Scores},
@@ -30,6 +30,7 @@ pub struct Job<'a> {
     pub strand: Strand,
     pub selection: Selection,
     pub format: OutputFormat,
+    pub secondary: Secondary,
     /// Gap costs serve both alphabets, so each of these counts only once the program is known.
     pub for_dna: Result<DnaOptions>,
     pub for_proteins: Result<ProteinOptions>,
@@ -66,10 +67,13 @@ pub async fn run(
     for (flag, _) in job.special_flags.iter().filter(|(_, users)| !users.contains(&program)) {
         engine.warn(format!("{flag} has no effect on {}", program.name()));
     }
+    if job.secondary != Secondary::default() && !job.format.is_for_dna() {
+        engine.warn("--secondary has an effect only on SAM and PAF".to_owned());
+    }
     let mut database = database.count(engine).await?;
     let plan = job.plan(program, database.totals)?;
     let context = Context::new(program, job.database, database.totals, scores);
-    let print = Print::new(job.format, context, job.query, output.encoding());
+    let print = Print::new(job.format, job.secondary, context, job.query, output.encoding());
     print.start(engine, &mut database, output).await?;
 
     let (pace, totals) = (Pace::new(engine, job.mode), database.totals);
@@ -121,6 +125,7 @@ impl Job<'_> {
                 self.for_dna.as_ref().map_err(Error::clone)?;
             return Ok(Plan::Dna(Arc::new(nucleotide::Settings {
                 scoring,
+                degenerate_scoring: scoring.for_degenerate_queries(),
                 seeding: Seeding { mode, database_letters: database.letters, weight: seed_weight },
                 evalue,
                 database,

@@ -4,7 +4,7 @@
 //! a corridor that follows the chain, and that is as wide as its jumps in diagonal need. The ends
 //! are extended in a band that follows the best cells.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use fearless_simd::Level;
 
@@ -12,7 +12,9 @@ use super::{
     chaining::{Chain, overlap},
     kernel::sweep::{Direction, Sweeper},
     pair::{Pair, Point, Segment, advanced, diagonal},
+    tandem,
     trace::{self, Piece, Trace},
+    unrelated,
 };
 use crate::search::alignment::{Path, Step};
 
@@ -32,6 +34,9 @@ const REDONE: usize = 64;
 /// seeds of its own, and is reached by the chain.
 const DROP_BITS: f64 = 70.0;
 
+/// A detour may bring the next one within reach, so an alignment is revised up to this many times.
+const MAX_REVISIONS: usize = 4;
+
 pub struct Aligner {
     sweeper: Sweeper,
     corridor: Vec<Range<usize>>,
@@ -49,19 +54,59 @@ impl Aligner {
     /// The local alignments along a chain that score at least `least` before they are extended, or
     /// else the best one.
     pub fn align(&mut self, pair: &Pair<'_>, chain: &Chain, least: i32) -> Vec<Trace> {
-        let mut pieces = self.follow(pair, chain).pieces(pair);
-        if let Some(long_gap) = pair.scoring.long_gap {
-            pieces = trace::bridged(long_gap, &pieces).pieces(pair);
-        }
-        let score = |stretch: &Range<usize>| pieces[stretch.clone()].iter().map(|p| p.score).sum();
-        let mut stretches = trace::local_stretches(&pieces, i32::MAX);
-        let least = stretches.iter().map(score).max().unwrap_or(0).min(least);
-        stretches.retain(|stretch| score(stretch) >= least);
-        stretches.into_iter().flat_map(|stretch| self.extend(pair, &pieces[stretch])).collect()
+        let pieces = self.follow(pair, chain).pieces(pair);
+        self.local(pair, pieces, least)
     }
 
-    /// The alignment that ends at a point with this score, which no alignment of the pair exceeds.
-    pub fn optimum(&mut self, pair: &Pair<'_>, end: Point, score: i32) -> Trace {
+    /// What takes an alignment's place if it pairs the wrong copies of a tandem array.
+    pub fn in_register(
+        &mut self,
+        pair: &Pair<'_>,
+        pieces: &[Piece],
+        least: i32,
+    ) -> Option<Vec<Trace>> {
+        let lenient = Pair { scoring: &pair.scoring.with_long_gaps(), ..*pair };
+        let mut pieces = Cow::Borrowed(pieces);
+        if pieces.iter().any(|piece| -piece.score > lenient.scoring.gap(piece.length)) {
+            pieces = Trace::of(&pieces).pieces(&lenient).into();
+        }
+        let mut revised = None;
+        for _ in 0..MAX_REVISIONS {
+            let follow = |chain: &Chain| self.follow(&lenient, chain);
+            let Some(better) = tandem::revised(&lenient, &pieces, follow) else { break };
+            pieces = better.pieces(&lenient).into();
+            revised = Some(better);
+        }
+        Some(self.local(pair, revised?.pieces(pair), least))
+    }
+
+    /// The local alignments along a path, as for [`Self::align`].
+    fn local(&mut self, pair: &Pair<'_>, mut pieces: Vec<Piece>, least: i32) -> Vec<Trace> {
+        let mut parts = match pair.scoring.long_gap {
+            Some(long_gap) => {
+                pieces = unrelated::bridged(long_gap, &pieces).pieces(pair);
+                let stretches = trace::local_stretches(&pieces, i32::MAX);
+                stretches.into_iter().map(|stretch| &pieces[stretch]).collect()
+            }
+            None => unrelated::related_parts(pair, &pieces),
+        };
+        let least = parts.iter().map(|part| score_of(part)).max().unwrap_or(0).min(least);
+        parts.retain(|part| score_of(part) >= least);
+        parts.into_iter().flat_map(|part| self.extend(pair, part)).collect()
+    }
+
+    /// The alignment that ends at a point with this score, which no alignment of the pair exceeds,
+    /// or its parts if it crosses unrelated DNA.
+    pub fn optimum(&mut self, pair: &Pair<'_>, end: Point, score: i32, least: i32) -> Vec<Trace> {
+        let whole = self.ending_at(pair, end, score);
+        let pieces = whole.pieces(pair);
+        match unrelated::related_parts(pair, &pieces).len() {
+            0 | 1 => vec![whole],
+            _ => self.local(pair, pieces, least),
+        }
+    }
+
+    fn ending_at(&mut self, pair: &Pair<'_>, end: Point, score: i32) -> Trace {
         let mut drop = pair.scoring.of_bits(DROP_BITS);
         loop {
             let (path, reached) = self.sweeper.extend(pair, end, Direction::Backward, drop);
@@ -186,23 +231,26 @@ impl Aligner {
         let mut whole = Trace { start, path, score: 0 };
         whole.shift_gaps_left(pair);
         let pieces = whole.pieces(pair);
-        whole.score = pieces.iter().map(|piece| piece.score).sum();
+        whole.score = score_of(&pieces);
         let parts =
             trace::local_stretches(&pieces, i32::MAX).into_iter().map(|stretch| &pieces[stretch]);
         // The whole may have given up that much to reach the sequences' ends.
         let to_beat = whole.score + 2 * pair.scoring.end_bonus;
-        match parts.clone().any(|part| part.iter().map(|piece| piece.score).sum::<i32>() > to_beat)
-        {
+        match parts.clone().any(|part| score_of(part) > to_beat) {
             true => parts.map(Trace::of).collect(),
             false => vec![whole],
         }
     }
 }
 
+fn score_of(pieces: &[Piece]) -> i32 {
+    pieces.iter().map(|piece| piece.score).sum()
+}
+
 fn tidied(pair: &Pair<'_>, start: Point, path: Path) -> Trace {
     let mut trace = Trace { start, path, score: 0 };
     trace.shift_gaps_left(pair);
-    trace.score = trace.pieces(pair).iter().map(|piece| piece.score).sum();
+    trace.score = score_of(&trace.pieces(pair));
     trace
 }
 

@@ -1,20 +1,19 @@
 //! The alignments of one pair, and what they make redundant.
 //!
 //! As in BLAST, what lies within both ranges of a better alignment and near its diagonals is not
-//! reported. An alignment here goes on across gaps at which BLAST's would end, so that holds for
-//! each of its unbroken stretches.
+//! reported. In a tandem array an alignment goes on across gaps at which BLAST's would end, so
+//! that holds for each of its unbroken stretches.
 
 use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
 
 use super::{
     pair::{Pair, Point, Segment, advanced, diagonal},
     trace::{Trace, local_stretches},
+    unrelated::DROP_BITS,
 };
 use crate::search::alignment::Step;
 
 const NEAR: isize = 50;
-/// BLAST's alignments end where they would fall this far.
-const DROP_BITS: f64 = 100.0;
 
 /// Stretches past the first few are listed by the windows of subject and diagonal that they reach into.
 const FEW: usize = 8;
@@ -26,6 +25,7 @@ const UNBROKEN: usize = 200;
 pub struct Alignments<'a> {
     pair: Pair<'a>,
     traces: Vec<Trace>,
+    best_score: i32,
     stretches: Vec<Stretch>,
     by_window: BTreeMap<(usize, isize), Vec<usize>>,
 }
@@ -57,18 +57,29 @@ impl Stretch {
 
 impl<'a> Alignments<'a> {
     pub fn new(pair: Pair<'a>) -> Self {
-        Self { pair, traces: Vec::new(), stretches: Vec::new(), by_window: BTreeMap::new() }
+        Self {
+            pair,
+            traces: Vec::new(),
+            best_score: 0,
+            stretches: Vec::new(),
+            by_window: BTreeMap::new(),
+        }
     }
 
     pub fn add(&mut self, trace: Trace) {
-        if trace.ranges()[1].len() <= UNBROKEN {
+        if !is_long(&trace) {
             self.add_stretch(Stretch::of(&trace));
         } else {
             unbroken(&self.pair, &trace)
                 .iter()
                 .for_each(|part| self.add_stretch(Stretch::of(part)));
         }
+        self.best_score = self.best_score.max(trace.score);
         self.traces.push(trace);
+    }
+
+    pub fn best_score(&self) -> i32 {
+        self.best_score
     }
 
     fn add_stretch(&mut self, stretch: Stretch) {
@@ -105,25 +116,49 @@ impl<'a> Alignments<'a> {
         })
     }
 
-    /// The significant ones. Where one runs into a better one, only its own parts are kept.
-    pub fn distinct(self, cutoff: i32) -> Vec<Trace> {
-        let (pair, mut waiting) = (self.pair, self.traces);
-        waiting.retain(|trace| trace.score >= cutoff);
-        if waiting.len() < 2 {
-            return waiting;
-        }
-        waiting.sort_by_key(|trace| Reverse(trace.score));
-        let (mut kept, mut taken) = (Self::new(pair), Runs::default());
-        for whole in waiting {
-            for trace in taken.leave_of(&pair, whole) {
-                if trace.score >= cutoff && !kept.hide(Stretch::of(&trace).ends) {
-                    taken.add(&trace);
-                    kept.add(trace);
-                }
+    pub fn into_traces(self) -> Vec<Trace> {
+        self.traces
+    }
+}
+
+/// The significant ones. Where one runs into a better one, only its own parts are kept.
+pub fn distinct(pair: &Pair<'_>, mut waiting: Vec<Trace>, cutoff: i32) -> Vec<Trace> {
+    waiting.retain(|trace| trace.score >= cutoff);
+    if waiting.len() < 2 {
+        return waiting;
+    }
+    waiting.sort_by_key(|trace| Reverse(trace.score));
+    let (mut kept, mut taken) = (Alignments::new(*pair), Runs::default());
+    for whole in waiting {
+        for trace in taken.leave_of(pair, whole) {
+            if trace.score >= cutoff && !kept.hide(Stretch::of(&trace).ends) {
+                taken.add(&trace);
+                kept.add(trace);
             }
         }
-        kept.traces
     }
+    kept.traces
+}
+
+/// Whether each alignment is long, and the best for most of its part of the query.
+pub fn leading(traces: &[Trace]) -> Vec<bool> {
+    let mut leads = vec![false; traces.len()];
+    let mut long: Vec<_> = (0..traces.len()).filter(|&at| is_long(&traces[at])).collect();
+    long.sort_by_key(|&at| Reverse(traces[at].score));
+    // The ends of the query's ranges that are taken, by their starts.
+    let mut taken = BTreeMap::<usize, usize>::new();
+    for place in long {
+        let [ours, _] = traces[place].ranges();
+        let near = taken.range(..ours.end).rev().take_while(|&(_, &end)| end > ours.start);
+        let shared: usize = near.map(|(&from, &to)| to.min(ours.end) - from.max(ours.start)).sum();
+        leads[place] = 2 * shared < ours.len();
+        taken.extend(leads[place].then_some((ours.start, ours.end)));
+    }
+    leads
+}
+
+pub fn is_long(trace: &Trace) -> bool {
+    trace.ranges()[1].len() > UNBROKEN
 }
 
 fn band(diagonal: isize) -> isize {

@@ -87,7 +87,17 @@ fn gain(scoring: &Scoring, reach: Reach, first: &Segment, second: &Segment) -> O
 }
 
 /// Every segment is in one chain. The best chains come first.
-pub fn chains(scoring: &Scoring, reach: Reach, mut segments: Vec<Segment>) -> Vec<Chain> {
+pub fn chains(scoring: &Scoring, reach: Reach, segments: Vec<Segment>) -> Vec<Chain> {
+    chains_with_bonus(scoring, reach, segments, |_, _| 0)
+}
+
+/// The same, where a link from one segment to another earns a bonus.
+pub fn chains_with_bonus(
+    scoring: &Scoring,
+    reach: Reach,
+    mut segments: Vec<Segment>,
+    bonus: impl Fn(&Segment, &Segment) -> i32,
+) -> Vec<Chain> {
     if let [Segment { score, .. }] = segments[..] {
         return vec![Chain { segments, score }];
     }
@@ -103,7 +113,8 @@ pub fn chains(scoring: &Scoring, reach: Reach, mut segments: Vec<Segment>) -> Ve
         let beside = last_in_band.range(band - 2..=band + 2).map(|(_, &other)| other);
         let mut best = (segment.score, None);
         for other in near.rev().chain(beside).chain((place > 0).then_some(leader)) {
-            let score = gain(scoring, reach, &segments[other], segment).map(|g| g + links[other].0);
+            let score = gain(scoring, reach, &segments[other], segment)
+                .map(|gain| gain + links[other].0 + bonus(&segments[other], segment));
             best = score.filter(|&score| score > best.0).map_or(best, |score| (score, Some(other)));
         }
         links.push(best);

@@ -4,7 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use fearless_simd::Level;
 
-use super::{Meeting, anchors::Anchor, kernel::peaks, pair::diagonal, scoring::Scoring};
+use super::{
+    Meeting, Settings,
+    anchors::Anchor,
+    kernel::peaks,
+    pair::{Pair, diagonal},
+};
 use crate::{
     engine::{Blocks, Engine, Kernel, Stage, Step},
     error::Result,
@@ -19,12 +24,12 @@ struct Window {
     columns: Range<usize>,
 }
 
-struct Scan(Scoring, Arc<Meeting>);
+struct Scan(Arc<Settings>, Arc<Meeting>);
 
 /// Passes on each block's peaks, with the share that is done.
 pub async fn for_each(
     engine: &Engine<'_>,
-    scoring: Scoring,
+    settings: &Arc<Settings>,
     meeting: &Arc<Meeting>,
     consume: impl AsyncFnMut((Vec<Anchor>, f64)) -> Result<()>,
 ) -> Result<()> {
@@ -33,7 +38,8 @@ pub async fn for_each(
         let (mut windows, mut cells) = (Vec::new(), 0);
         for query in 0..queries.len() {
             let rows = queries.get(query).letters.len();
-            let width = (BLOCK_CELLS as usize / (rows + 64)).max(4 * peaks::reach(&scoring, rows));
+            let width =
+                (BLOCK_CELLS as usize / (rows + 64)).max(4 * peaks::reach(&settings.scoring, rows));
             for subject in 0..subjects.len() {
                 let of_subject = subjects.get(subject);
                 for start in (0..of_subject.letters.len()).step_by(width) {
@@ -53,7 +59,9 @@ pub async fn for_each(
         outlet.send((windows, 1.0)).await;
         Ok(())
     });
-    Stage::new(engine, Scan(scoring, Arc::clone(meeting)), blocks).for_each(consume).await
+    Stage::new(engine, Scan(Arc::clone(settings), Arc::clone(meeting)), blocks)
+        .for_each(consume)
+        .await
 }
 
 impl Kernel for Scan {
@@ -66,12 +74,13 @@ impl Kernel for Scan {
     }
 
     fn compute(&self, (windows, done): Self::Block) -> Result<Step<Self>> {
-        let (Self(scoring, meeting), mut anchors) = (self, Vec::new());
+        let (Self(settings, meeting), mut anchors) = (self, Vec::new());
         for Window { query, subject, columns } in windows {
-            let ours = meeting.queries.packed.get(query).letters;
-            let theirs = meeting.subjects.packed.get(subject).letters;
+            let Pair { query: ours, subject: theirs, scoring } =
+                meeting.pair(settings, query, subject);
             let least = meeting.queries.strands[query].cutoff;
-            let peaks = peaks::find(Level::new(), scoring, ours, theirs, columns, least);
+            let peaks =
+                peaks::find(Level::new(), scoring, ours.letters, theirs.letters, columns, least);
             anchors.extend(peaks.into_iter().map(|peak| Anchor {
                 query: query as u32,
                 subject: subject as u32,

@@ -21,16 +21,21 @@ use crate::{
     engine::{GpuKernel, Kernel, Step},
     error::Result,
     gpu::Gpu,
-    search::{alignment, ranking::Hit},
+    search::{alignment, ranking::Hit, rivals::Rival},
 };
 
 /// An alignment that comes this near to its tile's edge may have a better way outside it.
 const EDGE: isize = 3;
 
+/// A chain is taken to give no alignment that scores this many times more than it, plus this much:
+/// the rest of that alignment would have a better chain.
+const MAX_GROWTH: [i32; 2] = [16, 1000];
+
 pub struct Extend(pub Arc<Settings>);
 
 pub struct Extended {
     pub hits: Vec<Hit>,
+    pub rivals: Vec<Rival>,
     pub records_done: u64,
     pub chains: u64,
     pub tile_cells: u64,
@@ -41,43 +46,51 @@ impl Extend {
     fn align(&self, block: Outlined, mut scored: Vec<Scored>) -> Extended {
         let (settings, meeting) = (&*self.0, &*block.meeting);
         let (mut aligner, mut hits) = (Aligner::new(Level::new()), Vec::new());
-        for candidate in &block.pairs {
-            let query = &meeting.queries.strands[candidate.query];
-            let pair = meeting.pair(&settings.scoring, candidate.query, candidate.subject);
-            let traces =
-                traces(&mut aligner, &pair, query.cutoff, candidate, &block.tiles, &mut scored);
-            let describe = |trace: Trace| alignment::Alignment {
-                bits: query.statistics.bits(trace.score),
-                evalue: query.statistics.evalue(trace.score),
-                ..trace.alignment(&pair, query.is_minus, settings.keeps_rows)
+        let chains = block.chains() as u64;
+        let mut rivals = Vec::new();
+        for candidate in block.pairs {
+            let (query, subject) = (&meeting.queries.strands[candidate.query], candidate.subject);
+            let pair = meeting.pair(settings, candidate.query, subject);
+            let limits = (query.cutoff, settings.selection.needs_only_best());
+            let traces = traces(&mut aligner, &pair, limits, candidate, &block.tiles, &mut scored);
+            let traces = in_register(&mut aligner, &pair, traces, query.cutoff);
+            let describe = |trace: Trace| {
+                let included = query.is_degenerate.then(|| trace.count_included(&pair));
+                let alignment = trace.alignment(&pair, query.is_minus, settings.keeps_rows);
+                alignment::Alignment {
+                    bits: query.statistics.bits(alignment.score),
+                    evalue: query.statistics.evalue(alignment.score),
+                    positives: included.unwrap_or(alignment.positives),
+                    runner_up: query.cutoff - 1,
+                    ..alignment
+                }
             };
             let mut alignments = Vec::with_capacity(traces.len());
             for trace in traces {
                 let spare = (settings.selection.least_identity > 0.0).then(|| trace.clone());
                 let whole = describe(trace);
-                match spare.filter(|_| !settings.selection.admits(&whole)) {
-                    // A long gap must not take the matches on each side down with it.
-                    Some(trace) => {
-                        let parts = apart(&mut aligner, &pair, &trace).distinct(query.cutoff);
-                        alignments.extend(parts.into_iter().map(describe));
-                    }
-                    None => alignments.push(whole),
-                }
+                // A long gap in a tandem array must not take the matches on each side down with it.
+                let parts = spare
+                    .filter(|_| !settings.selection.admits(&whole))
+                    .map_or(Vec::new(), |of| apart(&mut aligner, &pair, &of, query.cutoff));
+                alignments.extend(parts.is_empty().then_some(whole));
+                alignments.extend(parts.into_iter().map(describe));
             }
-            settings.selection.select(&mut alignments);
+            rivals.extend(settings.selection.select(query.record, &mut alignments));
             if !alignments.is_empty() {
                 hits.push(Hit {
                     query: query.record,
-                    subject: meeting.subjects.first_record + candidate.subject as u64,
-                    title: meeting.subjects.titles[candidate.subject][..].into(),
+                    subject: meeting.subjects.first_record + subject as u64,
+                    title: meeting.subjects.titles[subject][..].into(),
                     alignments,
                 });
             }
         }
         Extended {
             hits,
+            rivals,
             records_done: block.records_done,
-            chains: block.pairs.iter().map(|pair| pair.chains.len() as u64).sum(),
+            chains,
             tile_cells: block.tiles.iter().map(|t| u64::from(t.rows) * DIAGONALS as u64).sum(),
             band_cells: aligner.cells(),
         }
@@ -87,23 +100,27 @@ impl Extend {
 fn traces(
     aligner: &mut Aligner,
     pair: &Pair<'_>,
-    cutoff: i32,
-    candidate: &Candidate,
+    (cutoff, needs_only_best): (i32, bool),
+    candidate: Candidate,
     tiles: &[Tile],
     scored: &mut [Scored],
 ) -> Vec<Trace> {
     let (mut found, mut strong) = (Alignments::new(*pair), Vec::new());
-    candidate
-        .optimum
-        .into_iter()
-        .for_each(|(end, score)| found.add(aligner.optimum(pair, end, score)));
+    if let Some((end, score)) = candidate.optimum {
+        let parts = aligner.optimum(pair, end, score, promising(cutoff));
+        parts.into_iter().for_each(|trace| found.add(trace));
+    }
     let mut align = |found: &mut Alignments, chain: &Chain| {
         aligner
             .align(pair, chain, promising(cutoff))
             .into_iter()
             .for_each(|trace| found.add(trace));
     };
-    for (chain, tile) in &candidate.chains {
+    for (chain, tile) in candidate.chains {
+        // Among interspersed repeats, this spares an alignment for every two copies.
+        if needs_only_best && chain.score < (found.best_score() - MAX_GROWTH[1]) / MAX_GROWTH[0] {
+            break;
+        }
         if tile.is_some_and(|tile| scored[tile].score < promising(cutoff))
             || chain.segments.iter().all(|segment| found.cover(segment))
         {
@@ -113,29 +130,57 @@ fn traces(
             .and_then(|tile| final_trace(pair, &tiles[tile], std::mem::take(&mut scored[tile])))
         {
             Some(trace) => found.add(trace),
-            None => align(&mut found, chain),
+            None => align(&mut found, &chain),
         }
         let is_left =
             |segment: &&Segment| segment.score >= promising(cutoff) && !found.cover(segment);
-        strong.extend(chain.segments.iter().filter(is_left));
+        strong.extend(chain.segments.iter().filter(is_left).copied());
     }
     // A tile gives one alignment, and a chain may have taken in a segment that its alignments leave out.
     for segment in strong {
-        if !found.cover(segment) {
-            align(&mut found, &Chain::of(*segment));
+        if !found.cover(&segment) {
+            align(&mut found, &Chain::of(segment));
         }
     }
-    found.distinct(cutoff)
+    alignments::distinct(pair, found.into_traces(), cutoff)
+}
+
+/// Revises the leading alignments where they pair the wrong copies of a tandem array. The others
+/// are those between different copies.
+fn in_register(
+    aligner: &mut Aligner,
+    pair: &Pair<'_>,
+    traces: Vec<Trace>,
+    cutoff: i32,
+) -> Vec<Trace> {
+    if !traces.iter().any(alignments::is_long) {
+        return traces;
+    }
+    let (leads, mut is_revised) = (alignments::leading(&traces), false);
+    let mut all = Vec::with_capacity(traces.len());
+    for (trace, leads) in traces.into_iter().zip(leads) {
+        match leads
+            .then(|| aligner.in_register(pair, &trace.pieces(pair), promising(cutoff)))
+            .flatten()
+        {
+            Some(revised) => {
+                all.extend(revised);
+                is_revised = true;
+            }
+            None => all.push(trace),
+        }
+    }
+    if is_revised { alignments::distinct(pair, all, cutoff) } else { all }
 }
 
 /// The parts of an alignment between its long gaps, each as far as it reaches by itself.
-fn apart<'p>(aligner: &mut Aligner, pair: &Pair<'p>, whole: &Trace) -> Alignments<'p> {
-    let (mut found, parts) = (Alignments::new(*pair), alignments::unbroken(pair, whole));
-    if parts.len() > 1 {
-        let extended = parts.iter().flat_map(|part| aligner.extend(pair, &part.pieces(pair)));
-        extended.for_each(|trace| found.add(trace));
+fn apart(aligner: &mut Aligner, pair: &Pair<'_>, whole: &Trace, cutoff: i32) -> Vec<Trace> {
+    let parts = alignments::unbroken(pair, whole);
+    if parts.len() < 2 {
+        return Vec::new();
     }
-    found
+    let extended = parts.iter().flat_map(|part| aligner.extend(pair, &part.pieces(pair)));
+    alignments::distinct(pair, extended.collect(), cutoff)
 }
 
 /// A tile's alignment, unless it may be cramped by the band or has bases that the tile scores wrongly.

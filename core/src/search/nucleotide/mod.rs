@@ -12,6 +12,7 @@ mod anchors;
 pub(super) mod bases;
 mod benchmark;
 pub(super) mod chaining;
+mod degenerate;
 mod dust;
 mod exhaustive;
 mod extension;
@@ -25,9 +26,11 @@ mod scoring;
 pub(super) mod seeds;
 mod statistics;
 pub(super) mod subjects;
+mod tandem;
 #[cfg(test)]
 mod tests;
 pub(super) mod trace;
+pub(super) mod unrelated;
 
 use std::sync::Arc;
 
@@ -67,6 +70,7 @@ const BATCH_POSITIONS: [usize; 2] = [1 << 21, 1 << 26];
 /// All that a pair's result depends on, beside its sequences.
 pub struct Settings {
     pub scoring: Scoring,
+    pub degenerate_scoring: Scoring,
     pub seeding: Seeding,
     pub evalue: EvalueLimit,
     pub database: Totals,
@@ -81,8 +85,8 @@ pub struct Settings {
 pub(super) struct Meeting {
     queries: Arc<Queries>,
     subjects: Arc<Subjects>,
-    /// What the exact mode has found.
-    peaks: Vec<Anchor>,
+    /// The anchors that come from no table: the exact mode's peaks, and degenerate queries' sites.
+    scanned: Vec<Anchor>,
 }
 
 impl Meeting {
@@ -90,7 +94,11 @@ impl Meeting {
         [&self.queries.packed, &self.subjects.packed]
     }
 
-    fn pair<'a>(&'a self, scoring: &'a Scoring, query: usize, subject: usize) -> Pair<'a> {
+    fn pair<'a>(&'a self, settings: &'a Settings, query: usize, subject: usize) -> Pair<'a> {
+        let scoring = match self.queries.strands[query].is_degenerate {
+            true => &settings.degenerate_scoring,
+            false => &settings.scoring,
+        };
         Pair { query: self.sides()[0].get(query), subject: self.sides()[1].get(subject), scoring }
     }
 }
@@ -237,13 +245,16 @@ async fn search_batch(
             let share = (done as f64 + within) / count;
             pace.reach(engine, batch.progress.map(|[from, to]| from + (to - from) * share));
         };
-        let rank = async |Extended { hits, records_done, chains, tile_cells, band_cells }| {
-            let counts = [("chains", chains), ("tileCells", tile_cells), ("bandCells", band_cells)];
-            counts.into_iter().for_each(|(name, count)| engine.report().count(name, count));
-            ranking.add(hits, records_done);
-            resident.hits.set(ranking.memory());
-            resident.check(engine)
-        };
+        let rank =
+            async |Extended { hits, rivals, records_done, chains, tile_cells, band_cells }| {
+                let counts =
+                    [("chains", chains), ("tileCells", tile_cells), ("bandCells", band_cells)];
+                counts.into_iter().for_each(|(name, count)| engine.report().count(name, count));
+                ranking.add(hits, records_done);
+                ranking.rivals.extend(rivals);
+                resident.hits.set(ranking.memory());
+                resident.check(engine)
+            };
         let pass_of = |queries| Pass { queries, is_largest, resident, reach: &reach };
         let (pass, tabled) = if let Some((queries, table)) = kept.get(done) {
             resident.tables.set(queries.packed.memory() + table.memory());

@@ -8,6 +8,7 @@ use super::{
     chaining::{self, Chain, Reach},
     kernel::tiles::{DIAGONALS, MOST_ROWS, Tile},
     pair::{Pair, Point, advanced, diagonal},
+    queries::Query,
 };
 use crate::{
     engine::{Kernel, Step, Survivor},
@@ -33,6 +34,12 @@ pub struct Outlined {
     pub pairs: Vec<Candidate>,
     pub tiles: Vec<Tile>,
     pub records_done: u64,
+}
+
+impl Outlined {
+    pub fn chains(&self) -> usize {
+        self.pairs.iter().map(|pair| pair.chains.len()).sum()
+    }
 }
 
 pub struct Candidate {
@@ -63,17 +70,20 @@ impl Kernel for Outline {
                 subject.packed.prefetch(subject.start + anchor.start()[1]);
             }
             let (query, subject) = (anchors[0].query as usize, anchors[0].subject as usize);
-            let (pair, cutoff) =
-                (meeting.pair(scoring, query, subject), meeting.queries.strands[query].cutoff);
+            let pair = meeting.pair(&self.0, query, subject);
+            let Query { cutoff, is_degenerate, .. } = meeting.queries.strands[query];
             let peaks = &anchors[anchors.partition_point(|anchor| anchor.peak == 0)..];
             let best = peaks.iter().min_by_key(|peak| (Reverse(peak.peak), peak.start()[1]));
             let mut chains = chaining::chains(scoring, REACH, chaining::segments(&pair, anchors));
-            // A peak's alignment is significant, however little of it is free of gaps.
-            let least =
-                if best.is_some() { 0 } else { (cutoff * 55 / 100).min(scoring.of_bits(22.0)) };
+            // A peak's alignment is significant, however little of it is free of gaps. Segments and
+            // tiles count codes as mismatches, so they cannot judge a degenerate query.
+            let least = match best.is_some() || is_degenerate {
+                true => i32::MIN,
+                false => (cutoff * 55 / 100).min(scoring.of_bits(22.0)),
+            };
             chains.retain(|chain| chain.score >= least);
             let with_tile = |chain: Chain| {
-                let tile = tile(&pair, &chain, cutoff).map(|tile| {
+                let tile = tile(&pair, &chain, cutoff).filter(|_| !is_degenerate).map(|tile| {
                     tiles.push(tile);
                     tiles.len() - 1
                 });

@@ -102,8 +102,24 @@ impl Pair<'_> {
         }
     }
 
-    /// The padding ends it within the sequences.
-    fn extent<const BACKWARD: bool>(&self, from: Point) -> (usize, i32) {
+    /// How many columns before a point, and after it, hold the same single base.
+    pub fn identical_around(&self, point: Point) -> [usize; 2] {
+        let (mut before, mut after) = (0, 0);
+        while self.window(point, before + 64) == 0 {
+            before += 64;
+        }
+        while self.window(advanced(point, after), 0) == 0 {
+            after += 64;
+        }
+        [
+            before + self.window(point, before + 64).leading_zeros() as usize,
+            after + self.window(advanced(point, after), 0).trailing_zeros() as usize,
+        ]
+    }
+
+    /// The length and the score of the gapless extension from a point. The padding ends it within
+    /// the sequences.
+    pub fn extent<const BACKWARD: bool>(&self, from: Point) -> (usize, i32) {
         let Scoring { reward, penalty, .. } = *self.scoring;
         let (mut best, mut score, mut counted) = ((0, 0), 0, 0);
         for base in (0..).step_by(64) {

@@ -5,9 +5,9 @@ use std::{cell::Cell, sync::Arc};
 use super::{
     Meeting, Settings,
     anchors::Anchor,
-    exhaustive,
+    degenerate, exhaustive,
     extension::{Extend, Extended},
-    outline::{self, Outline},
+    outline::{self, Outline, Outlined},
     queries::Queries,
     seeds::{
         self, LookUp,
@@ -31,8 +31,10 @@ const SEEDS_A_BATCH: usize = 1 << 24;
 const MOST_POSITIONS: usize = 1 << 23;
 const LEAST_SHARE: usize = 1 << 17;
 const PART_POSITIONS: usize = 1 << 24;
-/// How many times their own memory anchors may take as chains and alignments.
-const GROWTH: u64 = 8;
+/// How many times their own memory anchors take while they are sorted and chained.
+const GROWTH: u64 = 3;
+/// About what a chain takes by the time that it is an alignment.
+const CHAIN_BYTES: u64 = 320;
 const BLOCK_ANCHORS: usize = 1024;
 
 /// What lasts from pass to pass.
@@ -64,14 +66,15 @@ pub fn table_bytes(totals: Totals, stride: usize) -> [u64; 2] {
 pub struct Resident {
     pub tables: Cell<u64>,
     pub anchors: Cell<u64>,
+    pub chains: Cell<u64>,
     pub hits: Cell<u64>,
-    /// The most that the last two have been together.
+    /// The most that all but the tables have been together.
     pub peak: Cell<u64>,
 }
 
 impl Resident {
     pub fn check(&self, engine: &Engine<'_>) -> Result<()> {
-        let found = self.anchors.get() + self.hits.get();
+        let found = self.anchors.get().max(self.chains.get()) + self.hits.get();
         self.peak.set(self.peak.get().max(found));
         let advice = "Split it, lower --evalue or --max-hsps, leave --dust on";
         engine.check_resident(self.tables.get() + found, "the seeds and hits of one query", advice)
@@ -114,7 +117,9 @@ impl<'a> Passes<'a> {
         let anchored =
             Blocks::new(async |outlet| this.anchor(pass, tabled, database, outlet).await);
         let outlined = Blocks::new(async |outlet| {
-            let send = async |outlined| {
+            let send = async |outlined: Outlined| {
+                pass.resident.chains.set(CHAIN_BYTES * outlined.chains() as u64);
+                pass.resident.check(engine)?;
                 outlet.send(outlined).await;
                 Ok(())
             };
@@ -177,7 +182,7 @@ impl<'a> Passes<'a> {
             engine.report().count("seedsPastFlanks", flanked);
             let tolerated = engine.block_budget() as u64 / 2;
             if positions.start == 0 {
-                accumulator.add(meeting.peaks.clone(), tolerated);
+                accumulator.add(meeting.scanned.clone(), tolerated);
             }
             accumulator.add(anchors, tolerated);
             pass.resident.anchors.set(GROWTH * accumulator.memory());
@@ -258,24 +263,28 @@ impl<'a> Passes<'a> {
 
     async fn meet(&self, pass: &Pass<'_>, subjects: Arc<Subjects>) -> Result<Arc<Meeting>> {
         let (queries, [from, to]) = (&pass.queries, subjects.progress);
-        let meeting = |peaks| {
+        let meeting = |scanned| {
             Arc::new(Meeting {
                 queries: Arc::clone(queries),
                 subjects: Arc::clone(&subjects),
-                peaks,
+                scanned,
             })
         };
-        let mut peaks = Vec::new();
-        if self.settings.seeding.mode == Mode::Exact {
-            let gather = async |(more, done): (Vec<Anchor>, f64)| {
-                peaks.extend(more);
+        let (Self { engine, settings, .. }, sides) = (self, meeting(Vec::new()));
+        let mut scanned = Vec::new();
+        let mut gather = |more: Vec<Anchor>| {
+            scanned.extend(more);
+            pass.resident.anchors.set(2 * size_of_val(&scanned[..]) as u64);
+            pass.resident.check(engine)
+        };
+        degenerate::for_each(engine, settings, &sides, async |sites| gather(sites)).await?;
+        if settings.seeding.mode == Mode::Exact {
+            let gather_peaks = async |(peaks, done): (Vec<Anchor>, f64)| {
                 (pass.reach)(from + (to - from) * done);
-                pass.resident.anchors.set(2 * size_of_val(&peaks[..]) as u64);
-                pass.resident.check(self.engine)
+                gather(peaks)
             };
-            exhaustive::for_each(self.engine, self.settings.scoring, &meeting(Vec::new()), gather)
-                .await?;
+            exhaustive::for_each(engine, settings, &sides, gather_peaks).await?;
         }
-        Ok(meeting(peaks))
+        Ok(meeting(scanned))
     }
 }

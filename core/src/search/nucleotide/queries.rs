@@ -3,8 +3,10 @@
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{
-    Settings, dust,
-    packed::{Packed, room_for},
+    Settings,
+    degenerate::{Primer, is_degenerate},
+    dust,
+    packed::{Packed, Sequence, room_for},
     seeds::{shape::Shape, sites::Sites},
     statistics::Statistics,
 };
@@ -37,6 +39,7 @@ pub struct Query {
     /// Its place in the batch.
     pub record: usize,
     pub is_minus: bool,
+    pub is_degenerate: bool,
     pub statistics: Statistics,
     /// The least significant score.
     pub cutoff: i32,
@@ -46,6 +49,8 @@ pub struct Query {
 pub struct Queries {
     pub strands: Vec<Query>,
     pub packed: Arc<Packed>,
+    /// The degenerate strands, in order. They have no words in a table.
+    pub primers: Vec<Primer>,
 }
 
 pub struct Prepare {
@@ -120,16 +125,28 @@ impl Batch {
 
     pub fn classes(&self, settings: &Settings) -> BTreeMap<Shape, Vec<Query>> {
         let (mut classes, mut by_length) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for (record, length) in self.records.sequences.iter().map(<[u8]>::len).enumerate() {
+        for (record, letters) in self.records.sequences.iter().enumerate() {
+            let (length, is_degenerate) = (letters.len(), is_degenerate(letters));
             let &mut (shape, query) = by_length.entry(length).or_insert_with(|| {
                 let statistics = Statistics::new(&settings.scoring, length, &settings.database);
                 let cutoff = statistics.cutoff(settings.evalue.of(length));
                 let least_match = (cutoff - 1) / settings.scoring.reward + 1;
                 let (shape, least_gain) = settings.seeding.of(length < SHORT_QUERY, least_match);
-                (shape, Query { record, is_minus: false, statistics, cutoff, least_gain })
+                (
+                    shape,
+                    Query {
+                        record,
+                        is_minus: false,
+                        is_degenerate,
+                        statistics,
+                        cutoff,
+                        least_gain,
+                    },
+                )
             });
             let strands = settings.strand.frames().iter().filter(|frame| frame.abs() == 1);
-            let strands = strands.map(|&frame| Query { record, is_minus: frame < 0, ..query });
+            let strands =
+                strands.map(|&frame| Query { record, is_minus: frame < 0, is_degenerate, ..query });
             classes.entry(shape).or_default().extend(strands);
         }
         classes
@@ -143,16 +160,22 @@ impl Batch {
     ) -> Result<(Queries, Sites)> {
         let letters = strands.iter().map(|q| (self.records.sequences.shared(q.record), q.is_minus));
         let packed = Arc::new(Packed::of_strands(engine, letters).await?);
-        let masked = strands.iter().enumerate().flat_map(|(place, query)| {
-            let strand = packed.get(place);
-            let (start, end) = (strand.start, strand.start + strand.letters.len());
-            self.masks[query.record].iter().map(move |mask| match query.is_minus {
-                true => end - mask.end as usize..end - mask.start as usize,
-                false => start + mask.start as usize..start + mask.end as usize,
-            })
-        });
+        let (mut masked, mut primers) = (Vec::new(), Vec::new());
+        for (place, query) in strands.iter().enumerate() {
+            let Sequence { start, letters, .. } = packed.get(place);
+            let masks = self.masks[query.record].iter().map(|mask| match query.is_minus {
+                true => letters.len() - mask.end as usize..letters.len() - mask.start as usize,
+                false => mask.start as usize..mask.end as usize,
+            });
+            if query.is_degenerate {
+                primers.push(Primer::new(place, letters, shape, &Vec::from_iter(masks)));
+                masked.push(start..start + letters.len());
+            } else {
+                masked.extend(masks.map(|mask| start + mask.start..start + mask.end));
+            }
+        }
         let sites = Sites::new(Arc::clone(&packed), shape, 1, masked);
-        Ok((Queries { strands, packed }, sites))
+        Ok((Queries { strands, packed, primers }, sites))
     }
 }
 
@@ -168,7 +191,10 @@ impl Queries {
     pub fn unseeded(&self, sites: &Sites) -> impl Iterator<Item = usize> {
         let is_seeded = |place: usize| {
             let strand = self.packed.get(place);
-            sites.count(strand.start..strand.start + strand.letters.len()) > 0
+            match self.primers.binary_search_by_key(&place, |primer| primer.query) {
+                Ok(primer) => !self.primers[primer].seeds.is_empty(),
+                Err(_) => sites.count(strand.start..strand.start + strand.letters.len()) > 0,
+            }
         };
         let mut end = 0;
         self.strands.chunk_by(|a, b| a.record == b.record).filter_map(move |strands| {

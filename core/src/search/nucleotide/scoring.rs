@@ -74,7 +74,21 @@ impl Scoring {
     pub fn end_to_end() -> Self {
         let usual = Self::known(&KNOWN[0]);
         let hits = usual.hits.map(|hit| hit.max(0));
-        Self { long_gap: Some(usual.gap(40)), end_bonus: 10, hits, ..usual }
+        Self { end_bonus: 10, hits, ..usual.with_long_gaps() }
+    }
+
+    pub fn with_long_gaps(self) -> Self {
+        Self { long_gap: Some(self.gap(40)), ..self }
+    }
+
+    /// A degenerate query's code stands for a mixture, so a base that it includes is evidence for the
+    /// site. It scores its log-odds, which keeps the statistics.
+    pub fn for_degenerate_queries(self) -> Self {
+        let hits = std::array::from_fn(|set: usize| match set.count_ones() {
+            0 | 1 => self.reward,
+            bases => libm::round(libm::log(4.0 / f64::from(bases)) / self.parameters.lambda) as i32,
+        });
+        Self { hits, ..self }
     }
 
     pub fn without_long_gaps(self) -> Self {

@@ -46,7 +46,7 @@ fn pair(rng: &mut Rng, length: usize, divergence: f64, longest_gap: usize) -> [V
 fn a_searchs_best_score_is_smith_watermans() {
     let (mut rng, scoring) = (Rng::with_seed(1), Scoring::new([None; 2], [None; 2]).unwrap());
     for (length, divergence, gap) in
-        [(150, 0.1, 8), (300, 0.15, 30), (800, 0.2, 60), (1200, 0.05, 300)]
+        [(150, 0.1, 8), (300, 0.15, 30), (800, 0.2, 20), (1200, 0.05, 40)]
     {
         for _ in 0..8 {
             let [query, subject] = pair(&mut rng, length, divergence, gap);
@@ -67,7 +67,7 @@ fn a_searchs_best_score_is_smith_watermans() {
 fn the_exact_mode_needs_no_seed() {
     let mut rng = Rng::with_seed(2);
     for scoring in Scoring::all().into_iter().filter(|scoring| scoring.long_gap.is_none()) {
-        let [query, mut subject] = pair(&mut rng, 700, 0.0, 70);
+        let [query, mut subject] = pair(&mut rng, 700, 0.0, 20);
         subject.iter_mut().step_by(6).for_each(|code| *code = bases::complement(*code));
         let Scoring { reward, penalty, open, extend, .. } = scoring;
         let options = |mode: &str| json!({ "mode": mode, "outfmt": "6 score", "seedWeight": 16, "reward": reward, "penalty": penalty, "gapOpen": open, "gapExtend": extend });

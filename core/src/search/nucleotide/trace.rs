@@ -124,7 +124,7 @@ impl Trace {
             Span { letters, frame, is_translated: false, record_length: all as u32 }
         };
         Alignment {
-            is_tied: false,
+            runner_up: 0,
             query: span(0, 1),
             subject: span(1, if is_minus { -1 } else { 1 }),
             rows: keeps_rows.then(|| Box::new(self.rows(pair, is_minus))),
@@ -135,6 +135,14 @@ impl Trace {
             identities,
             positives: identities,
         }
+    }
+
+    /// The columns in which the query's letter includes all that the subject's may be.
+    pub fn count_included(&self, pair: &Pair<'_>) -> u32 {
+        let paired = self.runs().filter(|run| run.0 == Step::Both);
+        let columns =
+            paired.flat_map(|(_, length, start)| (0..length).map(move |at| advanced(start, at)));
+        columns.map(|at| pair.sets(at)).filter(|[ours, theirs]| theirs & !ours == 0).count() as u32
     }
 
     fn rows(&self, pair: &Pair<'_>, is_minus: bool) -> [Vec<u8>; 3] {
@@ -177,36 +185,4 @@ pub fn local_stretches(pieces: &[Piece], drop: i32) -> Vec<Range<usize>> {
         stretches.push(start..next);
     }
     stretches
-}
-
-/// Replaces each stretch that loses more than two long gaps cost by those: it does not align.
-pub fn bridged(long_gap: i32, pieces: &[Piece]) -> Trace {
-    let bridge = 2 * long_gap;
-    let (mut path, mut done) = (Path::default(), 0);
-    let mut end_valley = |peak: usize, valley: usize| {
-        pieces[done..peak].iter().for_each(|piece| path.push(piece.step, piece.length));
-        if peak < valley {
-            let (from, to) = (pieces[peak].start, pieces[valley - 1].end());
-            path.push(Step::Query, to[0] - from[0]);
-            path.push(Step::Subject, to[1] - from[1]);
-        }
-        done = valley;
-    };
-    let (mut score, mut peak, mut valley) = (0, (0, 0), None::<(usize, i32)>);
-    for (end, piece) in (1..).zip(pieces) {
-        score += piece.score;
-        match valley {
-            Some((_, low)) if score < low => valley = Some((end, score)),
-            Some((at, low)) if score > low + bridge => {
-                end_valley(peak.0, at);
-                (peak, valley) = ((end, score), None);
-            }
-            None if score >= peak.1 => peak = (end, score),
-            None if score < peak.1 - bridge => valley = Some((end, score)),
-            _ => {}
-        }
-    }
-    valley.into_iter().for_each(|(at, _)| end_valley(peak.0, at));
-    end_valley(pieces.len(), pieces.len());
-    Trace { start: pieces.first().map_or([0, 0], |first| first.start), path, score: 0 }
 }

@@ -5,9 +5,12 @@ use std::{
     io::{self, Write},
 };
 
-use super::numbers;
+use super::{first_title, numbers};
 use crate::{
-    formats::{number::push_integer, sequences::id},
+    formats::{
+        number::push_integer,
+        sequences::{id, titles},
+    },
     search::{
         alignment::{Alignment, Span, Step},
         ranking::Hit,
@@ -33,6 +36,8 @@ struct Row<'a> {
 enum Value<'a> {
     Text(&'a [u8]),
     Made(String),
+    /// A part of each of the titles that are joined in one, with a separator.
+    Joined(&'a [u8], fn(&[u8]) -> &[u8], &'static [u8]),
     Count(u64),
     /// With this many decimals.
     Fixed(f64, usize),
@@ -57,7 +62,7 @@ pub const ALL: &[Column] = &[
     column("qaccver", "query acc.ver", |row| Value::Text(id(row.query_title))),
     column("qlen", "query length", |row| row.alignment.query.record_length.into()),
     column("sseqid", "subject id", |row| Value::Text(id(&row.hit.title))),
-    column("sallseqid", "subject ids", |row| Value::Text(id(&row.hit.title))),
+    column("sallseqid", "subject ids", |row| Value::Joined(&row.hit.title, id, b";")),
     column("sacc", "subject acc.", |row| Value::Text(id(&row.hit.title))),
     column("saccver", "subject acc.ver", |row| Value::Text(id(&row.hit.title))),
     column("slen", "subject length", |row| row.alignment.subject.record_length.into()),
@@ -89,8 +94,8 @@ pub const ALL: &[Column] = &[
     column("qframe", "query frame", |row| Value::Made(row.frames()[0].to_string())),
     column("sframe", "sbjct frame", |row| Value::Made(row.frames()[1].to_string())),
     column("btop", "BTOP", |row| Value::Made(row.traceback())),
-    column("stitle", "subject title", |row| Value::Text(&row.hit.title)),
-    column("salltitles", "subject titles", |row| Value::Text(&row.hit.title)),
+    column("stitle", "subject title", |row| Value::Text(first_title(&row.hit.title))),
+    column("salltitles", "subject titles", |row| Value::Joined(&row.hit.title, |all| all, b"<>")),
     column("sstrand", "subject strand", |row| match row.alignment.subject {
         ref span if !span.is_dna() => Value::Text(b"N/A"),
         Span { frame: 1, .. } => Value::Text(b"plus"),
@@ -176,6 +181,9 @@ pub fn write_rows(
             match (column.value)(&row) {
                 Value::Text(text) => out.write_all(text)?,
                 Value::Made(text) => out.write_all(text.as_bytes())?,
+                Value::Joined(title, part, separator) => {
+                    out.extend(Vec::from_iter(titles(title).map(part)).join(separator))
+                }
                 Value::Count(count) => push_integer(out, count),
                 Value::Fixed(value, decimals) => numbers::push_fixed(out, value, decimals),
                 Value::Evalue(value) => numbers::push_evalue(out, value, 2),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod format;
+pub mod mapping;
 pub mod numbers;
 pub mod paf;
 mod pairwise;
@@ -16,15 +17,16 @@ use format::Layout;
 pub use format::OutputFormat;
 
 use super::{
-    Program,
+    Program, Secondary,
     database::{Database, Totals},
     nucleotide, protein,
     ranking::{Hit, Ranked},
+    rivals::Rival,
 };
 use crate::{
     engine::{Engine, Kernel, Step},
     error::Result,
-    formats::sequences::Records,
+    formats::sequences::{Records, titles},
     io::{Encoding, Output},
 };
 
@@ -59,6 +61,7 @@ impl Context {
 #[derive(Clone)]
 pub struct Print {
     format: OutputFormat,
+    secondary: Secondary,
     context: Context,
     query_file: String,
     encoding: Encoding,
@@ -67,13 +70,16 @@ pub struct Print {
 /// Divides a batch's queries into runs with about this many hits.
 pub fn blocks(ranked: Ranked, most_hits: usize) -> Vec<Block> {
     let (mut blocks, mut count) = (Vec::new(), most_hits);
+    let mut rivals = &ranked.rivals[..];
     for (query, hits) in ranked.hits.into_iter().enumerate() {
         if count >= most_hits {
             blocks.push(Block { records: Arc::clone(&ranked.queries), hits: Vec::new() });
             count = 0;
         }
         count += 1 + hits.len();
-        blocks.last_mut().expect("one was pushed").hits.push((query, hits));
+        let (own, later) = rivals.split_at(rivals.partition_point(|rival| rival.query == query));
+        rivals = later;
+        blocks.last_mut().expect("one was pushed").hits.push((query, hits, own.to_vec()));
     }
     blocks
 }
@@ -81,7 +87,12 @@ pub fn blocks(ranked: Ranked, most_hits: usize) -> Vec<Block> {
 /// It owns its queries' hits, so that the workers share the cost of freeing them.
 pub struct Block {
     records: Arc<Records>,
-    hits: Vec<(usize, Vec<Hit>)>,
+    hits: Vec<(usize, Vec<Hit>, Vec<Rival>)>,
+}
+
+/// The first of the titles that are joined in one.
+fn first_title(title: &[u8]) -> &[u8] {
+    titles(title).next().unwrap_or(title)
 }
 
 /// What `write` writes to a vector, which cannot fail.
@@ -94,11 +105,12 @@ fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Vec<u8> {
 impl Print {
     pub fn new(
         format: OutputFormat,
+        secondary: Secondary,
         context: Context,
         query_file: &str,
         encoding: Encoding,
     ) -> Self {
-        Self { format, context, query_file: query_file.to_owned(), encoding }
+        Self { format, secondary, context, query_file: query_file.to_owned(), encoding }
     }
 
     pub async fn start(
@@ -134,7 +146,7 @@ impl Print {
         query: usize,
         hits: &[Hit],
     ) -> io::Result<()> {
-        let title = records.titles.get(query);
+        let title = first_title(records.titles.get(query));
         let (columns, Context { banner, database, .. }) = (&self.format.columns, &self.context);
         if self.format.layout == Layout::Pairwise {
             let length = records.sequences.get(query).len();
@@ -165,16 +177,20 @@ impl Kernel for Print {
 
     fn compute(&self, Block { records, hits }: Block) -> Result<Step<Self>> {
         let (mut text, mut queries) = (Vec::new(), hits.iter());
-        match self.format.layout {
-            Layout::Sam => queries
-                .try_for_each(|(query, hits)| sam::write(&mut text, &records, *query, hits))
-                .map_err(|error| error.in_file(&self.query_file))?,
-            Layout::Paf => {
-                queries.for_each(|(q, hits)| paf::write(&mut text, records.titles.get(*q), hits))
+        match &self.context.scores {
+            Scores::Dna(scoring) if self.format.is_for_dna() => {
+                for (query, hits, rivals) in queries {
+                    let placed = mapping::records(hits, rivals, scoring, self.secondary);
+                    match self.format.layout {
+                        Layout::Sam => sam::write(&mut text, &records, *query, &placed)
+                            .map_err(|error| error.in_file(&self.query_file))?,
+                        _ => paf::write(&mut text, records.titles.get(*query), &placed),
+                    }
+                }
             }
             _ => {
                 text = written(|out| {
-                    queries.try_for_each(|(q, hits)| self.query(out, &records, *q, hits))
+                    queries.try_for_each(|(q, hits, _)| self.query(out, &records, *q, hits))
                 })
             }
         }

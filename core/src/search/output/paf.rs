@@ -1,10 +1,10 @@
 //! PAF, with the tags of [`sam`], and the CIGAR in `cg`.
 
-use super::sam::{self, Placed};
-use crate::{formats::sequences::id, search::ranking::Hit};
+use super::{mapping::Record, sam};
+use crate::formats::sequences::id;
 
-pub fn write(out: &mut Vec<u8>, title: &[u8], hits: &[Hit]) {
-    for Placed { hit, alignment, is_alone, quality } in sam::placed(hits) {
+pub fn write(out: &mut Vec<u8>, title: &[u8], placed: &[Record<'_>]) {
+    for &Record { hit, alignment, is_secondary, quality } in placed {
         let [query, subject] = [&alignment.query, &alignment.subject].map(|span| {
             format!("\t{}\t{}\t{}\t", span.record_length, span.covered().start, span.covered().end)
         });
@@ -14,8 +14,11 @@ pub fn write(out: &mut Vec<u8>, title: &[u8], hits: &[Hit]) {
         );
         let (matches, columns) = (alignment.identities, alignment.path.columns());
         out.extend(
-            format!("{matches}\t{columns}\t{quality}\ttp:A:{}", if is_alone { 'P' } else { 'S' })
-                .bytes(),
+            format!(
+                "{matches}\t{columns}\t{quality}\ttp:A:{}",
+                if is_secondary { 'S' } else { 'P' }
+            )
+            .bytes(),
         );
         sam::push_tags(out, alignment);
         out.extend(b"\tcg:Z:");

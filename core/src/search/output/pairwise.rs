@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Context, Scores, numbers};
+use super::{Context, Scores, first_title, numbers};
 use crate::{
-    formats::number::grouped,
+    formats::{number::grouped, sequences::titles},
     search::{
         Program,
         alignment::{Alignment, Step},
@@ -57,7 +57,8 @@ pub fn query(
     }
     for hit in hits {
         let length = hit.alignments[0].subject.record_length;
-        writeln!(out, ">{}\nLength={length}\n", String::from_utf8_lossy(&hit.title))?;
+        let titles = Vec::from_iter(titles(&hit.title).map(String::from_utf8_lossy));
+        writeln!(out, ">{}\nLength={length}\n", titles.join("\n "))?;
         for alignment in &hit.alignments {
             scores(out, context, alignment)?;
             rows(out, alignment)?;
@@ -118,7 +119,7 @@ fn summary(out: &mut Vec<u8>, hits: &[Hit]) -> io::Result<()> {
         "Sequences producing significant alignments:"
     )?;
     for hit in hits {
-        let mut title = String::from_utf8_lossy(&hit.title).into_owned();
+        let mut title = String::from_utf8_lossy(first_title(&hit.title)).into_owned();
         if title.chars().count() > TITLE_WIDTH {
             title = title.chars().take(TITLE_WIDTH - 3).chain("...".chars()).collect();
         }

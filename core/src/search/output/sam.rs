@@ -1,9 +1,9 @@
 //! SAM. A query's best alignment is its primary one. One that mostly covers other letters is
 //! supplementary, and the rest are secondary.
 
-use std::{cmp::Reverse, collections::HashSet, ops::Range};
+use std::{collections::HashSet, ops::Range};
 
-use super::numbers;
+use super::{mapping::Record, numbers};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
@@ -16,7 +16,6 @@ use crate::{
         alignment::{Alignment, Step},
         database::{Database, Part},
         nucleotide::bases,
-        ranking::Hit,
     },
 };
 
@@ -92,50 +91,6 @@ fn check_reference_name(name: &[u8]) -> Result<()> {
     Err(Error::new(Code::UnsupportedFormat, cause).remedy("Rename it, or write PAF"))
 }
 
-pub(super) struct Placed<'h> {
-    pub hit: &'h Hit,
-    pub alignment: &'h Alignment,
-    /// Whether it mostly covers letters that no better one of this kind does.
-    pub is_alone: bool,
-    /// 0 if those letters fit elsewhere as well or better, and otherwise unknown.
-    pub quality: u8,
-}
-
-/// The best first.
-pub(super) fn placed(hits: &[Hit]) -> Vec<Placed<'_>> {
-    let all =
-        hits.iter().flat_map(|hit| hit.alignments.iter().map(move |alignment| (hit, alignment)));
-    let mut all: Vec<_> = all
-        .map(|(hit, alignment)| Placed {
-            hit,
-            alignment,
-            is_alone: true,
-            quality: if alignment.is_tied { 0 } else { 255 },
-        })
-        .collect();
-    all.sort_by_key(|placed| Reverse(placed.alignment.score));
-    // None lies within another, so their starts and their ends ascend together.
-    let mut taken: Vec<(Range<u32>, usize)> = Vec::new();
-    for place in 0..all.len() {
-        let ours = all[place].alignment.query.covered();
-        let first = taken.partition_point(|(theirs, _)| theirs.end <= ours.start);
-        let mut near = taken[first..].iter().take_while(|(theirs, _)| theirs.start < ours.end);
-        let rival = near.find(|&&(_, other)| all[other].alignment.rivals(all[place].alignment));
-        let Some(&(_, rival)) = rival else {
-            taken.insert(
-                taken.partition_point(|(theirs, _)| theirs.start < ours.start),
-                (ours, place),
-            );
-            continue;
-        };
-        (all[place].is_alone, all[place].quality) = (false, 0);
-        if all[rival].alignment.score == all[place].alignment.score {
-            all[rival].quality = 0;
-        }
-    }
-    all
-}
-
 /// Along the subject's plus strand.
 pub(super) fn push_cigar(out: &mut Vec<u8>, alignment: &Alignment) {
     let reversed = (alignment.subject.frame < 0).then(|| alignment.path.clone().reversed());
@@ -157,7 +112,12 @@ pub(super) fn push_tags(out: &mut Vec<u8>, alignment: &Alignment) {
 }
 
 /// All the records of one query, or one that says that it has none.
-pub fn write(out: &mut Vec<u8>, records: &Records, query: usize, hits: &[Hit]) -> Result<()> {
+pub fn write(
+    out: &mut Vec<u8>,
+    records: &Records,
+    query: usize,
+    placed: &[Record<'_>],
+) -> Result<()> {
     let (name, length) = (id(records.titles.get(query)), records.sequences.get(query).len());
     if name.len() > LONGEST_NAME || name.starts_with(b"@") {
         let cause = format!(
@@ -166,20 +126,18 @@ pub fn write(out: &mut Vec<u8>, records: &Records, query: usize, hits: &[Hit]) -
         );
         return Err(Error::new(Code::UnsupportedFormat, cause).remedy("Rename it, or write PAF"));
     }
-    if hits.is_empty() {
+    if placed.is_empty() {
         out.extend([name, format!("\t{UNMAPPED}\t*\t0\t0\t*").as_bytes()].concat());
         push_bases(out, records, query, 0..length, false);
         out.push(b'\n');
     }
-    for (place, Placed { hit, alignment, is_alone, quality }) in
-        placed(hits).into_iter().enumerate()
-    {
+    for (place, &Record { hit, alignment, is_secondary, quality }) in placed.iter().enumerate() {
         let (is_reverse, covered) = (alignment.subject.frame < 0, alignment.query.covered());
         let covered = covered.start as usize..covered.end as usize;
-        let (flag, clip, shown) = match (place, is_alone) {
+        let (flag, clip, shown) = match (place, is_secondary) {
             (0, _) => (0, b'S', 0..length),
-            (_, true) => (SUPPLEMENTARY, b'H', covered.clone()),
-            (_, false) => (SECONDARY, b'S', 0..0),
+            (_, false) => (SUPPLEMENTARY, b'H', covered.clone()),
+            (_, true) => (SECONDARY, b'S', 0..0),
         };
         let flag = flag | if is_reverse { REVERSE } else { 0 };
         let position = alignment.subject.covered().start + 1;

@@ -65,7 +65,7 @@ impl Pairing<'_> {
             query: self.batch.proteins.span(self.query, query),
             subject: self.subjects.span(self.subject, subject),
             score: local.score,
-            is_tied: false,
+            runner_up: 0,
             bits: self.statistics().bits(adjusted),
             evalue: self.evalue(adjusted),
             identities,

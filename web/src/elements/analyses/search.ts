@@ -30,6 +30,7 @@ const FOLDED: Record<string, Field<Search>[]> = {
     { name: "reward", label: "Score of a match", usual: "2", step: "1", min: 1 },
     { name: "penalty", label: "Score of a mismatch", usual: "-3", step: "1", min: -9, max: -1 },
     { name: "dust", label: "Seed in low complexity", usual: "No", choices: [[false, "Yes"]] },
+    { name: "secondary", label: "Secondary records in SAM and PAF", usual: "Near the best", choices: [["all", "All"], ["none", "None"]] },
     { name: "seedWeight", label: "Bases in a seed", usual: "automatic", step: "1", min: 7, max: 16 },
   ],
   "Proteins and translated DNA": [

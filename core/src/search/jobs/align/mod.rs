@@ -24,10 +24,11 @@ use crate::{
     },
     io::{Encoding, Input, Output},
     search::{
+        Secondary,
         alignment::Alignment,
         database::Opened,
         nucleotide::{aligner::Aligner, queries},
-        output::{paf, sam},
+        output::{mapping, paf, sam},
         ranking::Hit,
         tally::{Named, counted_queries},
         wrong_alphabet,
@@ -208,17 +209,18 @@ impl Align {
                     title: reference.records.titles[placed.subject][..].into(),
                     alignments: vec![Alignment {
                         evalue: statistics.evalue(score),
-                        is_tied: placed.is_tied,
+                        runner_up: placed.runner_up(),
                         ..alignment
                     }],
                 }
             });
+            let placed = mapping::records(hit.as_slice(), &[], &reference.scoring, Secondary::None);
             match self.format {
-                AlignFormat::Sam => sam::write(&mut text, &records, query, hit.as_slice())?,
+                AlignFormat::Sam => sam::write(&mut text, &records, query, &placed)?,
                 AlignFormat::Paf if hit.is_none() => {
                     paf::write_unaligned(&mut text, title, letters.len())
                 }
-                AlignFormat::Paf => paf::write(&mut text, title, hit.as_slice()),
+                AlignFormat::Paf => paf::write(&mut text, title, &placed),
                 AlignFormat::Fasta => fasta::write(&mut text, title, reference, placement.as_ref()),
                 AlignFormat::Vcf => {}
             }

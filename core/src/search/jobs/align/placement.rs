@@ -1,6 +1,6 @@
 //! Finds the one alignment of a query with the reference.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range, sync::Arc};
 
 use bytes::Bytes;
 
@@ -23,7 +23,9 @@ use crate::{
             },
             subjects::{self, Subjects},
             trace::Trace,
+            unrelated,
         },
+        rivals::Rival,
     },
 };
 
@@ -38,16 +40,23 @@ const LEAST_GAIN: i32 = 10;
 /// About how many places of each strand are sampled to choose between them.
 const VOTERS: usize = 200;
 
-/// Within a segment, one seed in this many positions is looked up, in case another copy fits better.
+/// Within a segment, one seed in this many positions is looked up, in case another copy fits as
+/// well. A short query has a shorter step, so that it gets about [`COVERED_LOOK_UPS`].
 const COVERED_STEP: usize = 97;
+const COVERED_LOOK_UPS: usize = 64;
 
 /// Seeds with more places in the reference are left out. If that leaves no alignment, the first
 /// [`MOST_COPIES`] places are used.
 const FEW_COPIES: usize = 64;
 const MOST_COPIES: usize = 1024;
 
+/// A query of up to this length may lie wholly in a repeat, where its rare seeds are those with errors.
+const MAX_READ: usize = 2000;
+
 /// The chains that are aligned: the best few, if they score nearly as much as the first.
 const TRIED_CHAINS: usize = 4;
+/// A chain this far below the first is always near enough, since it may lower the mapping quality.
+const NEAR_SCORE: i32 = 100;
 
 /// Up to this many cells, a query that its seeds do not align closely gets full dynamic programming.
 const SMALL_CELLS: u64 = 1 << 22;
@@ -67,8 +76,8 @@ pub struct Placement {
     pub trace: Trace,
     /// Its score with the bonus for each end that it reaches.
     merit: i32,
-    /// Whether another place scores as much.
-    pub is_tied: bool,
+    /// The most merit that its bases may have at another place.
+    rival_merit: i32,
 }
 
 impl Placement {
@@ -85,9 +94,29 @@ impl Placement {
             (other.is_minus, other.subject) != (best.is_minus, best.subject)
                 || (0..2).all(|end| other.ends()[end] != best.ends()[end])
         };
-        let is_tied = placements
-            .any(|other| other.merit == best.merit && (other.is_tied || is_elsewhere(&other)));
-        Some(Self { is_tied: best.is_tied || is_tied, ..best })
+        let merit_elsewhere = |other: Self| {
+            let is_rival =
+                is_elsewhere(&other) && Rival::compete(&best.covered(), &other.covered());
+            if is_rival { other.merit } else { other.rival_merit }
+        };
+        let rival_merit = placements.map(merit_elsewhere).fold(best.rival_merit, i32::max);
+        Some(Self { rival_merit, ..best })
+    }
+
+    /// The score that is as far below this one's as its best rival is.
+    pub fn runner_up(&self) -> i32 {
+        self.trace.score - (self.merit - self.rival_merit)
+    }
+
+    /// The bases of the query, as it is written, that align.
+    fn covered(&self) -> Range<u32> {
+        let ([ours, _], length) = (self.trace.ranges(), self.strand.get(0).letters.len());
+        let (start, end) = if self.is_minus {
+            (length - ours.end, length - ours.start)
+        } else {
+            (ours.start, ours.end)
+        };
+        start as u32..end as u32
     }
 
     /// In the subject.
@@ -151,13 +180,58 @@ impl Reference {
         ];
         let merit =
             trace.score + self.scoring.end_bonus * reached.map(i32::from).iter().sum::<i32>();
-        Placement { strand: Arc::clone(strand), is_minus, subject, trace, merit, is_tied: false }
+        Placement { strand: Arc::clone(strand), is_minus, subject, trace, merit, rival_merit: 0 }
     }
 
     pub fn place(&self, aligner: &mut Aligner, letters: &Bytes) -> Option<Placement> {
         let cutoff = self.statistics(letters.len()).cutoff(EVALUE);
         let strands = self.likely_strands(letters);
-        let seeded = [FEW_COPIES, MOST_COPIES].into_iter().find_map(|most_copies| {
+        let is_in_repeat = |copies: usize| {
+            letters.len() <= MAX_READ && strands.iter().any(|of| self.is_repetitive(&of.0, copies))
+        };
+        let limits = &[FEW_COPIES, MOST_COPIES][usize::from(is_in_repeat(FEW_COPIES))..];
+        let has_unseen_copies = limits.len() == 1 && is_in_repeat(MOST_COPIES);
+        let mut best = self.search(aligner, strands, limits, cutoff)?;
+        // An alignment that is not significant would not have been seen either.
+        let unseen = if has_unseen_copies { best.merit } else { cutoff - 1 };
+        best.rival_merit = best.rival_merit.max(unseen);
+        let mut pieces = best.trace.pieces(&self.pair(&best));
+        let revised =
+            aligner.in_register(&self.pair(&best), &pieces, i32::MAX).into_iter().flatten();
+        if let Some(trace) = revised.max_by_key(|trace| trace.score) {
+            // It may score less for having fewer differences, which brings no rival nearer.
+            let new = self.placement(&best.strand, best.is_minus, best.subject, trace);
+            best = Placement {
+                rival_merit: best.rival_merit + (new.merit - best.merit).min(0),
+                ..new
+            };
+            pieces = best.trace.pieces(&self.pair(&best));
+        }
+        if let Some(path) = unrelated::without_false_substitutions(&self.pair(&best), &pieces) {
+            best.trace.path = path;
+        }
+        Some(best)
+    }
+
+    /// Whether over a third of a sample of the strand's seeds have more places than this.
+    fn is_repetitive(&self, sites: &Sites, copies: usize) -> bool {
+        let strand = sites.packed.get(0);
+        let sample = (0..strand.letters.len()).step_by(strand.letters.len() / 32 + 1);
+        let words = sample.filter_map(|at| sites.word_at(strand.start + at));
+        3 * words.clone().filter(|&word| self.table.positions(word).len() > copies).count()
+            > words.count()
+    }
+
+    /// Tries each limit on a seed's places until one gives a significant alignment.
+    fn search(
+        &self,
+        aligner: &mut Aligner,
+        strands: Vec<(Sites, bool)>,
+        limits: &[usize],
+        cutoff: i32,
+    ) -> Option<Placement> {
+        let length = strands.first()?.0.packed.get(0).letters.len();
+        let seeded = limits.iter().find_map(|&most_copies| {
             let candidates = strands.iter().flat_map(|(sites, is_minus)| {
                 let chains = self.chains(sites, most_copies).into_iter();
                 chains
@@ -165,13 +239,11 @@ impl Reference {
             });
             self.best(aligner, candidates.collect()).filter(|best| best.trace.score >= cutoff)
         });
-        let perfect = letters.len() as i32 * self.scoring.reward;
+        let perfect = length as i32 * self.scoring.reward;
         let is_sure = seeded.as_ref().is_some_and(|Placement { trace, .. }| {
-            trace.score >= perfect - perfect / 8 && trace.ranges()[0].len() == letters.len()
+            trace.score >= perfect - perfect / 8 && trace.ranges()[0].len() == length
         });
-        if is_sure
-            || (letters.len() as u64 + 64) * self.records.packed.positions() as u64 > SMALL_CELLS
-        {
+        if is_sure || (length as u64 + 64) * self.records.packed.positions() as u64 > SMALL_CELLS {
             return seeded;
         }
         let mut placements = Vec::new();
@@ -230,7 +302,8 @@ impl Reference {
         mut candidates: Vec<(Chain, usize, bool, Arc<Packed>)>,
     ) -> Option<Placement> {
         candidates.sort_by_key(|(chain, ..)| Reverse(chain.score));
-        let least = candidates.first()?.0.score / 4 * 3;
+        let first = candidates.first()?.0.score;
+        let least = first - (first / 4).max(NEAR_SCORE);
         let tried =
             candidates.into_iter().take(TRIED_CHAINS).filter(|(chain, ..)| chain.score >= least);
         let placements = tried.flat_map(|(chain, subject, is_minus, strand)| {
@@ -246,7 +319,10 @@ impl Reference {
         let mut segments = BTreeMap::<_, Vec<_>>::new();
         // Where the last segment on each diagonal ends, and the last of all.
         let (mut ends, mut covered, mut at) = (BTreeMap::new(), 0, 0);
-        while at < sites.packed.get(0).letters.len() {
+        let length = sites.packed.get(0).letters.len();
+        // An odd step meets every phase of the reference's stride.
+        let step = ((length / COVERED_LOOK_UPS) | 1).min(COVERED_STEP);
+        while at < length {
             for (subject, start) in self.seeds(sites, at, most_copies) {
                 let end = ends.entry((subject, diagonal(start))).or_insert(0);
                 if at >= *end {
@@ -255,7 +331,7 @@ impl Reference {
                     segments.entry(subject).or_default().push(segment);
                 }
             }
-            at = (at + COVERED_STEP).min(covered.saturating_sub(sites.shape.span())).max(at + 1);
+            at = (at + step).min(covered.saturating_sub(sites.shape.span())).max(at + 1);
         }
         let of_record = |(subject, segments)| {
             let best =
