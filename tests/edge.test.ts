@@ -118,10 +118,13 @@ describe("on workerd", () => {
     [gzipSync(header), ...Array(100).fill(gzipSync(Buffer.alloc(1e7, "\n")))],
     "bomb.gz",
   );
+  const records = readFileSync(new URL("../core/tests/files/samples/records.xz", import.meta.url));
+  const xzBomb = new File(Array(20).fill(records), "bomb.xz");
 
   // biome-ignore format: one case a line
   test.each([
     ["a gzip bomb", { input: bomb }, "", 413, "too-large"],
+    ["an xz bomb", { input: xzBomb }, "", 413, "too-large"],
     ["an unknown option", { input: "chr20", minR3: 1 }, "", 400, "usage"],
     ["an option out of range", { input: "chr20", minR2: 2 }, "", 400, "usage"],
     ["an operator's option", { input: "chr20", maxMemory: "4G" }, "", 400, "usage"],

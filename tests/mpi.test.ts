@@ -90,6 +90,14 @@ test("without a window the counter is two-sided, and standard output has the sam
   expect(said.match(/made no RMA window|^methyl test:/gm)).toHaveLength(2);
 });
 
+test("an output's path may have a colon", async () => {
+  const [job, output] = [{ input: table, design, ...FINE }, scratch("chr1:1-9.tsv")];
+  const { status } = await started([...mpirun(2), ...wordsOf("methyl test", { ...job, output })])
+    .ended;
+  expect(status).toBe(0);
+  expect(readFileSync(output, "utf8") === runCli("methyl test", job).text).toBe(true);
+});
+
 describe("a fault gives one message and leaves no file", () => {
   let folders = 0;
 
@@ -126,12 +134,21 @@ describe("a fault gives one message and leaves no file", () => {
     expect(await run.messages()).toEqual([expect.stringContaining('"1" starts a second time')]);
   });
 
-  test.each([{ input: "absent.vcf" }, { input: vcf, window: "5" }])(
-    "bad arguments",
-    async (options) => {
-      expect(await launched("ld pairs", options, mpirun(4)).messages()).toHaveLength(1);
-    },
-  );
+  test("an absent input", async () => {
+    const run = launched("ld pairs", { input: "absent.vcf" }, mpirun(4));
+    expect(await run.messages()).toHaveLength(1);
+  });
+
+  test("bad arguments, which each rank reports before it joins the others", async () => {
+    const run = launched("ld pairs", { input: vcf, window: "5" }, mpirun(4));
+    expect(await run.messages()).toContainEqual(expect.stringContaining("--window"));
+  });
+
+  test("ranks that each name an output of their own", async () => {
+    const naming = ["sh", "-c", 'exec "$@" --report "$0$OMPI_COMM_WORLD_RANK"', scratch("report")];
+    const run = launched("ld pack", { input: vcf }, [...mpirun(2), ...naming]);
+    expect(await run.messages()).toEqual([expect.stringContaining("rank 1 has other options")]);
+  });
 
   test("a full device", async () => {
     const run = launched("methyl test", { input: table, design, output: "/dev/full" }, mpirun(2));

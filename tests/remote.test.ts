@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
 import { rewrittenExample, scratch, unphasedWithMissing } from "./support/files.js";
@@ -15,14 +16,28 @@ const files = {
   "/panel.vcf": vcf,
   "/panel.pack": Buffer.from(pack),
   "/empty.vcf": Buffer.alloc(0),
+  "/panel.vcf.gz": gzipSync(vcf),
+  // Like a browser after BGZF's first block, Node unpacks nothing after these zeros.
+  "/stopped.vcf.gz": Buffer.concat([gzipSync(vcf.subarray(0, 9000)), Buffer.alloc(20_000)]),
 };
 
 let sent: number[];
 /** What the server does from its third request on. */
 let later: "serve" | "change" | "fail" | "hang";
 
+/** How often `/redirect` has been asked. Each target that it gave serves three requests. */
+let redirects: number;
+
 const server = createServer((request, response) => {
-  const file = files[request.url];
+  const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
+  if (pathname === "/redirect") {
+    redirects++;
+    return response.writeHead(302, { location: `/panel.vcf?until=${sent.length + 3}` }).end();
+  }
+  if (sent.length >= Number(searchParams.get("until") ?? Number.POSITIVE_INFINITY))
+    return response.writeHead(403).end();
+  if (searchParams.has("encoded")) response.setHeader("content-encoding", "gzip");
+  const file = files[pathname];
   const [first, last] = request.headers.range?.match(/\d+/g).map(Number) ?? [];
   const fault = sent.length >= 2 ? later : "serve";
   if (fault === "hang") return;
@@ -40,7 +55,7 @@ const at = (path: string) => ({
 const scan = { input: at("/panel.vcf"), window: "2kb" };
 
 beforeEach(() => {
-  [sent, later] = [[], "serve"];
+  [sent, later, redirects] = [[], "serve", 0];
 });
 
 afterAll(async () => {
@@ -73,6 +88,25 @@ test.each([
     code: "read",
     message: expect.stringContaining(message),
   });
+});
+
+test("a file that is sent with a Content-Encoding is read whole", async () => {
+  const whole = await lark.run("ld pairs", { ...scan, input: vcf });
+  const encoded = await lark.run("ld pairs", { ...scan, input: at("/panel.vcf.gz?encoded") });
+  expect(await encoded.text()).toBe(await whole.text());
+});
+
+test("an encoded file of which only the start is unpacked is refused", async () => {
+  await expect(lark.run("ld pairs", { input: at("/stopped.vcf.gz?encoded") })).rejects.toThrow(
+    "only its start may have been unpacked",
+  );
+});
+
+test("a redirect is followed again when its target has expired, and only then", async () => {
+  const whole = await lark.run("ld pairs", { ...scan, input: vcf });
+  const redirected = await lark.run("ld pairs", { ...scan, input: at("/redirect") });
+  expect(await redirected.text()).toBe(await whole.text());
+  expect([redirects > 1, redirects]).toEqual([true, Math.ceil(sent.length / 3)]);
 });
 
 test("a run that waits for the server can be cancelled", async () => {

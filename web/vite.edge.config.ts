@@ -12,7 +12,7 @@ const glueAsFunction: Plugin = {
     if (id !== `\0${GLUE}`) return null;
     const glue = readFileSync(new URL("generated/wasm/plain/seqlark.js", import.meta.url), "utf8");
     const body = glue.replace(/^export \{.*/m, "").replace(/^export /gm, "");
-    return `export function instantiate(module, queueMicrotask) {\n${body}\ninitSync({ module });\nreturn { run };\n}`;
+    return `export function instantiate(module, queueMicrotask) {\n${body}\ninitSync({ module });\nreturn { run, unpackedSize };\n}`;
   },
 };
 

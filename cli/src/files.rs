@@ -3,15 +3,21 @@
 use std::{
     cell::RefCell,
     fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, Seek, Write},
     path::{Path, PathBuf},
 };
 
 use same_file::Handle;
-use seqlark_core::{LocalFuture, Sink, Source, Spool, Storage, shell::RunOptions};
+use seqlark_core::{Sink, Source, Spool, Storage, shell::RunOptions};
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::unfinished;
+use crate::{
+    machine,
+    sources::{Descriptors, OpenFile, Stream},
+    unfinished,
+};
+
+const HIDDEN_PREFIX: &str = ".seqlark-";
 
 pub struct Files {
     /// What the run will replace, and so must not read.
@@ -19,6 +25,7 @@ pub struct Files {
     /// What it writes directly. The shell may have led one to an input, as with `>>`.
     streams: RefCell<Vec<Handle>>,
     scratch_folder: PathBuf,
+    descriptors: Descriptors,
 }
 
 /// An output that has been started.
@@ -31,10 +38,25 @@ pub enum Target {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Draft {
     Hidden,
-    /// `NAME.partial`, so that a killed run's is taken over by the next.
+    /// Also hidden, but with a fixed name, so that the next run takes over a killed run's.
     Named,
-    /// The same, but it keeps what it holds, and stays if the run fails.
+    /// `NAME.partial`, which keeps what it holds, and stays if the run fails.
     Lasting,
+}
+
+impl Draft {
+    /// `None` if the name is random.
+    fn path(self, target: &Path) -> Option<PathBuf> {
+        let partial = target.with_added_extension("partial");
+        match self {
+            Self::Hidden => None,
+            Self::Named => {
+                let name = partial.file_name()?.to_string_lossy();
+                Some(partial.with_file_name(format!("{HIDDEN_PREFIX}{name}")))
+            }
+            Self::Lasting => Some(partial),
+        }
+    }
 }
 
 impl Target {
@@ -57,12 +79,18 @@ pub fn is_replaced(name: &str) -> bool {
     !is_stream && fs::metadata(name).ok().is_none_or(|metadata| metadata.is_file())
 }
 
+/// Where a run with a checkpoint writes this output until it is complete.
+pub fn partial_of(output: &str) -> Option<PathBuf> {
+    Draft::Lasting.path(&resolve(Path::new(output)).ok()?)
+}
+
 impl Files {
     pub fn new(options: &RunOptions) -> Self {
         Self {
             targets: RefCell::default(),
             streams: RefCell::default(),
             scratch_folder: scratch_folder(options),
+            descriptors: Descriptors::new(machine::max_open_files()),
         }
     }
 
@@ -87,26 +115,25 @@ impl Files {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
         // A link stays a link, and the file behind it is replaced.
-        let target = resolve(Path::new(name))?;
-        if self.targets.borrow().contains(&target) {
-            return Err(io::Error::other("another output of this run has the same name"));
-        }
-        let mut file = if draft == Draft::Hidden {
-            let folder = target.parent().unwrap_or(Path::new("."));
-            tempfile::Builder::new()
-                .prefix(".seqlark-")
-                .suffix(".partial")
-                .make_in(folder, |path| File::create_new(path))?
-        } else {
-            let (path, starts_anew) =
-                (target.with_added_extension("partial"), draft == Draft::Named);
-            let file = File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(starts_anew)
-                .open(&path)?;
-            NamedTempFile::from_parts(file, TempPath::try_from_path(path)?)
+        let target = self.reserve(Path::new(name))?;
+        let (mut file, is_new) = match draft.path(&target) {
+            None => {
+                let folder = target.parent().unwrap_or(Path::new("."));
+                let mut names = tempfile::Builder::new();
+                names.prefix(HIDDEN_PREFIX).suffix(".partial");
+                (names.make_in(folder, |path| File::create_new(path))?, true)
+            }
+            Some(path) => {
+                self.reserve(&path)?;
+                let is_new = !path.exists();
+                let file = File::options()
+                    .read(true)
+                    .write(true)
+                    .create(true)
+                    .truncate(draft == Draft::Named)
+                    .open(&path)?;
+                (NamedTempFile::from_parts(file, TempPath::try_from_path(path)?), is_new)
+            }
         };
         match draft {
             Draft::Lasting => file.disable_cleanup(true),
@@ -115,8 +142,18 @@ impl Files {
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;
         }
+        Ok(Target::File(Replacement { file, target, is_new }))
+    }
+
+    /// Notes that the run writes this file, so that it can be neither an input nor another output.
+    /// It gives the file's path behind any links.
+    pub fn reserve(&self, name: &Path) -> io::Result<PathBuf> {
+        let target = resolve(name)?;
+        if self.targets.borrow().contains(&target) {
+            return Err(io::Error::other("another output of this run has the same name"));
+        }
         self.targets.borrow_mut().push(target.clone());
-        Ok(Target::File(Replacement { file, target }))
+        Ok(target)
     }
 
     fn refuse_target(&self, input: &Handle) -> io::Result<()> {
@@ -137,12 +174,11 @@ impl Storage for Files {
             return Ok(Box::new(Stream(io::stdin())));
         }
         let file = File::open(name)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
+        if !file.metadata()?.is_file() {
             return Ok(Box::new(Stream(file)));
         }
         self.refuse_target(&Handle::from_file(file.try_clone()?)?)?;
-        Ok(Box::new(RegularFile { file, size: metadata.len() }))
+        self.descriptors.source(name, file)
     }
 
     fn exists(&self, name: &str) -> bool {
@@ -182,49 +218,6 @@ fn resolve(name: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("the name leads to no file"))
 }
 
-fn read_up_to(reader: impl Read, length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(length);
-    reader.take(length as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-struct RegularFile {
-    file: File,
-    size: u64,
-}
-
-impl Source for RegularFile {
-    fn size(&self) -> Option<u64> {
-        Some(self.size)
-    }
-
-    fn read(&mut self, offset: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
-        Box::pin(async move {
-            self.file.seek(SeekFrom::Start(offset))?;
-            read_up_to(&self.file, length)
-        })
-    }
-
-    #[allow(unsafe_code)]
-    fn map(&self) -> Option<Box<dyn AsRef<[u8]> + Send>> {
-        // SAFETY: the file must not change while it is mapped. Only stored files are mapped, and
-        // seqlark replaces those by renaming, which leaves a mapping whole.
-        Some(Box::new(unsafe { memmap2::Mmap::map(&self.file) }.ok()?))
-    }
-}
-
-struct Stream<R>(R);
-
-impl<R: Read> Source for Stream<R> {
-    fn size(&self) -> Option<u64> {
-        None
-    }
-
-    fn read(&mut self, _: u64, length: usize) -> LocalFuture<'_, io::Result<Vec<u8>>> {
-        Box::pin(async move { read_up_to(&mut self.0, length) })
-    }
-}
-
 /// A pipe, a device, standard output or scratch space.
 struct Direct<W>(W);
 
@@ -246,7 +239,7 @@ impl<W: Write> Sink for Direct<W> {
 
 impl Spool for Direct<File> {
     fn into_source(self: Box<Self>) -> io::Result<Box<dyn Source>> {
-        Ok(Box::new(RegularFile { size: self.0.metadata()?.len(), file: self.0 }))
+        Ok(Box::new(OpenFile::new(self.0)?))
     }
 }
 
@@ -254,6 +247,7 @@ impl Spool for Direct<File> {
 pub struct Replacement {
     file: NamedTempFile,
     target: PathBuf,
+    is_new: bool,
 }
 
 impl Replacement {
@@ -263,6 +257,13 @@ impl Replacement {
 
     pub fn path(&self) -> &Path {
         self.file.path()
+    }
+
+    /// Removes the file, unless it was there before and this run has not written to it.
+    pub fn discard(self) {
+        if self.is_new || self.file().stream_position().is_ok_and(|written| written > 0) {
+            let _ = fs::remove_file(self.path());
+        }
     }
 }
 

@@ -12,6 +12,9 @@ const VARIABLES: [[&str; 2]; 3] = [
     ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
 ];
 
+/// The number of ranks on this node, as Open MPI and MPICH give it.
+const LOCAL_RANKS: [&str; 2] = ["OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch {
     pub rank: usize,
@@ -43,12 +46,49 @@ impl Launch {
     }
 }
 
+/// How many tasks the launcher has started on this node. They share its memory, whether or not
+/// they share a job.
+pub fn tasks_on_node(variable: impl Fn(&str) -> Option<String>) -> usize {
+    let of_mpi = LOCAL_RANKS.into_iter().find_map(|name| variable(name)?.parse().ok());
+    let of_slurm = || {
+        let node = variable("SLURM_NODEID").and_then(|id| id.parse().ok()).unwrap_or(0);
+        slurm_count(&variable("SLURM_STEP_TASKS_PER_NODE")?, node)
+    };
+    of_mpi.or_else(of_slurm).unwrap_or(1).max(1)
+}
+
+/// One node's entry in a list such as `4(x2),3`, which stands for 4, 4 and 3.
+fn slurm_count(list: &str, mut node: usize) -> Option<usize> {
+    for entry in list.split(',') {
+        let (count, nodes) = entry.trim_end_matches(')').split_once("(x").unwrap_or((entry, "1"));
+        match node.checked_sub(nodes.parse().ok()?) {
+            Some(later) => node = later,
+            None => return count.parse().ok(),
+        }
+    }
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn environment(variables: &[(&str, &str)]) -> impl Fn(&str) -> Option<String> {
+        |name| variables.iter().find(|of| of.0 == name).map(|of| of.1.to_owned())
+    }
+
     fn launch(variables: &[(&str, &str)]) -> Option<Launch> {
-        Launch::of(|name| variables.iter().find(|of| of.0 == name).map(|of| of.1.to_owned()))
+        Launch::of(environment(variables))
+    }
+
+    #[test]
+    fn the_tasks_on_a_node_are_mpis_or_else_those_of_the_slurm_step() {
+        let step = |node| [("SLURM_STEP_TASKS_PER_NODE", "4(x2),3,8(x10)"), ("SLURM_NODEID", node)];
+        let counts = ["0", "1", "2", "12", "13"].map(|id| tasks_on_node(environment(&step(id))));
+        assert_eq!(counts, [4, 4, 3, 8, 1]);
+        let within_step = [&step("0")[..], &[("OMPI_COMM_WORLD_LOCAL_SIZE", "16")]].concat();
+        assert_eq!(tasks_on_node(environment(&within_step)), 16);
+        assert_eq!(tasks_on_node(environment(&[("SLURM_TASKS_PER_NODE", "4")])), 1);
     }
 
     #[test]

@@ -5,6 +5,8 @@ use std::{env, path::Path, thread};
 use seqlark_core::Machine;
 use sysinfo::{MemoryRefreshKind, System};
 
+use crate::{cgroup, launch};
+
 /// This process' part of its machine.
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -14,7 +16,7 @@ pub struct Node {
 }
 
 pub fn detect() -> Machine {
-    share(1, 1)
+    share(1, launch::tasks_on_node(|name| env::var(name).ok()))
 }
 
 /// For one of the processes that share its CPUs, and of those that share its memory.
@@ -24,12 +26,14 @@ pub fn share(on_its_cpus: usize, on_its_node: usize) -> Machine {
 
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let cgroup = system.cgroup_limits().map(|limits| limits.total_memory);
     let per_node = setting("SLURM_MEM_PER_NODE").map(|megabytes| megabytes << 20);
     let per_cpu = setting("SLURM_MEM_PER_CPU").filter(|_| per_node.is_none());
-    let shared = [Some(system.total_memory()), cgroup, per_node].into_iter().flatten();
-    let limits = shared.map(|bytes| bytes / on_its_node as u64);
-    let limits = limits.chain(per_cpu.map(|megabytes| (megabytes * threads as u64) << 20));
+    // Where Slurm does not confine a job, a task may see more CPUs than it was granted.
+    let granted = setting("SLURM_CPUS_ON_NODE").map(|cpus| (cpus / on_its_node as u64).max(1));
+    let cpus = granted.unwrap_or(u64::MAX).min(threads as u64);
+    let shared = [Some(system.total_memory()), cgroup::memory_limit(), per_node];
+    let limits = shared.into_iter().flatten().map(|bytes| bytes / on_its_node as u64);
+    let limits = limits.chain(per_cpu.map(|megabytes| (megabytes * cpus) << 20));
     let limits = limits.chain(process_limit());
     let limit = limits.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30);
     Machine::new(threads, limit / 10 * 9)
@@ -47,6 +51,18 @@ fn process_limit() -> Option<u64> {
 #[cfg(not(unix))]
 fn process_limit() -> Option<u64> {
     None
+}
+
+/// What `ulimit -n` allows.
+#[cfg(unix)]
+pub fn max_open_files() -> u64 {
+    use nix::sys::resource::{Resource, getrlimit};
+    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft)
+}
+
+#[cfg(not(unix))]
+pub fn max_open_files() -> u64 {
+    u64::MAX
 }
 
 /// The same text for processes that are bound to the same CPUs. Only Linux tells.

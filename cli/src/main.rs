@@ -1,6 +1,7 @@
 //! The `seqlark` command: files, the terminal, signals and MPI around `seqlark-core`.
 
 mod allocator;
+mod cgroup;
 mod crew;
 mod doctor;
 mod files;
@@ -11,17 +12,20 @@ mod machine;
 mod mpi;
 #[cfg(unix)]
 mod signals;
+mod sources;
 mod terminal;
 mod unfinished;
 
 use std::{
     io::{IsTerminal, stdout},
+    panic,
     path::PathBuf,
     process::ExitCode,
+    thread,
 };
 
 use clap::{CommandFactory, Parser, Subcommand};
-use seqlark_core::{Code, Command, Error, Host, Result};
+use seqlark_core::{Code, Command, Error, Host, Result, shell::POLLING_THREAD};
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "mpi")]
@@ -65,14 +69,9 @@ struct Failure {
 }
 
 fn main() -> ExitCode {
+    hide_lost_gpu_panic();
     let launch = Launch::detect();
-    // What every process would say alike is left to the first, whose status then is the job's.
-    let is_echo = launch.is_some_and(|launch| launch.rank > 0);
-    let arguments = match Arguments::try_parse() {
-        Err(_) if is_echo => return ExitCode::SUCCESS,
-        parsed => parsed.unwrap_or_else(|error| error.exit()),
-    };
-    let result = match arguments.action {
+    let result = match Arguments::parse().action {
         Action::Analyse(command) => {
             let launch = launch.filter(|_| command.run_options().shard.is_none());
             start(&command, launch)
@@ -88,13 +87,21 @@ fn main() -> ExitCode {
     result.map_or_else(|error| Failure::from(error).tell().into(), |()| ExitCode::SUCCESS)
 }
 
+fn hide_lost_gpu_panic() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if thread::current().name() != Some(POLLING_THREAD) {
+            print(panic);
+        }
+    }));
+}
+
 fn start(command: &Command, launch: Option<Launch>) -> Result<()> {
     let resumes = crew::keeps_checkpoints(command);
     #[cfg(unix)]
     signals::clean_up_on_termination(last_words(resumes, launch));
     if let Some(launch) = launch {
-        return on_ranks(command, launch)
-            .or_else(|e| if launch.rank > 0 { Ok(()) } else { Err(e) });
+        return on_ranks(command, launch);
     }
     let journal = resumes.then(|| crew::open_journal(command, machine::detect())).transpose()?;
     let seat = journal.map(|journal| Seat {
@@ -138,14 +145,7 @@ fn analyse(command: &Command, seat: Option<Seat>) -> Result<()> {
     if let Some(crew) = &terminal.crew {
         result = crew.conclude(result);
     }
-    let report = result.inspect_err(|error| {
-        if error.code() == Code::OutputClosed {
-            for name in [&options.plot, &options.report].into_iter().flatten() {
-                terminal.warn(&format!("the output was closed early, so {name} was not written"));
-            }
-        }
-    })?;
-    terminal.summarise(&report);
+    terminal.summarise(&result?);
     Ok(())
 }
 

@@ -42,7 +42,7 @@ fn names(folder: impl AsRef<Path>) -> Vec<String> {
 }
 
 #[test]
-fn processes_that_cannot_share_the_work_say_so_once_unless_they_are_shards() {
+fn processes_that_cannot_share_the_work_each_say_so_unless_they_are_shards() {
     let folder = TempDir::new().unwrap();
     let launched = |rank: &str, more: &[&str]| {
         let mut command = seqlark(&folder, &["ld", "pairs", "--window", "1kb", EXAMPLE]);
@@ -50,11 +50,12 @@ fn processes_that_cannot_share_the_work_say_so_once_unless_they_are_shards() {
             [("PMI_RANK", rank), ("PMI_SIZE", "4"), ("OMPI_MCA_ess_singleton_isolated", "1")];
         command.args(more).envs(variables).env("OMPI_MCA_btl", "self").output().unwrap()
     };
-    let first = launched("0", &[]);
-    assert_eq!(first.status.code(), Some(2));
-    assert!(errors(&first).contains("4 processes were started, but") && first.stdout.is_empty());
-    let other = launched("3", &[]);
-    assert!(other.stdout.is_empty() && !errors(&other).contains("processes"));
+    for task in [launched("0", &[]), launched("3", &[])] {
+        assert_eq!(task.status.code(), Some(2));
+        assert!(errors(&task).contains("4 processes were started, but") && task.stdout.is_empty());
+    }
+    let mistyped = launched("3", &["--no-such-flag"]);
+    assert!(mistyped.status.code() == Some(2) && errors(&mistyped).contains("--no-such-flag"));
     assert!(launched("3", &["--shard", "4/4"]).stdout.starts_with(b"20\t"));
 }
 
@@ -208,11 +209,84 @@ fn a_closed_pipe_ends_the_run_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+}
 
-    let mut child =
-        seqlark(&folder, &["ld", "pairs", EXAMPLE, "--plot", "ld.svg"]).spawn().unwrap();
-    drop(child.stdout.take());
-    assert!(errors(&child.wait_with_output().unwrap()).contains("ld.svg was not written"));
+#[test]
+fn a_closed_pipe_does_not_keep_the_other_outputs_from_being_written() {
+    let folder = TempDir::new().unwrap();
+    let prune = |outputs: &[&str], closes: bool| {
+        let mut command = seqlark(&folder, &["ld", "prune", EXAMPLE, "--window", "2kb"]);
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        if closes {
+            command.stdout(writer);
+        }
+        assert!(command.args(outputs).output().unwrap().status.success());
+    };
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    prune(&["-o", "kept", "--removed", "removed"], false);
+    fs::write(folder.path().join("stale"), "older").unwrap();
+    prune(&["--removed", "stale"], true);
+    assert!(read("stale") == read("removed"));
+    prune(&["-o", "stale", "--removed", "-"], true);
+    assert!(read("stale") == read("kept"));
+}
+
+#[test]
+fn resuming_never_takes_an_input_for_one_of_its_own_files() {
+    let counts = "c\t10\t10\t50\t5\t5\n";
+    for (name, is_listed) in [
+        ("out.partial", false),
+        ("out.checkpoint", false),
+        ("out.partial", true),
+        ("sites.partial", true),
+    ] {
+        let folder = TempDir::new().unwrap();
+        let files = ["a1", "a2", "b1", name];
+        files.iter().for_each(|file| fs::write(folder.path().join(file), counts).unwrap());
+        let sheet = format!("sample,group,file\na1,a,a1\na2,a,a2\nb1,b,b1\nb2,b,{name}\n");
+        fs::write(folder.path().join("sheet.csv"), sheet).unwrap();
+        let mut command = seqlark(&folder, &["methyl", "dmr", "--design", "sheet.csv", "--resume"]);
+        command.args(["-o", "out", "--sites", "sites"]).args(files.iter().filter(|_| !is_listed));
+        let output = command.output().unwrap();
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), counts);
+        assert_eq!(errors(&output).contains("would overwrite"), name.starts_with("out"), "{name}");
+        assert_eq!(output.status.success(), name.starts_with("sites"), "{}", errors(&output));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn there_may_be_more_inputs_than_open_files() {
+    let folder = TempDir::new().unwrap();
+    for sample in 10..70 {
+        // Longer than what is read when a file is opened.
+        let comment = format!("#{}\n", " ".repeat(70_000));
+        let counts = format!("c\t1\t1\t0\t0\t1\n{comment}c\t2\t2\t0\t0\t{sample}\n");
+        fs::write(folder.path().join(format!("{sample}.cov")), counts).unwrap();
+        let genome = format!(">g{sample}\nACGT{}\n", "A".repeat(sample));
+        fs::write(folder.path().join(format!("{sample}.fa")), genome).unwrap();
+    }
+    let table = in_shell(&folder, "ulimit -n 32; seqlark methyl table *.cov");
+    let row = String::from_iter((10..70).map(|reads| format!("\t{reads}\t0")));
+    assert!(table.stdout.ends_with(format!("c:1:+:CpG{row}\n").as_bytes()), "{}", errors(&table));
+    assert!(in_shell(&folder, "ulimit -n 32; seqlark tree *.fa").status.success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_schedulers_warning_signal_leaves_no_partial_file() {
+    use nix::libc::{SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    for signal in [SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM] {
+        let folder = TempDir::new().unwrap();
+        let mut child = seqlark(&folder, &["ld", "pairs", "-", "-o", "ld.tsv"]).spawn().unwrap();
+        let _stdin = child.stdin.take();
+        while names(&folder).is_empty() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        in_shell(&folder, &format!("kill -{signal} {}", child.id()));
+        assert_eq!((child.wait().unwrap().code(), names(&folder)), (Some(128 + signal), vec![]));
+    }
 }
 
 #[cfg(unix)]
@@ -254,6 +328,10 @@ fn slurm_sets_the_threads_and_the_memory() {
     let output = seqlark(&folder, &["doctor"]).envs(slurm).output().unwrap();
     let text = str::from_utf8(&output.stdout).unwrap();
     assert!(text.contains("Threads  5\n") && text.contains("Memory   900.00 MiB"), "{text}");
+
+    let mut task = seqlark(&folder, &["doctor"]);
+    let output = task.envs(slurm).env("SLURM_STEP_TASKS_PER_NODE", "4(x2)").output().unwrap();
+    assert!(str::from_utf8(&output.stdout).unwrap().contains("Memory   225.00 MiB"));
 }
 
 #[test]

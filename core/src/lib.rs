@@ -99,8 +99,9 @@ pub use io::{LocalFuture, MemoryStorage, Sink, Source, Spool, Storage};
 #[doc(hidden)]
 pub mod shell {
     pub use crate::{
-        commands::{RunOptions, doctor},
+        commands::{RunOptions, doctor, inspect},
         engine::{FlowReport, MOST_PIECES, RankReport, Shard, StageReport, Team, Work},
+        gpu::POLLING_THREAD,
         search::{HitRow, QueryHits},
     };
 }

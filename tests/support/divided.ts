@@ -63,6 +63,10 @@ const tricky = sequenced.map(
   ({ title, letters }, i) => `@${title}\n${letters}\n+\n${"@+"[i % 2].repeat(letters.length)}\n`,
 );
 file("tricky.fq", tricky.join(""));
+const wrapped = file(
+  "wrapped.fq",
+  tricky.join("").replace(/^.{41,}/gm, (line) => line.replace(/.{40}(?=.)/g, "$&\n")),
+);
 // Each read fits several copies equally well, so that a cap has ties to settle across slices.
 const copies = fastaFile(
   "copies.fa",
@@ -83,6 +87,7 @@ export const SHARDED: [name: string, command: string, options: Options][] = [
   ["pairs of BGZF", "ld pairs", { input: bgzf, ...near }],
   ["pairs of a plain VCF", "ld pairs", { input: vcf, window: "40variants", plot: false }],
   ["pairs of plain gzip", "ld pairs", { input: gzip, ...near }],
+  ["pairs of xz", "ld pairs", { input: made("four.vcf.xz", "xz -kf -1 four.vcf"), ...near }],
   ["pairs of BCF", "ld pairs", { input: bcf, ...near }],
   ["pairs of PLINK's files", "ld pairs", { input: bed, ...near }],
   ["pairs of a pack", "ld pairs", { input: pack, ...near }],
@@ -95,6 +100,7 @@ export const SHARDED: [name: string, command: string, options: Options][] = [
   ["blocks", "ld blocks", { input: vcf, ...near }],
   ["a search of reads", "search", { query: reads, database: reference, outfmt: "sam", plot: false }],
   ["a search of BGZF whose qualities mislead", "search", { query: bgzip("tricky.fq"), database: reference, plot: false }],
+  ["a search of wrapped FASTQ", "search", { query: wrapped, database: reference, plot: false }],
   ["a search with a footer", "search", { query: peptides, database: someProteins, mode: "fast", outfmt: 7, plot: false }],
   ["a search of a larger database, with ties", "search", { query: reads, database: copies, maxTargetSeqs: 1, outfmt: "sam", plot: false }],
   ["a search of few proteins", "search", { query: threeProteins, database: peptides, maxTargetSeqs: 3, outfmt: 0, plot: false }],

@@ -5,8 +5,11 @@
 mod allocator;
 mod host;
 
-use js_sys::Reflect;
-use seqlark_core::{Command, Error, shell::QueryHits, shell::doctor};
+use js_sys::{Reflect, Uint8Array};
+use seqlark_core::{
+    Command, Error,
+    shell::{QueryHits, doctor, inspect},
+};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
@@ -40,6 +43,20 @@ pub async fn run(command: String, options: JsValue, host: JsHost) -> Result<JsVa
     let options = serde_wasm_bindgen::Deserializer::from(options);
     let command = Command::named(&command, options).map_err(to_js_error)?;
     to_js(&command.run(&Bridge(host)).await.map_err(to_js_error)?)
+}
+
+/// Resolves to the first bytes inside one of the host's files.
+#[wasm_bindgen(js_name = startOf)]
+pub async fn start_of(name: String, length: usize, host: JsHost) -> Result<Uint8Array, JsValue> {
+    let start = inspect::start_of(&Bridge(host), &name, length).await.map_err(to_js_error)?;
+    Ok(start[..].into())
+}
+
+/// Resolves to the size inside one of the host's files, if that is compressed.
+#[wasm_bindgen(js_name = unpackedSize)]
+pub async fn unpacked_size(name: String, limit: f64, host: JsHost) -> Result<f64, JsValue> {
+    let size = inspect::unpacked_size(&Bridge(host), &name, limit as u64).await;
+    Ok(size.map_err(to_js_error)? as f64)
 }
 
 /// One query's hit overview.

@@ -67,7 +67,7 @@ export class StartElement extends LitElement {
         <div class="ways">
           <div class="stack tight">
             <h2>Drop your files here</h2>
-            <p class="muted">FASTA, FASTQ, VCF, BCF, PLINK files, GWAS results or methylation calls, plain or gzip. You will be offered the analyses that fit.</p>
+            <p class="muted">FASTA, FASTQ, VCF, BCF, PLINK files, GWAS results or methylation calls, plain or compressed. You will be offered the analyses that fit.</p>
             <div class="row"><button type="button" class="primary" @click=${browse}>Choose files</button></div>
             <input type="file" multiple hidden @change=${picked} />
           </div>

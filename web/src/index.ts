@@ -4,6 +4,7 @@ import { Connection } from "./connection.js";
 import { CANCELLED, SeqlarkError } from "./error.js";
 import { type Commands, type Progress, type QueryHits, WITH_FIGURES } from "./generated.js";
 import { type Files, nameInputs } from "./input.js";
+import { locate } from "./remote.js";
 import { Result } from "./result.js";
 import { clearShelf, newShelf } from "./shelf.js";
 import { IS_NODE } from "./thread.js";
@@ -75,9 +76,13 @@ class Seqlark {
 
   /** The hit overview of any one query, as SVG text, from its rows of a search's table. */
   drawHits(hits: QueryHits): Promise<string> {
-    const draw = ({ thread }: Connection) => thread.call(({ drawHits }) => drawHits(hits));
-    // It need not wait for a run to end.
-    return this.#connection.thread.ended ? this.#inTurn(draw) : draw(this.#connection);
+    return this.#atOnce(({ thread }) => thread.call(({ drawHits }) => drawHits(hits)));
+  }
+
+  /** @internal The first bytes inside a compressed file or a workbook. */
+  async startOf(source: Blob | { url: string }, length: number): Promise<Uint8Array> {
+    const file = source instanceof Blob ? source : await locate(source.url, null);
+    return this.#atOnce(({ thread }) => thread.call(({ startOf }) => startOf(file, length)));
   }
 
   /** Runs a command. Options are its long flags in camelCase. Runs take turns. */
@@ -113,6 +118,11 @@ class Seqlark {
     this.#closing.abort();
     await this.#queue;
     this.#connection.thread.close();
+  }
+
+  /** For work that need not wait for a run to end. */
+  #atOnce<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    return this.#connection.thread.ended ? this.#inTurn(work) : work(this.#connection);
   }
 
   /** Work that is cancelled while it waits is rejected at once. */

@@ -4,6 +4,8 @@ import type { Sliceable } from "./pile.js";
 /** A file that can be read by range, as plain data that can be sent to a worker. */
 export interface Remote {
   url: string;
+  /** Where that led. It may be a signed URL, which expires. */
+  redirected: string;
   size: number;
   /** What the server said of its version. */
   version: string;
@@ -12,6 +14,8 @@ export interface Remote {
 /** A read that follows on from the last fetches twice as much as that did, within these bounds. */
 const LEAST_BYTES = 1 << 16;
 const MOST_BYTES = 8 << 20;
+const BGZF_BLOCK_BYTES = 1 << 16;
+const GZIP_FIRST_BYTE = 0x1f;
 
 async function fetchRange(
   url: string | URL,
@@ -21,25 +25,61 @@ async function fetchRange(
 ) {
   const response = await fetch(url, { headers: { range: `bytes=${start}-${end - 1}` }, signal });
   const size = Number(response.headers.get("content-range")?.split("/")[1]);
-  const version = `${size} ${response.headers.get("etag")} ${response.headers.get("last-modified")}`;
+  // A server that compresses its larger answers marks their tags so.
+  const tag = response.headers.get("etag")?.replace(/^W\/|-(gzip|br|zstd)(?="$)/g, "");
+  const version = `${size} ${tag} ${response.headers.get("last-modified")}`;
   return { response, size, version };
 }
 
-/** Gives the whole file if its server has no ranges, or hides their header from this origin. */
+/** An encoded answer, which `fetch` unpacks, has another length than was asked for, or fails. */
+async function bodyLength(response: Response): Promise<number | undefined> {
+  return response.arrayBuffer().then(
+    ({ byteLength }) => byteLength,
+    () => undefined,
+  );
+}
+
+/**
+ * Gives the whole file if its server has no ranges, hides their header from this origin, or sends
+ * the file with a `Content-Encoding`, whose ranges are of the encoded bytes.
+ */
 export async function locate(
   url: string | URL,
   signal: AbortSignal | null,
 ): Promise<Remote | Blob> {
-  let { response, size, version } = await fetchRange(url, 0, 1, signal);
-  // An empty file has no range.
-  if (response.status === 206 || response.status === 416) {
-    await response.body?.cancel();
-    const isEncoded = response.headers.has("content-encoding");
-    if (size > 0 && !isEncoded) return { url: response.url, size, version };
-    response = await fetch(url, { signal });
+  // Chromium fails a request for a range whose answer is encoded.
+  const probe = await fetchRange(url, 0, 1, signal).catch(() => undefined);
+  const { response: first, size = 0, version = "" } = probe ?? {};
+  const isRange = first?.status === 206 && (await bodyLength(first)) === 1;
+  if (isRange && size > 0 && !first.headers.has("content-encoding")) {
+    return { url: new Request(url).url, redirected: first.url, size, version };
   }
+  // An empty file has no range.
+  const isAnswer = first && first.status !== 206 && first.status !== 416;
+  const response = isAnswer ? first : await fetch(url, { signal });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.blob();
+  const blob = await response.blob();
+  const sentBytes = size || Number(response.headers.get("content-length"));
+  if (await isCutShort(new URL(new Request(url).url).pathname, blob, sentBytes)) {
+    const remedy = "Serve the file without that header";
+    throw new Error(
+      `it has a Content-Encoding, so only its start may have been unpacked. ${remedy}`,
+    );
+  }
+  return blob;
+}
+
+/** Browsers unpack only the first gzip member of an answer, and BGZF has one for every 64 KiB. */
+async function isCutShort(path: string, content: Blob, sentBytes: number): Promise<boolean> {
+  // Compression makes no file much larger.
+  if (sentBytes > 1.01 * content.size + 1024) return true;
+  if (globalThis.process?.versions?.node || content.size > BGZF_BLOCK_BYTES) return false;
+  // Nothing tells one block from a small whole file. Genotypes are nearly always BGZF, and their
+  // first block may be just the header. In other files it is nearly full.
+  const isFull = content.size > BGZF_BLOCK_BYTES / 2;
+  const mayBeBgzf = /\.(bgz|bcf|vcf\.gz)$/i.test(path) || (isFull && /\.gz$/i.test(path));
+  const [first] = new Uint8Array(await content.slice(0, 1).arrayBuffer());
+  return mayBeBgzf && content.size !== sentBytes && first !== GZIP_FIRST_BYTE;
 }
 
 export class RemoteFile implements Sliceable {
@@ -70,7 +110,7 @@ export class RemoteFile implements Sliceable {
       followsOn ? Math.min(2 * this.#held.byteLength, MOST_BYTES) : 0,
     );
     const last = Math.min(this.size, Math.max(end, start + ahead));
-    const { response, version } = await fetchRange(this.remote.url, start, last, this.signal);
+    const { response, version } = await this.#fetch(start, last);
     if (response.status !== 206 || version !== this.remote.version) {
       await response.body?.cancel();
       throw new Error(
@@ -81,5 +121,19 @@ export class RemoteFile implements Sliceable {
     if (bytes.byteLength !== last - start) throw new Error("the server sent another range");
     [this.#start, this.#held] = [start, bytes];
     return bytes.slice(0, end - start);
+  }
+
+  /** Follows the redirect again when its target has expired. */
+  async #fetch(start: number, end: number) {
+    const { url, redirected } = this.remote;
+    if (redirected !== url) {
+      // A refusal from another origin may lack the headers that would let its status be seen.
+      const answer = await fetchRange(redirected, start, end, this.signal).catch(() => undefined);
+      if (answer?.response.status === 206) return answer;
+      await answer?.response.body?.cancel();
+    }
+    const answer = await fetchRange(url, start, end, this.signal);
+    this.remote.redirected = answer.response.url;
+    return answer;
   }
 }

@@ -82,7 +82,8 @@ impl Journal {
 
     /// Opens the checkpoint of this job, or starts one.
     pub fn checkpoint(path: PathBuf, job: &str, budget: u64) -> Result<Self> {
-        let file = File::options().read(true).append(true).create(true).open(&path);
+        // Windows cannot shorten a file that was opened for appending.
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let mut journal =
             Self::new(file.map_err(|error| failure(Some(&path), &error))?, Some(path));
         // Some shared file systems have no locks, which is no reason to refuse.

@@ -12,7 +12,7 @@ use std::{
     cell::{Cell, RefCell},
     fs,
     io::{self, Seek, SeekFrom},
-    path::PathBuf,
+    path::{Path, PathBuf},
     rc::Rc,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -25,6 +25,7 @@ pub use link::{Claim, Place, Start};
 #[cfg(feature = "mpi")]
 pub use piece::Receipt;
 pub use piece::{Parcel, Piece};
+use same_file::is_same_file;
 use seqlark_core::{
     Code, Command, Error, Machine, Result, Sink, Source, Spool, Storage,
     shell::{RunOptions, Team},
@@ -72,15 +73,29 @@ pub fn open_journal(command: &Command, machine: Machine) -> Result<SharedJournal
         _ if !keeps_checkpoints(command) => {
             Journal::in_scratch_space(&files::scratch_folder(options))
         }
-        Some(output) => Journal::checkpoint(
-            checkpoint_of(output),
-            &command.identity(),
-            options.max_memory().unwrap_or(machine.memory),
-        ),
+        Some(output) => {
+            refuse_working_files(command, output)?;
+            let budget = options.max_memory().unwrap_or(machine.memory);
+            Journal::checkpoint(checkpoint_of(output), &command.identity(), budget)
+        }
         None => Err(Error::new(Code::Usage, "--resume keeps its checkpoint beside the output")
             .remedy("Name a file with -o")),
     };
     journal.map(Mutex::new).map(Arc::new)
+}
+
+/// `--resume` may write to its two files before every input has been opened, so this looks for them
+/// among the options first.
+fn refuse_working_files(command: &Command, output: &str) -> Result<()> {
+    let working = [Some(checkpoint_of(output)), files::partial_of(output)];
+    let is_working = |name: &String| {
+        // Opening a named pipe would wait for its writer.
+        Path::new(name).is_file()
+            && working.iter().flatten().any(|path| is_same_file(path, name).unwrap_or(false))
+    };
+    let Some(name) = command.option_texts().into_iter().find(is_working) else { return Ok(()) };
+    let error = Error::new(Code::Usage, "--resume would overwrite this file").in_file(&name);
+    Err(error.remedy("Rename it, or give another -o"))
 }
 
 fn checkpoint_of(output: &str) -> PathBuf {
@@ -123,7 +138,7 @@ impl Crew {
         {
             let _ = fs::remove_file(checkpoint_of(output));
             if let Some(Target::File(unfinished)) = target {
-                let _ = fs::remove_file(unfinished.path());
+                unfinished.discard();
             }
         }
         result.map_err(|error| self.refusal.take().unwrap_or(error))
@@ -215,7 +230,11 @@ impl Team for Crew {
             if note.pop() != Some(FOR_THE_OUTPUT) {
                 return Ok(Some(note));
             }
-            self.desk.borrow_mut().write(&note).map_err(|error| self.write_error(&error))?;
+            // The run's other outputs are still wanted when the reader of this one has gone.
+            match self.desk.borrow_mut().write(&note) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+                written => written.map_err(|error| self.write_error(&error))?,
+            }
         }
     }
 
@@ -259,6 +278,9 @@ impl Storage for Crew {
             } else {
                 Ok(Box::new(Unheard))
             };
+        }
+        if let Some(output) = name.filter(|_| self.resumes) {
+            self.files.reserve(&checkpoint_of(output))?;
         }
         let draft = if self.resumes { Draft::Lasting } else { Draft::Hidden };
         self.desk.borrow_mut().target = leads.then(|| self.files.start(name, draft)).transpose()?;

@@ -3,7 +3,8 @@
 
 use std::{
     ffi::{CStr, CString, c_char, c_int},
-    fs, io,
+    fs::{self, File},
+    io::{self, Seek, SeekFrom, Write},
     mem::MaybeUninit,
     path::Path,
     process,
@@ -13,10 +14,45 @@ use mpi::ffi;
 
 /// Each rank opens it for itself, so that none waits for another. Their ranges never overlap, and
 /// all have closed it before it is renamed, which is what MPI asks for consistency.
-pub struct SharedFile(ffi::MPI_File);
+pub enum SharedFile {
+    Mpi(MpiFile),
+    /// For a path with a colon. MPI-IO takes what stands before one for the name of a file system,
+    /// and has no portable way to escape it.
+    Plain(File),
+}
+
+pub struct MpiFile(ffi::MPI_File);
 
 impl SharedFile {
     pub fn open(path: &Path) -> io::Result<Self> {
+        match path.as_os_str().as_encoded_bytes().contains(&b':') {
+            true => File::options().write(true).open(path).map(Self::Plain),
+            false => MpiFile::open(path).map(Self::Mpi),
+        }
+    }
+
+    /// At most 2 GiB.
+    pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Mpi(file) => file.write_at(offset, bytes),
+            Self::Plain(file) => {
+                file.seek(SeekFrom::Start(offset))?;
+                file.write_all(bytes)
+            }
+        }
+    }
+
+    pub fn close(self) -> io::Result<()> {
+        match self {
+            Self::Mpi(file) => file.close(),
+            // A network file system may report a full disk only now.
+            Self::Plain(file) => file.sync_data(),
+        }
+    }
+}
+
+impl MpiFile {
+    fn open(path: &Path) -> io::Result<Self> {
         let name = CString::new(path.as_os_str().as_encoded_bytes())?;
         // SAFETY: MPI is running, the name ends in a zero, and the handle is a live value.
         let file = unsafe {
@@ -29,8 +65,7 @@ impl SharedFile {
         Ok(Self(file))
     }
 
-    /// At most 2 GiB.
-    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         let (mut status, mut written) = (MaybeUninit::zeroed(), 0);
         let (at, start, count) =
             (offset as ffi::MPI_Offset, bytes.as_ptr().cast(), bytes.len() as c_int);
@@ -47,7 +82,7 @@ impl SharedFile {
         Err(io::Error::other("the disk is full, or a quota or a limit on file size is reached"))
     }
 
-    pub fn close(mut self) -> io::Result<()> {
+    fn close(mut self) -> io::Result<()> {
         // SAFETY: the file is open, and is not used again.
         check(unsafe { ffi::MPI_File_close(&mut self.0) })
     }

@@ -9,6 +9,7 @@ mod post;
 mod window;
 
 use std::{
+    path,
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
@@ -48,7 +49,13 @@ pub fn run(command: &Command, launch: Launch) -> Result<()> {
     }
     let launch = Launch { rank: world.rank() as usize, ranks: world.size() as usize };
     let node = node(&world);
+    let stray = rank_with_another_job(&world, command);
     let mut post = Post::new(world);
+    if let Some(rank) = stray {
+        let cause = format!("rank {rank} has other options, inputs or outputs than rank 0");
+        let remedy = "Give every rank the same arguments, or --shard 1/1 for a job of its own";
+        post.give_up(&Error::new(Code::Cluster, cause).remedy(remedy));
+    }
     post.journal = post
         .leads()
         .then(|| crew::open_journal(command, node.machine).unwrap_or_else(|e| post.give_up(&e)));
@@ -90,6 +97,17 @@ pub fn run(command: &Command, launch: Launch) -> Result<()> {
     }
     post.close();
     Ok(())
+}
+
+/// Only rank 0's outputs are written, so a rank with others would succeed without them. The same
+/// names mean other files in another working folder.
+fn rank_with_another_job(world: &SimpleCommunicator, command: &Command) -> Option<usize> {
+    let options = command.run_options();
+    let output = path::absolute(options.output.as_deref().unwrap_or("-")).ok();
+    let job = format!("{} {output:?} {:?}", command.identity(), options.report);
+    let mut all = vec![0u32; world.size() as usize];
+    world.all_gather_into(&crc32fast::hash(job.as_bytes()), &mut all[..]);
+    all.iter().position(|&job| job != all[0])
 }
 
 /// Shares a node's CPUs among the ranks that may use the same ones, and its memory among all of

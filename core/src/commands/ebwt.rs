@@ -20,7 +20,7 @@ use crate::{
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Ebwt {
-    /// FASTA or FASTQ, plain or gzip; - reads standard input
+    /// FASTA or FASTQ, plain or compressed; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
 
@@ -117,7 +117,7 @@ impl DistMethod {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Dist {
-    /// FASTA or FASTQ files, plain or gzip; - reads standard input
+    /// FASTA or FASTQ files, plain or compressed; - reads standard input
     #[cfg_attr(feature = "clap", arg(required = true))]
     #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
     #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]

@@ -7,12 +7,16 @@ pub mod doctor;
 mod ebwt;
 #[cfg(feature = "clap")]
 mod flags;
+pub mod inspect;
 mod ld;
 mod methyl;
+mod output_names;
 mod run_options;
 mod search;
 #[cfg(all(test, feature = "typescript"))]
 mod typescript;
+
+use std::slice;
 
 use align::Align;
 use ebwt::{Dist, Ebwt, Tree};
@@ -29,7 +33,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{
     engine::{Backend, Engine, Host, Report, Shard},
     error::{Code, Error, Result, quoted},
-    io::{Encoding, Output},
+    io::Output,
 };
 
 /// An analysis with its options.
@@ -153,6 +157,16 @@ impl Command {
         format!("{} {name} {options}", env!("CARGO_PKG_VERSION"))
     }
 
+    /// The options' values that are text. They include the name of every file that an option gives.
+    #[doc(hidden)]
+    pub fn option_texts(&self) -> Vec<String> {
+        let (_, options) = with_analysis!(self, analysis => named_options(analysis));
+        let options = options.unwrap_or_default();
+        let values = options.as_object().into_iter().flat_map(|options| options.values());
+        let values = values.flat_map(|of| of.as_array().map_or(slice::from_ref(of), Vec::as_slice));
+        values.filter_map(|value| value.as_str().map(str::to_owned)).collect()
+    }
+
     /// Runs the analysis. Its outputs are committed only if all of it succeeds.
     ///
     /// The future is not `Send`: it stays on the caller's thread, and hands its work to others.
@@ -232,19 +246,14 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     analysis.check()?;
     let options = analysis.run_options();
     let extra_names = analysis.extra_outputs();
-    let mut settings = options.settings(&extra_names)?;
+    let mut settings = options.settings()?;
     if A::NEEDS_F64 {
         settings.backend = Backend::Cpu;
     }
     if options.plot.is_some() && !A::HAS_FIGURE {
         return Err(Error::usage(format!("{} has no figure", A::NAME)).remedy("Leave out --plot"));
     }
-    let is_csv =
-        |name: &Option<String>| name.as_deref().map(Encoding::of_name) == Some(Encoding::Csv);
-    if is_csv(&options.output) && !analysis.is_table() || is_csv(&options.report) {
-        let error = Error::usage("an output is named .csv, but is no table");
-        return Err(error.remedy("Give it another name, or choose another format"));
-    }
+    output_names::check(A::NAME, analysis.is_table(), options, &extra_names)?;
     settings.is_indivisible = check_division(analysis, host)?;
     // Outputs are started first, so that an unwritable one is known before the work is done.
     let create = |name: &str| Output::create(host.storage(), Some(name));
@@ -254,6 +263,12 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
     let mut outputs =
         Outputs { main, extras, plot: options.plot.as_deref().map(create).transpose()? };
     let mut report_file = options.report.as_deref().map(create).transpose()?;
+
+    let Outputs { main, extras: [first, second], plot } = &mut outputs;
+    let further = Vec::from_iter([first, second, plot, &mut report_file].into_iter().flatten());
+    if !further.is_empty() {
+        further.into_iter().chain([main]).for_each(Output::ignore_closed_pipe);
+    }
 
     let engine = Engine::new(host, settings).await?;
     let results = std::iter::once(&mut outputs.main).chain(outputs.extras.iter_mut().flatten());

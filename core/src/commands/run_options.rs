@@ -3,16 +3,13 @@
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::check_range;
+use super::{check_range, output_names::ending};
 use crate::{
     engine::{Backend, Settings, Shard},
     error::{Error, Result},
 };
 
 const LEAST_MEMORY: ByteSize = ByteSize::mb(16);
-
-/// Endings of formats that no command writes. Text under such a name would mislead its reader.
-const UNWRITTEN: [&str; 9] = ["bam", "cram", "bcf", "zst", "xz", "bz2", "zip", "xlsx", "parquet"];
 
 /// Where the results go, and what the run may use. None of this changes the results, though a shard has only some.
 ///
@@ -102,32 +99,11 @@ impl RunOptions {
         ending(self.output.as_deref().unwrap_or_default())
     }
 
-    pub(super) fn settings(&self, extra_outputs: &[Option<String>; 2]) -> Result<Settings> {
+    pub(super) fn settings(&self) -> Result<Settings> {
         check_range("--block-scale", self.block_scale, 1e-6, 16.0)?;
         check_range("--threads", self.threads.unwrap_or(1).into(), 1.0, 4096.0)?;
         if self.max_memory.is_some_and(|budget| budget < LEAST_MEMORY) {
             return Err(Error::usage("--max-memory is under 16M").remedy("Give a unit, as in 4G"));
-        }
-        if self.plot.as_ref().is_some_and(|name| !name.to_lowercase().ends_with(".svg")) {
-            return Err(Error::usage("--plot writes SVG").remedy("End its name in .svg"));
-        }
-        let main = self.output.as_deref().unwrap_or("-");
-        let names = [
-            Some(main),
-            self.plot.as_deref(),
-            extra_outputs[0].as_deref(),
-            extra_outputs[1].as_deref(),
-            self.report.as_deref(),
-        ];
-        let names: Vec<_> = names.into_iter().flatten().collect();
-        if (1..names.len()).any(|later| names[..later].contains(&names[later])) {
-            return Err(Error::usage("two outputs have the same name"));
-        }
-        if let Some(ending) = names.into_iter().map(ending).find(|of| UNWRITTEN.contains(&&of[..]))
-        {
-            let cause = format!("an output is named .{ending}, which seqlark does not write");
-            let remedy = "Give it another name, and convert it afterwards; .gz compresses it";
-            return Err(Error::usage(cause).remedy(remedy));
         }
         Ok(Settings {
             threads: self.threads.map(usize::from),
@@ -138,13 +114,6 @@ impl RunOptions {
             is_indivisible: false,
         })
     }
-}
-
-/// In lower case, and before any ending that asks for compression.
-fn ending(name: &str) -> String {
-    let name = name.to_lowercase();
-    let parts = name.trim_end_matches(".gz").trim_end_matches(".bgz").rsplit_once('.');
-    parts.map_or("", |(_, ending)| ending).to_owned()
 }
 
 /// The size's own text is rounded.

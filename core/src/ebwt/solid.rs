@@ -84,7 +84,7 @@ async fn read_weighted(
     file.rewind();
     let told = |is_dna| molecule.unwrap_or(if is_dna { Molecule::Dna } else { Molecule::Protein });
     if !is_titled || weights::is_matrix(Lines { rest: &start }.filter(|line| !line.is_empty())) {
-        let matrices = weights::read(engine, LineFile::new(file).await?).await?;
+        let matrices = weights::read(engine, LineFile::new(engine, file).await?).await?;
         engine.report().records.count(matrices.len() as u64, 0, "");
         let mut letters = matrices.iter().flat_map(|matrix| &matrix.letters);
         let molecule = told(letters.all(|letter| b"ACGTU".contains(letter)));

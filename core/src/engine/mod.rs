@@ -27,7 +27,6 @@ use std::{
 
 pub(crate) use accumulator::{Accumulator, Survivor};
 pub(crate) use blocks::{Blocks, Outlet};
-use bytesize::ByteSize;
 pub(crate) use claimant::GpuKernel;
 pub(crate) use division::{Dealer, Division};
 pub(crate) use flow::Flow;
@@ -44,7 +43,7 @@ use workers::Workers;
 use crate::{
     error::{Code, Error, Result},
     gpu::Gpu,
-    io::{Gate, Scratch, Storage, scratch},
+    io::{Budget, BudgetedStorage, Gate, Scratch, scratch},
 };
 
 /// How often the driver reports progress and lets the host's event loop run.
@@ -77,6 +76,7 @@ impl Default for Settings {
 
 pub(crate) struct Engine<'h> {
     host: &'h dyn Host,
+    storage: BudgetedStorage<'h>,
     settings: Settings,
     memory_budget: u64,
     workers: Arc<Workers>,
@@ -106,10 +106,12 @@ impl<'h> Engine<'h> {
         };
         let gate = Gate::default();
         gate.set_open(settings.shard.is_first());
+        let memory_budget = settings.max_memory.unwrap_or(machine.memory);
         Ok(Self {
             host,
+            storage: BudgetedStorage::new(host.storage(), memory_budget),
             settings,
-            memory_budget: settings.max_memory.unwrap_or(machine.memory),
+            memory_budget,
             report: RefCell::new(Report::new(workers.count())),
             workers: Arc::new(workers),
             gpu,
@@ -124,13 +126,13 @@ impl<'h> Engine<'h> {
         })
     }
 
-    pub fn storage(&self) -> &dyn Storage {
-        self.host.storage()
+    pub fn storage(&self) -> &BudgetedStorage<'h> {
+        &self.storage
     }
 
     /// Room for what one pass leaves to the next.
     pub fn scratch(&self) -> Scratch<'_> {
-        Scratch::new(self.storage(), self.scaled(self.block_budget().min(16 << 20)))
+        Scratch::new(self.host.storage(), self.scaled(self.block_budget().min(16 << 20)))
     }
 
     pub fn threads(&self) -> usize {
@@ -147,19 +149,18 @@ impl<'h> Engine<'h> {
         ((usual as f64 * self.settings.block_scale) as usize).max(1)
     }
 
-    /// Half of the budget is for what stays resident, a quarter for blocks in flight, and the rest
-    /// for the workers' scratch space and the allocator.
-    pub fn resident_budget(&self) -> u64 {
-        self.memory_budget / 2
+    pub fn budget(&self) -> &Budget {
+        &self.storage.budget
     }
 
+    /// See [`Budget::resident`].
+    pub fn resident_budget(&self) -> u64 {
+        self.budget().resident()
+    }
+
+    /// See [`Budget::check`].
     pub fn check_resident(&self, bytes: u64, what: &str, advice: &str) -> Result<()> {
-        if bytes <= self.resident_budget() {
-            return Ok(());
-        }
-        let budget = ByteSize(self.memory_budget);
-        let cause = format!("{what} need more than half of the memory budget of {budget}");
-        Err(Error::new(Code::Memory, cause).remedy(format!("{advice}, or raise --max-memory")))
+        self.budget().check(bytes, what, advice)
     }
 
     /// Whether there is room to keep this much that could be read again instead.

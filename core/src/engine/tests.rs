@@ -5,7 +5,7 @@ use std::{
 };
 
 use super::*;
-use crate::io::MemoryStorage;
+use crate::io::{MemoryStorage, Storage};
 
 /// Lists a range of numbers. It splits a range of more than three, fails at 1000 and panics at 2000.
 #[derive(Default)]

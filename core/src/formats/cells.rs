@@ -22,6 +22,27 @@ pub fn usual_separator<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Sepa
     SEPARATORS.into_iter().find(|&mark| 2 * having(mark) > all)
 }
 
+pub fn count_unquoted(line: &[u8], mark: u8) -> usize {
+    let outside = line.split(|&byte| byte == b'"').step_by(2);
+    outside.flatten().filter(|&&byte| byte == mark).count()
+}
+
+/// Rewrites rows in place so that white space alone separates their cells. Quotes turn into spaces,
+/// and beside semicolons a number's decimal comma turns into a point.
+pub fn separate_by_tabs(rows: &mut [u8], separator: u8) {
+    let (mut is_quoted, mut is_number) = (false, true);
+    for byte in rows {
+        match *byte {
+            b'0'..=b'9' | b'-' | b'+' | b' ' => {}
+            b'"' => (*byte, is_quoted) = (b' ', !is_quoted),
+            b'\n' | b'\r' => (is_quoted, is_number) = (false, true),
+            mark if mark == separator && !is_quoted => (*byte, is_number) = (b'\t', true),
+            b',' if separator == b';' && is_number => *byte = b'.',
+            _ => is_number = false,
+        }
+    }
+}
+
 /// Whether a line has nothing but what a spreadsheet writes for an empty row.
 pub fn is_empty_row(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))

@@ -1,57 +1,61 @@
-//! The spellings of a contig's name, and the numbers that programs give to human chromosomes.
+//! Contigs' names, numbered in the order in which they were first seen.
+//!
+//! A fragmented assembly has millions, so they are stored end to end, and count against the budget.
 
-use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 
-use super::number::parse_integer;
+use hashbrown::HashTable;
 
-const MITOCHONDRION_BASES: u64 = 16_569;
+use crate::{
+    error::{Error, Result},
+    io::{Budget, Reservation},
+};
 
-/// A contig's name without `chr`, and a number without what a spreadsheet adds.
-pub fn bare_contig(contig: &str) -> &str {
-    let has_prefix = contig.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("chr"));
-    let bare = if has_prefix { &contig[3..] } else { contig };
-    match bare.strip_suffix(".0").unwrap_or(bare).trim_start_matches('0') {
-        "M" => "MT",
-        "x" => "X",
-        "y" => "Y",
-        number if parse_integer(number.as_bytes()).is_some() => number,
-        _ => bare,
-    }
+pub const MANY_CONTIGS_ADVICE: &str = "Leave out the shortest contigs";
+/// What a contig takes beside its name, in a hash table that has just grown.
+const BYTES_A_CONTIG: u64 = 24;
+
+pub struct Contigs {
+    names: Vec<u8>,
+    ends: Vec<usize>,
+    numbers: HashTable<u32>,
+    hasher: RandomState,
+    memory: Reservation,
 }
 
-/// What the numbers from 23 to 26 stand for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Numbering {
-    /// X, Y, X's pseudoautosomal regions and the mitochondrion, as in PLINK. The GWAS Catalog has
-    /// the mitochondrion as 25.
-    Human,
-    /// The same, but 25 is only itself. It may be an autosome.
-    HumanExcept25,
-    /// Autosomes, as in cattle and dogs.
-    Plain,
-}
-
-impl Numbering {
-    /// Judges by the contigs of one file.
-    pub fn of<'c>(contigs: impl Iterator<Item = &'c str>) -> Self {
-        let names = ["X", "23", "Y", "24", "MT", "26", "27"];
-        let known = contigs.map(bare_contig).filter(|contig| names.contains(contig));
-        let known = BTreeSet::from_iter(known);
-        let has_both = |pair: &[&str]| pair.iter().all(|name| known.contains(name));
-        if names.chunks(2).any(has_both) { Self::Plain } else { Self::Human }
+impl Contigs {
+    pub fn new(budget: &Budget) -> Self {
+        let (names, ends, numbers, hasher) = Default::default();
+        let memory = budget.reservation("the contigs' names", MANY_CONTIGS_ADVICE);
+        Self { names, ends, numbers, hasher, memory }
     }
 
-    /// The name that all spellings of this place's contig share.
-    pub fn common_name(self, contig: &str, position: u64) -> &str {
-        match (self, bare_contig(contig)) {
-            (_, "XY" | "PAR1" | "PAR2") => "X",
-            (Self::Plain, bare) => bare,
-            (_, "23") => "X",
-            (_, "24") => "Y",
-            (_, "26") => "MT",
-            (_, "25") if position <= MITOCHONDRION_BASES => "MT",
-            (Self::Human, "25") => "X",
-            (_, bare) => bare,
+    pub fn name(&self, number: u32) -> &[u8] {
+        name_of(&self.names, &self.ends, number)
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<u32> {
+        self.numbers.find(self.hasher.hash_one(name), |&of| self.name(of) == name).copied()
+    }
+
+    /// The contig's number. It is added if it is new.
+    pub fn number(&mut self, name: &[u8]) -> Result<u32> {
+        if let Some(number) = self.find(name) {
+            return Ok(number);
         }
+        let Self { names, ends, numbers, hasher, memory } = self;
+        memory.grow(name.len() as u64 + BYTES_A_CONTIG)?;
+        let number = u32::try_from(ends.len())
+            .map_err(|_| Error::too_large("there are too many contigs"))?;
+        names.extend_from_slice(name);
+        ends.push(names.len());
+        let hash_of = |&number: &u32| hasher.hash_one(name_of(names, ends, number));
+        numbers.insert_unique(hash_of(&number), number, hash_of);
+        Ok(number)
     }
+}
+
+fn name_of<'n>(names: &'n [u8], ends: &[usize], number: u32) -> &'n [u8] {
+    let start = number.checked_sub(1).map_or(0, |before| ends[before as usize]);
+    &names[start..ends[number as usize]]
 }

@@ -1,12 +1,15 @@
 //! Names the kinds of file that people often give by mistake, and that nothing here reads.
 
-use crate::error::{Code, Error, Result};
+use crate::{
+    error::{Code, Error, Result},
+    io::Codec,
+};
 
-const UNPACK: &str = "Unpack it first; only gzip is read as it is";
+const UNPACK: &str = "Unpack it first";
 const FROM_READS: &str =
     "`samtools fasta` gives its sequences; genotypes and methylation must be called first";
 
-/// `start` is of the content, inside any gzip.
+/// `start` is of the content, inside any compression.
 pub fn refuse(start: &[u8]) -> Result<()> {
     let text = start.trim_ascii_start();
     let opens_with =
@@ -17,13 +20,14 @@ pub fn refuse(start: &[u8]) -> Result<()> {
         [b'@', b'H', b'D', b'\t', ..] | [b'@', b'S', b'Q', b'\t', ..] => {
             ("SAM, which holds aligned reads", FROM_READS)
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("UTF-16 text inside gzip", "Unpack it first"),
-        [0x1f, 0x8b, ..] => ("gzip inside gzip", "Unpack it once"),
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => ("compressed with bzip2", UNPACK),
-        [0xfd, b'7', b'z', ..] => ("compressed with xz", UNPACK),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => ("compressed with zstd", UNPACK),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("compressed UTF-16 text", UNPACK),
+        _ if Codec::of(start).is_some() => ("compressed twice", "Unpack it once"),
+        [b'7', b'z', 0xbc, 0xaf, ..] => ("a 7-Zip archive", UNPACK),
+        [0x04, 0x22, 0x4d, 0x18, ..] => ("compressed with LZ4", UNPACK),
         [b'P', b'K', 3, 4, ..] => ("a zip archive or a workbook", "Unpack it, or save it as text"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => ("an Excel or Word document", "Save it as text"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("an old or encrypted Excel or Word document", "Save it as text, or a sheet as .xlsx")
+        }
         _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) && start[99] == 0 => {
             ("a tar archive", UNPACK)
         }

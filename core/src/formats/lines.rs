@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{foreign, names::last_part};
+use super::{cells, foreign, names::last_part, workbook};
 use crate::{
     engine::{Blocks, Engine, Outlet},
     error::{Error, Place, Result},
@@ -77,7 +77,7 @@ pub async fn unpack(engine: &Engine<'_>, chunks: &mut ChunkReader, plain: bool) 
     };
     if chunks.unpack(engine.storage(), plain, show).await? && !plain {
         engine.note_once(&format!(
-            "{} is plain gzip or UTF-16, so all of it was unpacked first; after bgzip it is read in ranges",
+            "{} can only be read from its start, so all of it was unpacked first; after bgzip it is read in ranges",
             last_part(chunks.name())
         ));
     }
@@ -104,12 +104,13 @@ impl Text {
 
 impl LineFile {
     pub async fn open(engine: &Engine<'_>, name: &str) -> Result<Self> {
-        Self::new(ChunkReader::open(engine.storage(), name).await?).await
+        Self::new(engine, ChunkReader::open(engine.storage(), name).await?).await
     }
 
-    pub async fn new(mut chunks: ChunkReader) -> Result<Self> {
+    pub async fn new(engine: &Engine<'_>, mut chunks: ChunkReader) -> Result<Self> {
         let mut bytes = Vec::new();
         chunks.stop_recording();
+        workbook::read_as_text(engine, &mut chunks).await?;
         let has_more = chunks.fill(&mut bytes, PREVIEW_BYTES).await?;
         foreign::refuse(&bytes).map_err(|error| error.in_file(chunks.name()))?;
         let mark = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
@@ -129,7 +130,7 @@ impl LineFile {
         let lines = file.pending.lines().map(|(_, line)| line);
         let rows = Vec::from_iter(lines.filter(|line| !line.starts_with(b"#")).take(8));
         let separates = |&mark: &u8| {
-            let is_row = |row: &&&[u8]| memchr::memchr_iter(mark, row).count() >= 2;
+            let is_row = |row: &&&[u8]| cells::count_unquoted(row, mark) >= 2;
             2 * rows.iter().filter(is_row).count() >= rows.len()
         };
         let has_tabs = rows.is_empty() || rows.iter().any(|row| row.contains(&b'\t'));
@@ -144,16 +145,25 @@ impl LineFile {
     }
 
     fn with_fields_apart(&self, mut text: Text) -> Text {
-        let Some(separator) = self.separator else { return text };
-        for byte in &mut text.bytes {
-            match *byte {
-                b'"' => *byte = b' ',
-                mark if mark == separator => *byte = b'\t',
-                b',' if separator == b';' => *byte = b'.',
-                _ => {}
-            }
+        if let Some(separator) = self.separator {
+            cells::separate_by_tabs(&mut text.bytes, separator);
         }
         text
+    }
+
+    /// The cells of the next line that has any, with its number. It is for a header, whose names
+    /// may hold spaces and quotes.
+    pub async fn next_cells(&mut self) -> Result<Option<(u64, Vec<String>)>> {
+        while let Some(text) = self.next_as_written(1).await? {
+            let Some((number, line)) = text.lines().next() else { continue };
+            let separator = self.separator.filter(|mark| line.contains(mark));
+            let mut cells = cells::cells(&String::from_utf8_lossy(line), separator);
+            cells.retain(|cell| !cell.is_empty());
+            if !cells.is_empty() {
+                return Ok(Some((number, cells)));
+            }
+        }
+        Ok(None)
     }
 
     /// The span of the remaining lines, for [`Self::narrow`], and about a byte's share of it.
@@ -182,6 +192,11 @@ impl LineFile {
         self.chunks.name()
     }
 
+    /// The text that has been read ahead.
+    pub fn buffered_bytes(&self) -> usize {
+        self.pending.bytes.len()
+    }
+
     pub fn fraction_read(&self) -> Option<f64> {
         self.chunks.fraction_read()
     }
@@ -195,12 +210,16 @@ impl LineFile {
 
     /// The lines that start within the next `target` bytes, however the file is compressed.
     pub async fn next(&mut self, target: usize) -> Result<Option<Text>> {
+        Ok(self.next_as_written(target).await?.map(|text| self.with_fields_apart(text)))
+    }
+
+    async fn next_as_written(&mut self, target: usize) -> Result<Option<Text>> {
         let end = self.line_end(target).await?;
         let rest = self.pending.bytes.split_off(end);
         self.handed_out += end as u64;
         let first_line = self.pending.first_line + count_lines(&self.pending.bytes);
         let text = std::mem::replace(&mut self.pending, Text { bytes: rest, first_line });
-        Ok((end > 0).then(|| self.with_fields_apart(text)))
+        Ok((end > 0).then_some(text))
     }
 
     /// All the remaining lines, as a stage's source.

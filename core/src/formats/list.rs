@@ -6,6 +6,7 @@ use super::{
     lines::{BYTE_ORDER_MARK, Lines},
     names::last_part,
     number::counted,
+    workbook,
 };
 use crate::{
     engine::Engine,
@@ -17,7 +18,7 @@ use crate::{
 pub const MOST_TITLE_LINES: usize = 50;
 /// What R writes above a vector.
 pub const VECTOR_HEADING: &str = "x";
-const MOST_BYTES: usize = 512 << 20;
+pub(super) const MOST_BYTES: usize = 512 << 20;
 
 pub type Line<'l> = (Place, &'l str);
 
@@ -34,6 +35,10 @@ pub struct Entries<'l> {
 
 /// All the content of a file that accompanies the main input.
 pub async fn read_whole(engine: &Engine<'_>, mut chunks: ChunkReader) -> Result<Vec<u8>> {
+    read_rest(engine, &mut chunks).await
+}
+
+pub(super) async fn read_rest(engine: &Engine<'_>, chunks: &mut ChunkReader) -> Result<Vec<u8>> {
     let (mut bytes, name) = (Vec::new(), chunks.name().to_owned());
     let advice = "Check that it is the right file";
     chunks.stop_recording();
@@ -56,7 +61,9 @@ pub async fn read_whole(engine: &Engine<'_>, mut chunks: ChunkReader) -> Result<
 
 impl List {
     pub async fn read(engine: &Engine<'_>, name: &str) -> Result<Self> {
-        let bytes = read_whole(engine, ChunkReader::open(engine.storage(), name).await?).await?;
+        let mut chunks = ChunkReader::open(engine.storage(), name).await?;
+        workbook::read_as_text(engine, &mut chunks).await?;
+        let bytes = read_whole(engine, chunks).await?;
         foreign::refuse(&bytes).map_err(|error| error.in_file(name))?;
         let mut text = String::with_capacity(bytes.len() + 1);
         for (number, line) in (1..).zip(Lines { rest: &bytes }) {

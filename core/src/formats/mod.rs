@@ -1,6 +1,7 @@
 //! File formats, and the text that options and tables are made of. No analysis lives here.
 
 pub mod cells;
+pub mod contig_names;
 pub mod contigs;
 pub mod distances;
 pub mod foreign;
@@ -18,3 +19,4 @@ pub mod sheet;
 pub mod summary_statistics;
 pub mod variants;
 pub mod weights;
+pub mod workbook;

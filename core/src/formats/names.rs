@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::io::Codec;
+
 /// For a format that cannot hold white space in a name.
 pub fn tidy(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join("_")
@@ -26,11 +28,14 @@ pub fn last_part(file: &str) -> &str {
 
 /// A file's name without its folder, its compression's ending and one more ending.
 pub fn stem(file: &str) -> &str {
-    fn split(name: &str) -> (&str, &str) {
-        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
-    }
-    match split(last_part(file)) {
-        (plain, ending) if ["gz", "bgz"].contains(&&*ending.to_lowercase()) => split(plain).0,
-        (stem, _) => stem,
+    let name = without_compression(last_part(file));
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+}
+
+/// A file's name without an ending such as `.gz`.
+pub fn without_compression(file: &str) -> &str {
+    match file.rsplit_once('.') {
+        Some((plain, _)) if !plain.is_empty() && Codec::of_name(file).is_some() => plain,
+        _ => file,
     }
 }

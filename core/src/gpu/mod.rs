@@ -26,6 +26,10 @@ pub(crate) use wgpu::{Buffer, ComputePipeline as Pipeline};
 
 use crate::error::{Code, Error, Result};
 
+/// wgpu panics on the thread of this name when a device is lost. The run recovers and gives a
+/// warning, so a shell need not print that panic.
+pub const POLLING_THREAD: &str = "seqlark-gpu-poll";
+
 #[derive(Clone)]
 pub(crate) struct Gpu {
     info: AdapterInfo,
@@ -216,7 +220,7 @@ impl Gpu {
         {
             let (device, (sender, polled)) = (self.device.clone(), oneshot::channel());
             let wait = move || _ = sender.send(device.poll(wgpu::PollType::wait_indefinitely()));
-            std::thread::Builder::new().spawn(wait).ok()?;
+            std::thread::Builder::new().name(POLLING_THREAD.into()).spawn(wait).ok()?;
             polled.await.ok()?.ok()?;
         }
         std::future::pending().await

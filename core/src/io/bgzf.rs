@@ -27,10 +27,6 @@ pub fn block_length(bytes: &[u8]) -> Option<usize> {
     (is_bgzf && length >= HEADER_BYTES + FOOTER_BYTES).then_some(length)
 }
 
-pub fn is_gzip(bytes: &[u8]) -> bool {
-    bytes.starts_with(&END_MARKER[..2])
-}
-
 /// Whether a member starts here that is no BGZF block, as where files of both kinds were joined.
 pub fn is_plain_gzip(bytes: &[u8]) -> bool {
     const HAS_EXTRA_FIELD: u8 = 4;
@@ -65,6 +61,10 @@ impl<'a> Block<'a> {
 
 pub fn damaged() -> Error {
     Error::corrupt("a compressed block is damaged")
+}
+
+pub fn no_end_marker() -> Error {
+    Error::truncated("the file is cut short: BGZF's end marker is missing")
 }
 
 /// Whole blocks, without the end marker.

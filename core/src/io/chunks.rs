@@ -1,20 +1,21 @@
-//! Cuts a plain, UTF-16, gzip or BGZF input into chunks. BGZF chunks stay compressed, for the workers.
+//! Cuts a plain, UTF-16 or compressed input into chunks. BGZF chunks stay compressed, for the workers.
 
-use std::{collections::VecDeque, io::Write, mem, ops::Range};
+use std::{collections::VecDeque, mem, ops::Range};
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
-use flate2::write::MultiGzDecoder;
 use noodles::bgzf::VirtualPosition;
 
 use super::{
-    Input, Storage,
-    bgzf::{self, Span},
+    BudgetedStorage, Codec, Input, Source,
+    bgzf::{self, Span, no_end_marker},
+    decompress,
     inflate::{Inflater, SLACK_BYTES},
     ranges::Mark,
 };
 use crate::error::{Error, Result};
 
 const READ_BYTES: usize = 256 << 10;
+const MAX_DECODED_BYTES: usize = 16 << 20;
 
 /// A piece of an input's content, which may start and end anywhere.
 pub(crate) enum Chunk {
@@ -67,6 +68,14 @@ impl Chunk {
         Ok(window)
     }
 
+    /// The bytes of content.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Plain(bytes) => bytes.len(),
+            Self::Bgzf { wanted, .. } => wanted.len(),
+        }
+    }
+
     pub fn into_bytes(self) -> Result<Vec<u8>> {
         self.scan(|_, _| 0)
     }
@@ -74,30 +83,29 @@ impl Chunk {
 
 enum Compression {
     None,
-    /// Like gzip, it can only be read in order, and has no decoder once it has ended.
+    /// It can only be read in order, and has no decoder once it has ended.
     Utf16(Option<Decoder>),
-    Gzip(Option<Box<MultiGzDecoder<Vec<u8>>>>),
+    Stream(decompress::Decoder),
     Bgzf {
         at_end_marker: bool,
     },
 }
 
 impl Compression {
-    fn gzip() -> Self {
-        Self::Gzip(Some(Box::new(MultiGzDecoder::new(Vec::new()))))
+    fn stream(codec: Codec, input: &Input) -> Self {
+        Self::Stream(decompress::Decoder::new(codec, &input.budget))
     }
 
     async fn of(input: &mut Input) -> Result<Self> {
         let start = input.read(bgzf::HEADER_BYTES).await?;
-        let name = input.name().to_lowercase();
-        if start.len() < 2 && (name.ends_with(".gz") || name.ends_with(".bgz")) {
-            return Err(Error::truncated("the gzip stream is cut short at its start"));
+        if let Some(codec) = Codec::of_name(input.name()).filter(|_| start.len() < 2) {
+            return Err(codec.cut_short());
         }
         if Encoding::for_bom(&start).is_some_and(|(encoding, _)| encoding != UTF_8) {
             return Ok(Self::Utf16(None));
         }
         if bgzf::block_length(&start).is_none() {
-            return Ok(if bgzf::is_gzip(&start) { Self::Gzip(None) } else { Self::None });
+            return Ok(Codec::of(&start).map_or(Self::None, |codec| Self::stream(codec, input)));
         }
         // Checked now, since a region may never reach the end, and a scan may take an hour.
         let Some(size) = input.size() else { return Ok(Self::Bgzf { at_end_marker: false }) };
@@ -108,7 +116,7 @@ impl Compression {
         if last(bgzf::END_MARKER.len()).await? == bgzf::END_MARKER {
             Ok(Self::Bgzf { at_end_marker: false })
         } else if bgzf::ends_in_plain_gzip(&last(2 * bgzf::MAX_BLOCK_BYTES).await?) {
-            Ok(Self::Gzip(None))
+            Ok(Self::stream(Codec::Gzip, input))
         } else {
             Err(no_end_marker())
         }
@@ -121,6 +129,8 @@ pub(crate) struct ChunkReader {
     /// Bytes of the file that are read but not yet used, from `used` on.
     raw: Vec<u8>,
     used: usize,
+    /// It follows the chunks' size, which is small where many files are open.
+    read_ahead: usize,
     /// Content that was handed back, which comes before the next chunk.
     unread: Vec<u8>,
     /// What is left to read, if an index chose it.
@@ -131,7 +141,7 @@ pub(crate) struct ChunkReader {
 }
 
 impl ChunkReader {
-    pub async fn open(storage: &dyn Storage, name: &str) -> Result<Self> {
+    pub async fn open(storage: &BudgetedStorage<'_>, name: &str) -> Result<Self> {
         Self::new(Input::open(storage, name)?).await
     }
 
@@ -142,13 +152,19 @@ impl ChunkReader {
         Ok(reader)
     }
 
-    pub(super) fn plain(input: Input) -> Self {
+    /// From now on reads this plain content, under the same name.
+    pub fn replace_content(&mut self, content: Box<dyn Source>) {
+        *self = Self::plain(Input::new(self.name(), content, self.input.budget.clone()));
+    }
+
+    fn plain(input: Input) -> Self {
         let (raw, unread, spans, divided, selected) = Default::default();
         Self {
             input,
             compression: Compression::None,
             raw,
             used: 0,
+            read_ahead: READ_BYTES,
             unread,
             spans,
             divided,
@@ -185,7 +201,7 @@ impl ChunkReader {
         self.unread.clear();
         (self.spans, self.selected) = (None, None);
         match &mut self.compression {
-            Compression::Gzip(_) => self.compression = Compression::gzip(),
+            Compression::Stream(decoder) => decoder.restart(),
             // It goes by the byte-order mark.
             Compression::Utf16(decoder) => *decoder = Some(UTF_8.new_decoder()),
             Compression::None | Compression::Bgzf { .. } => {}
@@ -249,13 +265,14 @@ impl ChunkReader {
         if !self.unread.is_empty() {
             return Ok(Some(Chunk::Plain(mem::take(&mut self.unread))));
         }
+        self.read_ahead = target.clamp(bgzf::MAX_BLOCK_BYTES, READ_BYTES);
         let chunk = match self.compression {
             Compression::None => {
                 let left = self.selected.as_ref().map_or(u64::MAX, |of| of.end - self.offset());
                 self.input.read(left.min(target as u64) as usize).await.map(plain_chunk)
             }
             Compression::Utf16(_) => self.decode_utf16(target).await.map(plain_chunk),
-            Compression::Gzip(_) => self.inflate_gzip(target).await.map(plain_chunk),
+            Compression::Stream(_) => self.decompress(target).await.map(plain_chunk),
             Compression::Bgzf { .. } => self.gather_blocks(target).await,
         };
         chunk.map_err(|error| error.in_file(self.name()))
@@ -287,8 +304,8 @@ impl ChunkReader {
         if self.raw.len() - self.used < length {
             self.raw.drain(..self.used);
             self.used = 0;
-            let ahead = if self.spans.is_some() { bgzf::MAX_BLOCK_BYTES } else { READ_BYTES };
-            self.raw.extend(self.input.read(ahead).await?);
+            let ahead = if self.spans.is_some() { bgzf::MAX_BLOCK_BYTES } else { self.read_ahead };
+            self.raw.extend(self.input.read(ahead.max(length)).await?);
         }
         Ok(&self.raw[self.used..])
     }
@@ -307,22 +324,21 @@ impl ChunkReader {
         Ok(text.into_bytes())
     }
 
-    async fn inflate_gzip(&mut self, target: usize) -> Result<Vec<u8>> {
-        loop {
-            self.peek(1).await?;
-            let Compression::Gzip(state) = &mut self.compression else { return Ok(Vec::new()) };
-            let Some(mut decoder) = state.take() else { return Ok(Vec::new()) };
-            if self.used == self.raw.len() {
-                let cut = |_| Error::truncated("the gzip stream is cut short or damaged");
-                return decoder.finish().map_err(cut);
-            }
-            let damaged = |error| Error::corrupt(format!("the gzip stream is damaged ({error})"));
-            self.used += decoder.write(&self.raw[self.used..]).map_err(damaged)?;
-            let inflated = state.insert(decoder).get_mut();
-            if inflated.len() >= target {
-                return Ok(mem::take(inflated));
-            }
+    async fn decompress(&mut self, target: usize) -> Result<Vec<u8>> {
+        let (mut content, mut filled) = (vec![0; target.clamp(1, MAX_DECODED_BYTES)], 0);
+        while filled < content.len()
+            && let Compression::Stream(decoder) = &self.compression
+        {
+            self.peek(decoder.input_needed()).await?;
+            let Compression::Stream(decoder) = &mut self.compression else { break };
+            let Some(step) = decoder.decode(&self.raw[self.used..], &mut content[filled..])? else {
+                break;
+            };
+            self.used += step.consumed;
+            filled += step.produced;
         }
+        content.truncate(filled);
+        Ok(content)
     }
 
     async fn gather_blocks(&mut self, target: usize) -> Result<Option<Chunk>> {
@@ -346,7 +362,7 @@ impl ChunkReader {
                 return Ok(Some(Chunk::Bgzf { blocks, wanted }));
             }
             if span.is_none() && bgzf::is_plain_gzip(self.peek(bgzf::HEADER_BYTES).await?) {
-                self.compression = Compression::gzip();
+                self.compression = Compression::stream(Codec::Gzip, &self.input);
                 return Ok(Some(Chunk::Bgzf { blocks, wanted }));
             }
             let Some(size) = self.append_block(&mut blocks).await? else {
@@ -392,8 +408,4 @@ impl ChunkReader {
 
 fn plain_chunk(bytes: Vec<u8>) -> Option<Chunk> {
     (!bytes.is_empty()).then_some(Chunk::Plain(bytes))
-}
-
-fn no_end_marker() -> Error {
-    Error::truncated("the file is cut short: BGZF's end marker is missing")
 }

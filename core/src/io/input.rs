@@ -4,12 +4,13 @@ use std::io;
 
 use bytes::Bytes;
 
-use super::{Source, Storage};
+use super::{Budget, BudgetedStorage, Source};
 use crate::error::{Code, Error, Result};
 
 pub(crate) struct Input {
     name: String,
     source: Box<dyn Source>,
+    pub(super) budget: Budget,
     position: u64,
     /// A stream's first bytes, kept so that they can be read again.
     replay: Vec<u8>,
@@ -18,25 +19,25 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub fn open(storage: &dyn Storage, name: &str) -> Result<Self> {
+    pub fn open(storage: &BudgetedStorage<'_>, name: &str) -> Result<Self> {
         Self::open_if_present(storage, name)?.ok_or_else(|| {
             Error::new(Code::Read, "there is no such file").in_file(name).remedy("Check the name")
         })
     }
 
-    pub fn open_if_present(storage: &dyn Storage, name: &str) -> Result<Option<Self>> {
+    pub fn open_if_present(storage: &BudgetedStorage<'_>, name: &str) -> Result<Option<Self>> {
         let source = match storage.open(name) {
             Ok(source) => source,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(read_error(&error, name)),
         };
-        Ok(Some(Self::new(name, source)))
+        Ok(Some(Self::new(name, source, storage.budget.clone())))
     }
 
-    pub fn new(name: &str, source: Box<dyn Source>) -> Self {
+    pub fn new(name: &str, source: Box<dyn Source>, budget: Budget) -> Self {
         let recording = source.size().is_none();
         let (name, replay) = (name.to_owned(), Vec::new());
-        Self { name, source, position: 0, replay, recording, most_replayed: u64::MAX }
+        Self { name, source, budget, position: 0, replay, recording, most_replayed: u64::MAX }
     }
 
     pub fn name(&self) -> &str {
@@ -62,7 +63,7 @@ impl Input {
     /// Gives a stream that has not been read yet a size, by copying it to scratch space.
     pub async fn spool(
         mut self,
-        storage: &dyn Storage,
+        storage: &BudgetedStorage<'_>,
         between_reads: impl AsyncFn() -> Result<()>,
     ) -> Result<Self> {
         if self.size().is_some() {

@@ -46,7 +46,7 @@ impl Spool for Vec<u8> {
     }
 }
 
-struct MemorySource(Arc<[u8]>);
+pub(crate) struct MemorySource(pub Arc<[u8]>);
 
 impl Source for MemorySource {
     fn size(&self) -> Option<u64> {

@@ -1,7 +1,9 @@
 //! Bytes in and out. The shell supplies [`Storage`]; everything else here is portable.
 
 mod bgzf;
+mod budget;
 mod chunks;
+mod decompress;
 mod inflate;
 mod input;
 mod memory;
@@ -14,8 +16,11 @@ pub(crate) mod stored;
 use std::{future::Future, io, pin::Pin};
 
 pub(crate) use bgzf::Span;
+pub(crate) use budget::{Budget, BudgetedStorage, Reservation};
 pub(crate) use chunks::{Chunk, ChunkReader};
+pub(crate) use decompress::Codec;
 pub(crate) use input::Input;
+pub(crate) use memory::MemorySource;
 pub use memory::MemoryStorage;
 pub(crate) use output::{Encoding, Gate, Output};
 pub(crate) use ranges::{FindStart, Start};

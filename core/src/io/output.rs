@@ -1,6 +1,6 @@
 //! A named sink, and the encoding that its name asks for.
 
-use std::{cell::Cell, io::Write, rc::Rc};
+use std::{cell::Cell, io, rc::Rc};
 
 use super::{Sink, Storage, bgzf, spreadsheet};
 use crate::error::{Error, Result};
@@ -12,13 +12,16 @@ pub(crate) enum Encoding {
     Bgzf,
     /// For a tab-separated table.
     Csv,
+    CsvInBgzf,
 }
 
 impl Encoding {
     pub fn of_name(name: &str) -> Self {
-        match &name.rsplit_once('.').map_or("", |(_, ending)| ending).to_lowercase()[..] {
-            "gz" | "bgz" => Self::Bgzf,
-            "csv" => Self::Csv,
+        let name = name.to_lowercase();
+        match name.rsplit_once('.') {
+            Some((inner, "gz" | "bgz")) if inner.ends_with(".csv") => Self::CsvInBgzf,
+            Some((_, "gz" | "bgz")) => Self::Bgzf,
+            Some((_, "csv")) => Self::Csv,
             _ => Self::Plain,
         }
     }
@@ -28,6 +31,7 @@ impl Encoding {
             Self::Plain => bytes,
             Self::Bgzf => bgzf::compress(&bytes),
             Self::Csv => spreadsheet::from_tabs(&bytes),
+            Self::CsvInBgzf => bgzf::compress(&spreadsheet::from_tabs(&bytes)),
         }
     }
 }
@@ -50,6 +54,8 @@ pub(crate) struct Output {
     sink: Box<dyn Sink>,
     encoding: Encoding,
     gate: Gate,
+    ignores_closed_pipe: bool,
+    is_closed: bool,
 }
 
 impl Output {
@@ -57,7 +63,13 @@ impl Output {
         let shown = name.unwrap_or("standard output");
         let sink = storage.create(name).map_err(|error| Error::from_write(&error, shown))?;
         let encoding = Encoding::of_name(shown);
-        Ok(Self { name: shown.to_owned(), sink, encoding, gate: Gate::default() })
+        let (name, gate) = (shown.to_owned(), Gate::default());
+        Ok(Self { name, sink, encoding, gate, ignores_closed_pipe: false, is_closed: false })
+    }
+
+    /// Lets the run go on for its other outputs when the reader of this one has gone, as `head` does.
+    pub fn ignore_closed_pipe(&mut self) {
+        self.ignores_closed_pipe = true;
     }
 
     pub fn put_behind(&mut self, gate: &Gate) {
@@ -77,22 +89,33 @@ impl Output {
         if self.gate.is_shut.get() {
             return Ok(());
         }
-        self.sink.write_all(bytes).map_err(|error| Error::from_write(&error, &self.name))
+        self.use_sink(|sink| sink.write_all(bytes))
+    }
+
+    fn use_sink(&mut self, call: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<()> {
+        if self.is_closed {
+            return Ok(());
+        }
+        let Err(error) = call(&mut *self.sink) else { return Ok(()) };
+        self.is_closed = self.ignores_closed_pipe && error.kind() == io::ErrorKind::BrokenPipe;
+        if self.is_closed { Ok(()) } else { Err(Error::from_write(&error, &self.name)) }
     }
 
     /// None gets its name until all are complete. They get it in this order.
     pub fn commit_all(mut outputs: Vec<Self>) -> Result<()> {
         outputs.iter_mut().try_for_each(Self::finish)?;
-        outputs.into_iter().try_for_each(|Self { sink, name, .. }| {
-            sink.commit().map_err(|error| Error::from_write(&error, &name))
-        })
+        outputs.into_iter().filter(|output| !output.is_closed).try_for_each(
+            |Self { sink, name, .. }| {
+                sink.commit().map_err(|error| Error::from_write(&error, &name))
+            },
+        )
     }
 
     fn finish(&mut self) -> Result<()> {
-        if self.encoding == Encoding::Bgzf {
+        if matches!(self.encoding, Encoding::Bgzf | Encoding::CsvInBgzf) {
             self.gate = Gate::default();
             self.write_encoded(&bgzf::END_MARKER)?;
         }
-        self.sink.flush().map_err(|error| Error::from_write(&error, &self.name))
+        self.use_sink(|sink| sink.flush())
     }
 }

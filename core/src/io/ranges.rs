@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::{
-    Chunk, ChunkReader, Input, Storage,
+    BudgetedStorage, Chunk, ChunkReader,
     bgzf::{self, HEADER_BYTES, MAX_BLOCK_BYTES},
 };
 use crate::error::{Code, Error, Result};
@@ -31,11 +31,11 @@ pub(crate) enum Start {
 pub(crate) type FindStart<'a> = &'a dyn Fn(&[u8], bool) -> Start;
 
 impl ChunkReader {
-    /// Plain gzip can only be read from its start, so its content is copied to scratch space. That
-    /// of BGZF is too, if it must be `plain`. True if it was.
+    /// Compressed files can only be read from their start, so their content is copied to scratch
+    /// space. That of BGZF is copied only if it must be `plain`. True if it was copied.
     pub async fn unpack(
         &mut self,
-        storage: &dyn Storage,
+        storage: &BudgetedStorage<'_>,
         plain: bool,
         between_reads: impl AsyncFn(Option<f64>) -> Result<()>,
     ) -> Result<bool> {
@@ -59,7 +59,7 @@ impl ChunkReader {
             spool.write_all(&content).map_err(failed)?;
             between_reads(self.fraction_read()).await?;
         }
-        *self = Self::plain(Input::new(&name, spool.into_source().map_err(failed)?));
+        self.replace_content(spool.into_source().map_err(failed)?);
         Ok(true)
     }
 
@@ -266,6 +266,7 @@ mod tests {
             }
             let files = MemoryStorage::default();
             files.insert("lines", bytes);
+            let files = BudgetedStorage::new(&files, 1 << 30);
             let mut reader = block_on(ChunkReader::open(&files, "lines")).unwrap();
             let span = block_on(reader.divide(header.len() as u64)).unwrap();
             let mut cuts: Vec<_> = (0..25).map(|_| rng.u64(span.clone())).collect();

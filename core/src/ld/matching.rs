@@ -15,7 +15,7 @@ use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
     formats::{
-        contigs::{Numbering, bare_contig},
+        contig_names::{Numbering, bare_contig},
         number::{counted, grouped},
         summary_statistics::{Mention, Named},
         variants::{Conventions, VariantFile, ids},

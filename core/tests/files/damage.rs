@@ -16,6 +16,9 @@ fn flipped(bytes: &[u8], bit: usize) -> Vec<u8> {
 fn a_file_that_knows_its_end_is_refused_if_it_is_cut_anywhere() {
     let samples = [
         "genomes.fa.gz",
+        "genomes.fa.zst",
+        "genomes.fa.xz",
+        "genomes.fa.bz2",
         "calls.vcf.gz",
         "calls.bed",
         "calls.vcf.gz.tbi",
@@ -39,7 +42,9 @@ fn a_file_that_knows_its_end_is_refused_if_it_is_cut_anywhere() {
 fn any_compressed_sample_is_refused_if_it_is_cut() {
     let mut faults = Vec::new();
     for job in jobs::all().filter(|job| !["stored", "compression"].contains(&job.target)) {
-        for (packed, cuts) in [(gzip as fn(&[u8]) -> _, [1, 8, 12]), (bgzf, [1, 28, 40])] {
+        for (packed, cuts) in
+            [(gzip as fn(&[u8]) -> _, [1, 8, 12]), (bgzf, [1, 28, 40]), (zstd, [1, 4, 9])]
+        {
             let whole = packed(sample(job.sample));
             let read =
                 cuts.into_iter().filter(|cut| job.output(&whole[..whole.len() - cut]).is_ok());
@@ -53,6 +58,9 @@ fn any_compressed_sample_is_refused_if_it_is_cut() {
 fn a_flipped_bit_under_a_checksum_never_changes_the_result() {
     let samples = [
         "genomes.fa.gz",
+        "genomes.fa.zst",
+        "genomes.fa.xz",
+        "genomes.fa.bz2",
         "calls.vcf.gz",
         "calls.vcf.gz.tbi",
         "indexed.bcf.csi",

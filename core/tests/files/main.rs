@@ -1,12 +1,15 @@
 //! Every reader and writer, on files as people have them, on damaged ones, and on failing storage.
 
+mod compression;
 mod damage;
+mod fastq;
 mod faults;
 mod jobs;
 mod limits;
 mod mistakes;
 mod names;
 mod variety;
+mod workbooks;
 
 use std::{io::Write, sync::LazyLock};
 
@@ -48,6 +51,15 @@ impl Job {
         output
     }
 
+    fn shards(&self, content: &[u8], count: usize) -> Vec<String> {
+        let shard = |number: usize| {
+            let options =
+                self.options.replacen('{', &format!(r#"{{"shard":"{number}/{count}","#), 1);
+            Job { options: options.leak(), ..*self }.output(content).unwrap()
+        };
+        (1..=count).map(shard).collect()
+    }
+
     fn refusal(&self, content: impl AsRef<[u8]>) -> Error {
         self.output(content).expect_err(&format!("{self:?}"))
     }
@@ -55,6 +67,16 @@ impl Job {
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
+}
+
+fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }

@@ -5,10 +5,10 @@ fn a_file_of_another_kind_is_named_by_every_reader() {
     let kinds: [(&[u8], _); 6] = [
         (&bgzf(b"BAM\x01\x0b\0\0\0@HD\tVN:1.6\n\0\0\0\0"), "this is BAM"),
         (b"@HD\tVN:1.6\n@SQ\tSN:1\tLN:9\n", "this is SAM"),
-        (b"\xfd7zXZ\0\0\x04\xe6\xd6", "compressed with xz"),
+        (b"7z\xbc\xaf\x27\x1c\0\x04", "a 7-Zip archive"),
         (b"PK\x03\x04\x14\0\x06\0", "a workbook"),
         (b"<!DOCTYPE html>\n<title>404</title>\n", "a web page"),
-        (&gzip(&gzip(b">a\nACGT\n")), "gzip inside gzip"),
+        (&gzip(&gzip(b">a\nACGT\n")), "compressed twice"),
     ];
     let mut faults = Vec::new();
     for job in jobs::all().filter(|job| job.target != "compression") {

@@ -88,3 +88,49 @@ fn the_report_does_not_share_standard_output_with_the_result() {
     let error = run("ld pairs", json!({ "input": "calls.vcf", "report": "-" }), &[]).err().unwrap();
     assert_eq!(error.to_string(), "two outputs have the same name.");
 }
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let refused = ["r.rds", "r.npz", "r.H5", "calls.vcf.gz.tbi", "calls.bim", "r.tar.gz", "r.npy"];
+    for name in refused.into_iter().chain(["r.vcf.gz", "r.svg", "r.json"]) {
+        for option in ["output", "removed"] {
+            let error = run("ld prune", json!({ "input": "calls.vcf", option: name }), &[]);
+            assert!(error.err().unwrap().to_string().starts_with("an output is named"), "{name}");
+        }
+    }
+    let options = json!({ "input": "calls.vcf", "output": "r.npy", "report": "r.json" });
+    assert!(run("ld matrix", options, &[]).is_ok());
+}
+
+#[test]
+fn compressed_csv_is_csv() {
+    let output = |name: &str| {
+        let files = run("dist", json!({ "input": "genomes.fa", "output": name }), &[]);
+        files.unwrap().get(name).unwrap()
+    };
+    let text = std::io::read_to_string(noodles::bgzf::io::Reader::new(&output("d.csv.gz")[..]));
+    assert_eq!(text.unwrap().as_bytes(), &output("d.csv")[..]);
+}
+
+#[test]
+fn names_with_commas_survive_a_table_of_counts_as_csv() {
+    let sheet =
+        text("design.csv").replace("c1,c", "\"Müller,1\",c").replace("t1,t", "\"a;b;\"\"\",t");
+    let sheet = sheet.replace("c2,c", "1.5,c");
+    let samples = ["c1.cov", "c2.bedGraph", "c3.CpG_report.txt", "t1.bedmethyl", "t2.counts"];
+    let renamed = samples.map(|name| (name, text(name).replace("ref", "r,1;2;3")));
+    let last = text("t3.methylkit").replace("ref", "r,1;2;3");
+    let mut files = Vec::from_iter(renamed.iter().map(|(name, text)| (*name, &text[..])));
+    files.extend([("t3.methylkit", &last[..]), ("design.csv", &sheet)]);
+    let table = |name: &str| {
+        let options = json!({ "design": "design.csv", "output": name });
+        read(&run("methyl table", options, &files).unwrap(), name)
+    };
+    let tested = |table: &str| {
+        let options = json!({ "input": "in", "design": "design.csv", "factor": "group" });
+        read(&run("methyl test", options, &[("in", table), ("design.csv", &sheet)]).unwrap(), "-")
+    };
+    let (tabs, commas) = (table("t.tsv"), table("t.csv"));
+    assert!(commas.starts_with("\"Müller,1\",1.5,c3,") && tested(&tabs).contains("\nr,1;2;3\t"));
+    assert_eq!(tested(&commas), tested(&tabs));
+}

@@ -36,9 +36,12 @@ fn any_text_file_equals_a_clean_one_however_it_is_saved() {
             ("gzip members", [gzip(first), gzip(b""), gzip(second)].concat()),
             ("BGZF files joined", [bgzf(first), bgzf(second)].concat()),
             ("BGZF and then gzip", [bgzf(first), gzip(second)].concat()),
+            ("gzip and then BGZF", [gzip(first), bgzf(second)].concat()),
+            ("zstd frames", [zstd(first), zstd(b""), zstd(second)].concat()),
+            ("bzip2 streams", [bzip2(first), bzip2(b""), bzip2(second)].concat()),
+            ("blank lines", clean.replace('\n', "\n\n").into()),
         ];
-        let blank = ("blank lines", clean.replace('\n', "\n\n").into());
-        differences(job, variants.into_iter().chain((job.sample != "reads.fq").then_some(blank)))
+        differences(job, variants)
     };
     assert_none(jobs::all().filter(is_text).flat_map(check).collect());
 }

@@ -176,3 +176,21 @@ fn a_sample_that_does_not_match_the_others_gets_a_warning() {
         assert!(warnings.len() == 1 && warnings[0].contains(hint), "{warnings:?}");
     }
 }
+
+#[test]
+fn many_contigs_in_different_orders_are_merged_within_the_budget_or_refused() {
+    let table = |count: u32, name_length: usize| {
+        let line =
+            |reads: u32, contig: u32| format!("{contig:name_length$}c\t5\t5\t0\t0\t{reads}\n");
+        let line = |reads, contig| line(reads, contig).replace(' ', "x");
+        let first = String::from_iter((0..count).map(|contig| line(contig + 1, contig)));
+        let second = String::from_iter((0..=count).rev().map(|contig| line(contig + 2, contig)));
+        let options = json!({ "input": ["a.cov", "b.cov"], "maxMemory": "16M" });
+        run("table", &[("a.cov", first), ("b.cov", second)], options)
+    };
+    let row = |contig: u32| format!("{contig}c:4:+:CpG\t{}\t0\t{}\t0\n", contig + 1, contig + 2);
+    let rows = String::from_iter((0..3000).map(row));
+    assert!(table(3000, 0).unwrap().text == format!("a\tb\n{rows}3000c:4:+:CpG\t0\t0\t3002\t0\n"));
+    let error = table(9000, 900).unwrap_err();
+    assert!(error.code().as_str() == "memory" && error.to_string().contains("contigs"), "{error}");
+}

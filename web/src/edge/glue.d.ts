@@ -4,5 +4,8 @@ declare module "virtual:glue" {
   export function instantiate(
     module: WebAssembly.Module,
     queueMicrotask: (task: () => void) => void,
-  ): { run(command: string, options: Record<string, unknown>, host: object): Promise<unknown> };
+  ): {
+    run(command: string, options: Record<string, unknown>, host: object): Promise<unknown>;
+    unpackedSize(name: string, limit: number, host: object): Promise<number>;
+  };
 }

@@ -1,5 +1,4 @@
 // Reads a request into a job. Files come only from the body and the presets, so nothing is fetched.
-import { Gunzip } from "fflate";
 import { SeqlarkError } from "../error.js";
 import type { Commands } from "../generated.js";
 import type { Sliceable } from "../pile.js";
@@ -10,6 +9,8 @@ export interface Job {
   command: keyof Commands;
   options: Record<string, unknown>;
   inputs: Map<string, Sliceable>;
+  /** The names of the inputs that came with the request. */
+  uploads: string[];
   /** The name of the output that is the answer, and its type. */
   wanted: string;
   mediaType: string;
@@ -18,8 +19,6 @@ export interface Job {
 const OPERATORS_OPTIONS = ["threads", "backend", "maxMemory", "blockScale", "plot", "report"];
 /** Options that name a further output. */
 const OUTPUTS = ["sites", "removed", "unmatched", "vars"];
-/** Deflate grows at most about a thousandfold, so this bounds what one step unpacks. */
-const GZIP_STEP_BYTES = 1 << 13;
 
 const usage = (message: string) => new SeqlarkError({ code: "usage", message });
 
@@ -45,10 +44,10 @@ export async function readJob(
     });
     if (field !== "files") options[field] = names.length > 1 ? names : names[0];
   }
-  await checkUnpackedSize(uploads, limits.unpackedBytes);
   const part = new URL(request.url).searchParams.get("part");
   const [wanted, mediaType] = chooseOutput(command, options, part);
-  return { command, options, inputs: new Map([...presets, ...uploads]), wanted, mediaType };
+  const inputs = new Map([...presets, ...uploads]);
+  return { command, options, inputs, uploads: [...uploads.keys()], wanted, mediaType };
 }
 
 /** Refuses what the headers alone show to be wrong. */
@@ -113,22 +112,4 @@ function chooseOutput(
   }
   options[option] = name;
   return [name, type];
-}
-
-/** Refuses a gzip bomb before any analysis reads it. */
-async function checkUnpackedSize(uploads: Map<string, File>, mostBytes: number): Promise<void> {
-  let bytes = 0;
-  for (const [name, file] of uploads) {
-    const gunzip = new Gunzip((chunk) => {
-      bytes += chunk.length;
-    });
-    try {
-      for (let at = 0; at < file.size && bytes <= mostBytes; at += GZIP_STEP_BYTES) {
-        gunzip.push(new Uint8Array(await file.slice(at, at + GZIP_STEP_BYTES).arrayBuffer()));
-      }
-    } catch {
-      // It is not gzip, or it is damaged here, where the analysis will stop too and say why.
-    }
-    if (bytes > mostBytes) throw tooLarge("Unpacked, the files are", mostBytes, name);
-  }
 }

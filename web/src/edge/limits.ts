@@ -4,7 +4,7 @@ import { SeqlarkError } from "../error.js";
 export interface Limits {
   /** Of the request. */
   bodyBytes: number;
-  /** Of its gzip files once they are unpacked, together. */
+  /** Of its compressed files once they are unpacked, together. */
   unpackedBytes: number;
   /** The budget of the analysis, as `--max-memory` gives it. */
   memoryBytes: number;

@@ -98,6 +98,20 @@ class StreamingHost extends Host {
   }
 }
 
+/** Refuses a compression bomb before any analysis reads it. */
+async function checkUnpackedSize(
+  module: ReturnType<typeof instantiate>,
+  { uploads }: Job,
+  { unpackedBytes }: Limits,
+  host: Host,
+): Promise<void> {
+  let left = unpackedBytes;
+  for (const name of uploads) {
+    left -= await module.unpackedSize(name, left, host);
+    if (left < 0) throw tooLarge("Unpacked, the files are", unpackedBytes, name);
+  }
+}
+
 export function run(wasm: WebAssembly.Module, job: Job, limits: Limits): Run {
   let ended = Promise.resolve();
   const body = new Promise<ReadableStream<Uint8Array>>((resolve, reject) => {
@@ -108,7 +122,9 @@ export function run(wasm: WebAssembly.Module, job: Job, limits: Limits): Run {
         fail(new SeqlarkError({ code: "internal", message: "seqlark crashed." }));
       const guarded = (task: () => void) => Promise.resolve().then(task).catch(trapped);
       const module = instantiate(wasm, guarded);
-      module.run(job.command, { ...job.options, backend: "cpu" }, host).then(finish, fail);
+      checkUnpackedSize(module, job, limits, host)
+        .then(() => module.run(job.command, { ...job.options, backend: "cpu" }, host))
+        .then(finish, fail);
     });
     ended = finished
       .then(() => {

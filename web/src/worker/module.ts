@@ -9,7 +9,7 @@ const LEAST_BYTES = 128 << 20;
 const FIRST_BYTES = 8 << 20;
 
 export interface Module {
-  glue: Pick<typeof plain, "adapters" | "drawHits" | "run">;
+  glue: Pick<typeof plain, "adapters" | "drawHits" | "run" | "startOf">;
   memory: WebAssembly.Memory;
   /** How large that can grow. */
   mostBytes: number;

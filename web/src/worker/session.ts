@@ -55,6 +55,13 @@ export class Session {
     return this.#loaded().glue.drawHits(hits);
   }
 
+  startOf(file: Blob | Remote, length: number): Promise<Uint8Array> {
+    const name = "file";
+    const inputs = new Map([[name, this.#sliceable([name, file], new AbortController().signal)]]);
+    const host = new Host(this.#resources, inputs, () => undefined);
+    return this.#loaded().glue.startOf(name, length, host);
+  }
+
   async run({ command, options, files, shelf }: Job): Promise<Outcome> {
     this.#run = new AbortController();
     const { signal } = this.#run;

@@ -44,7 +44,7 @@ pub enum MethylCommand {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct MethylTable {
-    /// One file for each sample, plain or gzip
+    /// One file for each sample, plain or compressed
     #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
     #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]
     pub input: Vec<String>,
@@ -100,7 +100,7 @@ impl Analysis for MethylTable {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct MethylTest {
-    /// A proportion table, plain or gzip; - reads standard input
+    /// A proportion table, plain or compressed; - reads standard input
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
 

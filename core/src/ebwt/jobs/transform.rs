@@ -17,6 +17,8 @@ use crate::{
 
 /// In place of the row of a record with no letters.
 pub const NO_ROW: &str = "-";
+/// For the handles of its title and letters, its length and its row.
+const BYTES_A_RECORD: u64 = 96;
 
 pub async fn run(
     engine: &Engine<'_>,
@@ -24,7 +26,7 @@ pub async fn run(
     k: Option<u32>,
     output: &mut Output,
 ) -> Result<()> {
-    let (titles, texts): (Vec<_>, Vec<_>) = read(engine, input, k).await?.into_iter().unzip();
+    let (titles, texts) = read(engine, input, k).await?;
     let lengths: Vec<_> = texts.iter().map(Bytes::len).collect();
     let rows = lengths.iter().map(|&length| length as u64).sum();
     if rows == 0 {
@@ -38,8 +40,9 @@ pub async fn run(
         alphabet.partition_point(|&lower| usize::from(lower) < letter) as u8
     });
     let bits = alphabet.len().next_power_of_two().ilog2().max(2) as usize;
+    let of_records: u64 = titles.iter().map(|title| title.len() as u64 + BYTES_A_RECORD).sum();
     engine.check_resident(
-        sort::memory(bits, rows, texts.len() as u64),
+        sort::memory(bits, rows, texts.len() as u64) + of_records,
         "the sorted rotations",
         "Give fewer letters",
     )?;
@@ -87,8 +90,12 @@ pub async fn run(
     output.write(text)
 }
 
-/// Each word's title and letters.
-async fn read(engine: &Engine<'_>, input: &str, k: Option<u32>) -> Result<Vec<(Bytes, Bytes)>> {
+/// The words' titles, and their letters.
+async fn read(
+    engine: &Engine<'_>,
+    input: &str,
+    k: Option<u32>,
+) -> Result<(Vec<Bytes>, Vec<Bytes>)> {
     if let Some(k) = k {
         let titled = |string: solid::Solid| {
             (format!("{} p={}", string.name, string.probability).into(), string.letters.into())
@@ -96,12 +103,14 @@ async fn read(engine: &Engine<'_>, input: &str, k: Option<u32>) -> Result<Vec<(B
         return Ok(solid::read(engine, input, k, None).await?.0.into_iter().map(titled).collect());
     }
     let file = SequenceFile::open(Input::open(engine.storage(), input)?).await?;
-    let mut words = Vec::new();
-    for run in file.read_verbatim(engine).await? {
+    let (runs, mut words) = (file.read_verbatim(engine).await?, (Vec::new(), Vec::new()));
+    let held = runs.iter().map(|run| run.memory() as u64 + BYTES_A_RECORD * run.len() as u64);
+    engine.check_resident(held.sum(), "the sequences", "Give fewer")?;
+    for run in runs {
         words.extend(
             (0..run.len()).map(|record| (run.titles.shared(record), run.sequences.shared(record))),
         );
     }
-    engine.report().records.count(words.len() as u64, 0, "");
+    engine.report().records.count(words.0.len() as u64, 0, "");
     Ok(words)
 }

@@ -49,7 +49,7 @@ pub async fn run(
 
 async fn read_matrix(engine: &Engine<'_>, file: ChunkReader, method: Method) -> Result<Distances> {
     let name = file.name().to_owned();
-    let distances = Distances::read(engine, LineFile::new(file).await?).await?;
+    let distances = Distances::read(engine, LineFile::new(engine, file).await?).await?;
     if method != Method::default() {
         let error = Error::usage("a matrix has its distances already").in_file(&name);
         return Err(error.remedy("Leave out --measure, --raw, --strands, --per and --alphabet"));

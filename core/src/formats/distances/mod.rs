@@ -107,7 +107,7 @@ impl Distances {
         output: &mut Output,
     ) -> Result<()> {
         let labels = match output.encoding() {
-            Encoding::Csv => self.names.clone(),
+            Encoding::Csv | Encoding::CsvInBgzf => self.names.clone(),
             Encoding::Plain | Encoding::Bgzf => format.labels(&self.names)?,
         };
         let (header, separator) = match format {

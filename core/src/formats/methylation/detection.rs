@@ -3,7 +3,10 @@
 use super::{SampleFormat, Strand, decimal, position, sample::is_header};
 use crate::{
     error::{Code, Error, Place, Result, quoted},
-    formats::lines::{Text, fields},
+    formats::{
+        lines::{Text, fields},
+        names::{last_part, without_compression},
+    },
 };
 
 pub struct Detected {
@@ -58,7 +61,7 @@ fn six_columns(start: &Text, file: &str) -> Detected {
         Some([numbers.next()??, numbers.next()??])
     };
     let intervals: Vec<_> = start.lines().filter_map(interval).collect();
-    let name = base_name(file).to_lowercase();
+    let name = last_part(file).to_lowercase();
     let is_from_zero = start.lines().any(|(_, line)| line.starts_with(b"track"))
         || name.contains(".zero.")
         || name.contains(".bedgraph")
@@ -71,15 +74,10 @@ fn six_columns(start: &Text, file: &str) -> Detected {
     Detected { format, is_ambiguous: !is_from_zero && !is_from_one }
 }
 
-fn base_name(file: &str) -> &str {
-    file.rsplit(['/', '\\']).next().unwrap_or(file)
-}
-
 /// A file's name without its folder and the endings that the callers give it.
 pub fn sample_name(file: &str) -> &str {
-    const ENDINGS: [&str; 19] = [
-        ".gz",
-        ".bgz",
+    const ENDINGS: [&str; 18] = [
+        ".xlsx",
         ".txt",
         ".tsv",
         ".cov",
@@ -98,7 +96,7 @@ pub fn sample_name(file: &str) -> &str {
         ".mycpg",
         "_cpg",
     ];
-    let mut name = base_name(file);
+    let mut name = without_compression(last_part(file));
     let stem = |name: &str, ending: &str| {
         let length = name.len().checked_sub(ending.len()).filter(|&length| length > 0)?;
         name.get(length..)?.eq_ignore_ascii_case(ending).then_some(length)

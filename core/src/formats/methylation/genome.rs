@@ -2,14 +2,20 @@
 //!
 //! It is kept in scratch space at two bits a base, which tell C, G, A or T, and unknown.
 
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use super::{Context, Strand};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result, quoted},
-    formats::{foreign, lines::BYTE_ORDER_MARK, number::grouped, sequences::id},
-    io::{ChunkReader, Stash},
+    formats::{
+        contigs::{Contigs, MANY_CONTIGS_ADVICE},
+        foreign,
+        lines::BYTE_ORDER_MARK,
+        number::grouped,
+        sequences::id,
+    },
+    io::{ChunkReader, Reservation, Stash},
 };
 
 const UNKNOWN: u8 = 0;
@@ -35,8 +41,10 @@ const CLASSES: [u8; 256] = {
 
 pub struct Genome {
     name: String,
-    /// Each contig's first base among all, and its length.
-    contigs: HashMap<Vec<u8>, [u64; 2]>,
+    contigs: Contigs,
+    /// Each contig's first base among all, and then the end of the last.
+    starts: Vec<u64>,
+    _starts_memory: Reservation,
     bases: Stash,
 }
 
@@ -51,7 +59,7 @@ pub struct Stretch {
 /// Packs FASTA as it comes, since one line may hold a whole chromosome.
 #[derive(Default)]
 struct Packer {
-    /// Each with its first base.
+    /// Each with its first base. The reader takes away those that are complete.
     titles: Vec<(Vec<u8>, u64)>,
     in_title: bool,
     bases: u64,
@@ -107,28 +115,35 @@ impl Genome {
             return Err(error.remedy("Give --genome the FASTA that the reads were mapped to"));
         }
         let (mut packer, mut scratch) = (Packer::default(), engine.scratch());
+        let (mut contigs, mut starts) = (Contigs::new(engine.budget()), Vec::new());
+        let mut memory = engine.budget().reservation("the genome's contigs", MANY_CONTIGS_ADVICE);
+        let mut add_contig = |(title, start): (Vec<u8>, u64)| {
+            let contig =
+                id(title.trim_ascii()).split(|&byte| byte == b'\t').next().unwrap_or_default();
+            if (contigs.number(contig)? as usize) < starts.len() {
+                let error = Error::malformed(format!("two sequences are named {}", quoted(contig)));
+                return Err(error.remedy("Keep one"));
+            }
+            starts.push(start);
+            memory.grow(size_of::<u64>() as u64)
+        };
         while !text.is_empty() {
             packer.push(&text);
+            let complete = packer.titles.len() - usize::from(packer.in_title);
+            let added = packer.titles.drain(..complete).try_for_each(&mut add_contig);
+            added.map_err(|error| error.in_file(name))?;
             scratch.push(&std::mem::take(&mut packer.packed))?;
             engine.set_progress("reading the genome", chunks.fraction_read());
             engine.checkpoint().await?;
             text.clear();
             chunks.fill(&mut text, engine.scaled(1 << 20)).await?;
         }
-        let mut end = packer.bases;
+        packer.titles.drain(..).try_for_each(add_contig).map_err(|error| error.in_file(name))?;
+        starts.push(packer.bases);
         (0..4).for_each(|_| packer.base(b'N'));
         scratch.push(&packer.packed)?;
-        let mut contigs = HashMap::new();
-        for (title, start) in packer.titles.into_iter().rev() {
-            let contig =
-                id(title.trim_ascii()).split(|&byte| byte == b'\t').next().unwrap_or_default();
-            if contigs.insert(contig.to_vec(), [start, end - start]).is_some() {
-                let error = Error::malformed(format!("two sequences are named {}", quoted(contig)));
-                return Err(error.in_file(name).remedy("Keep one"));
-            }
-            end = start;
-        }
-        Ok(Self { name: name.to_owned(), contigs, bases: scratch.finish()? })
+        let (name, bases) = (name.to_owned(), scratch.finish()?);
+        Ok(Self { name, contigs, starts, _starts_memory: memory, bases })
     }
 
     pub async fn stretch(&mut self, contig: &[u8], sites: RangeInclusive<u64>) -> Result<Stretch> {
@@ -136,9 +151,10 @@ impl Genome {
             let remedy = "Give the genome that the reads were mapped to, with the same names";
             Error::new(Code::NotFound, cause).in_file(&self.name).remedy(remedy)
         };
-        let &[start, length] = self.contigs.get(contig).ok_or_else(|| {
+        let number = self.contigs.find(contig).ok_or_else(|| {
             wrong_genome(format!("the samples have sites on {}, which it lacks", quoted(contig)))
-        })?;
+        })? as usize;
+        let (start, length) = (self.starts[number], self.starts[number + 1] - self.starts[number]);
         if *sites.end() >= length {
             let (contig, length) = (quoted(contig), grouped(length));
             return Err(wrong_genome(format!(

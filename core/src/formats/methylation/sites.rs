@@ -1,12 +1,13 @@
 //! The names of a run of sites, and the check that they are in order.
 
-use std::{collections::HashSet, ops::Range};
+use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Code, Error, Place, Result, quoted},
-    formats::number::push_integer,
+    formats::{contigs::Contigs, number::push_integer},
+    io::Budget,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -69,7 +70,10 @@ pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
 /// Contigs may come in any order, but each once, with ascending positions.
 pub struct Order {
     file: String,
-    seen: HashSet<Vec<u8>>,
+    contigs: Rc<RefCell<Contigs>>,
+    /// A bit for each of them that this file has had, and the count of those.
+    seen: Vec<u64>,
+    seen_count: u64,
     contig: Vec<u8>,
     position: u64,
     /// A bit for each strand that has had a site at that position.
@@ -80,9 +84,14 @@ impl Order {
     /// The most sites at one position: one for each strand, and one with neither.
     pub const SITES_A_POSITION: u64 = 3;
 
-    pub fn new(file: &str) -> Self {
-        let (seen, contig) = Default::default();
-        Self { file: file.to_owned(), seen, contig, position: 0, strands: 0 }
+    pub fn new(file: &str, budget: &Budget) -> Self {
+        Self::sharing(file, Rc::new(RefCell::new(Contigs::new(budget))))
+    }
+
+    /// For one of several files that are read side by side, which store each name only once.
+    pub fn sharing(file: &str, contigs: Rc<RefCell<Contigs>>) -> Self {
+        let (file, seen, contig) = (file.to_owned(), Vec::new(), Vec::new());
+        Self { file, contigs, seen, seen_count: 0, contig, position: 0, strands: 0 }
     }
 
     /// Gives the number of the contig of the first of them, from 1.
@@ -91,7 +100,7 @@ impl Order {
         for (contig, rows) in sites.runs() {
             let line = |row: usize| sites.lines.get(row).copied();
             self.enter(contig, line(rows.start))?;
-            first.get_or_insert(self.seen.len() as u64);
+            first.get_or_insert(self.seen_count);
             for row in rows {
                 let strand = sites.labels[sites.label_of[row]][0].first().copied();
                 self.advance(sites.positions[row], strand, line(row))?;
@@ -102,11 +111,17 @@ impl Order {
 
     pub fn enter(&mut self, contig: &[u8], line: Option<u64>) -> Result<()> {
         if contig != self.contig {
-            if !self.seen.insert(contig.to_vec()) {
+            let number = self.contigs.borrow_mut().number(contig);
+            let number = number.map_err(|error| error.in_file(&self.file))? as usize;
+            let (word, bit) = (number / 64, 1 << (number % 64));
+            self.seen.resize(self.seen.len().max(word + 1), 0);
+            if self.seen[word] & bit != 0 {
                 let cause =
                     format!("{} comes again after {}", quoted(contig), quoted(&self.contig));
                 return Err(self.unsorted(&cause, line));
             }
+            self.seen[word] |= bit;
+            self.seen_count += 1;
             (self.contig, self.position, self.strands) = (contig.to_vec(), 0, 0);
         }
         Ok(())

@@ -4,8 +4,8 @@ use super::{Sites, position, reads, too_many_methylated, wrong_width};
 use crate::{
     error::{Code, Error, Place, Result, quoted},
     formats::{
-        cells::unguarded,
         lines::{LineFile, Text, fields},
+        names::tidy,
         number::push_integer,
     },
 };
@@ -27,16 +27,9 @@ pub async fn read_samples(file: &mut LineFile) -> Result<Vec<String>> {
             .at(Place::Line(line))
             .remedy("`seqlark methyl table` makes a proportion table from the samples' files")
     };
-    let (number, mut samples) = loop {
-        let text = file.next(1).await?.ok_or_else(|| refuse("the file is empty", 1))?;
-        if let Some((number, line)) = text.lines().next() {
-            let names = fields(line).map(String::from_utf8_lossy);
-            break (
-                number,
-                names.map(|n| unguarded(n.trim_matches('"')).to_owned()).collect::<Vec<_>>(),
-            );
-        }
-    };
+    let (number, header) =
+        file.next_cells().await?.ok_or_else(|| refuse("the file is empty", 1))?;
+    let mut samples = Vec::from_iter(header.iter().map(|name| tidy(name)));
     if key(samples[0].as_bytes()).is_some() {
         return Err(refuse("the table has no first line that names the samples", number));
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Records,
+    Records, fastq,
     text::{Format, Text},
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         foreign,
         lines::{BYTE_ORDER_MARK, Lines, count_lines, line_start, unpack},
     },
-    io::{ChunkReader, Input, Start, stored},
+    io::{ChunkReader, Input, stored},
 };
 
 /// The most text of one record. No allocation may reach 2 GiB.
@@ -89,7 +89,7 @@ impl SequenceFile {
     pub async fn narrow(&mut self, range: Range<u64>) -> Result<()> {
         let find = match self.format {
             Format::Fasta => |text: &[u8], _| line_start(text, |first| first == b'>'),
-            Format::Fastq => fastq_start,
+            Format::Fastq => fastq::find_start,
         };
         if self.chunks.narrow(range, &find).await? {
             (self.pending, self.line, self.handed_out, self.has_more) = (Vec::new(), 1, 0, true);
@@ -182,31 +182,7 @@ impl SequenceFile {
             let mut marks = memchr::memchr_iter(b'>', text.get(from..)?).map(|mark| from + mark);
             return marks.find(|&mark| matches!(text[mark - 1], b'\n' | b'\r'));
         }
-        // Qualities can start with @ too, so lines are counted.
-        let mut lines = Lines { rest: text };
-        while text.len() - lines.rest.len() < from {
-            lines.find(|line| !line.trim_ascii().is_empty())?;
-            lines.nth(2)?;
-        }
-        (!lines.rest.is_empty()).then_some(text.len() - lines.rest.len())
-    }
-}
-
-/// Qualities can start with @ too, but two lines after them come bases, never a +.
-fn fastq_start(text: &[u8], is_last: bool) -> Start {
-    let mut from = 0;
-    loop {
-        match line_start(&text[from..], |first| first == b'@') {
-            Start::At(start) => from += start,
-            Start::After(end) => return Start::After(from + end),
-        }
-        let mut lines = Lines { rest: &text[from..] };
-        lines.nth(1);
-        match lines.rest {
-            [b'+', ..] => return Start::At(from),
-            [] if !is_last => return Start::After(from - 1),
-            _ => {}
-        }
+        fastq::start_from(text, from)
     }
 }
 

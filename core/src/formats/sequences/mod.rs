@@ -1,5 +1,6 @@
 //! Named sequences, from FASTA or FASTQ.
 
+mod fastq;
 mod file;
 pub mod letters;
 mod text;

@@ -28,6 +28,20 @@ struct Builder {
     is_verbatim: bool,
 }
 
+struct NumberedLines<'a> {
+    lines: Lines<'a>,
+    /// The line that an error is reported at: the last one read.
+    number: u64,
+}
+
+impl<'a> Iterator for NumberedLines<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        self.lines.next().inspect(|_| self.number += 1)
+    }
+}
+
 impl Text {
     pub fn len(&self) -> usize {
         self.bytes.len()
@@ -48,13 +62,13 @@ impl Text {
 
     fn build(&self, mut builder: Builder) -> Result<Records> {
         builder.sequences.bytes.reserve(self.bytes.len());
-        let mut number = self.first_line - 1;
-        let lines = Lines { rest: &self.bytes }.inspect(|_| number += 1);
+        let mut lines =
+            NumberedLines { lines: Lines { rest: &self.bytes }, number: self.first_line - 1 };
         let parsed = match self.format {
-            Format::Fasta => builder.read_fasta(lines),
-            Format::Fastq => builder.read_fastq(lines),
+            Format::Fasta => builder.read_fasta(&mut lines),
+            Format::Fastq => builder.read_fastq(&mut lines),
         };
-        parsed.map_err(|error| error.at(Place::Line(number)))?;
+        parsed.map_err(|error| error.at(Place::Line(lines.number)))?;
         let Builder { titles, sequences, qualities, omitted, .. } = builder;
         let qualities = qualities.unwrap_or_default().finish();
         Ok(Records { titles: titles.finish(), sequences: sequences.finish(), qualities, omitted })
@@ -77,38 +91,61 @@ impl Builder {
         Ok(())
     }
 
-    fn read_fastq<'a>(&mut self, mut lines: impl Iterator<Item = &'a [u8]>) -> Result<()> {
-        let misshapen = |what: &str| {
-            Error::malformed(what)
-                .remedy("A FASTQ record is four lines: @name, bases, +, qualities")
-        };
+    fn read_fastq(&mut self, lines: &mut NumberedLines<'_>) -> Result<()> {
+        let (mut bases, mut qualities) = (Vec::new(), Vec::new());
         while let Some(first) = lines.find(|line| !line.trim_ascii().is_empty()) {
             let first = first.strip_prefix(BYTE_ORDER_MARK).unwrap_or(first);
             let title = first.strip_prefix(b"@").ok_or_else(|| misshapen("@ was expected"))?;
             let cut = || Error::truncated("the last record is cut short");
-            let letters = lines.next().ok_or_else(cut)?.trim_ascii();
-            self.push(letters)?;
-            if !lines.next().ok_or_else(cut)?.starts_with(b"+") {
-                return Err(misshapen("+ was expected"));
+            let mut length = 0;
+            bases.clear();
+            loop {
+                match lines.next().ok_or_else(cut)?.trim_ascii() {
+                    [b'+', ..] => break,
+                    [b'@', ..] => return Err(misshapen("+ was expected")),
+                    line => {
+                        self.push(line).map_err(|error| match bases[..] {
+                            [] => error,
+                            _ => misshapen("+ or more bases were expected"),
+                        })?;
+                        bases.push(line);
+                        length += line.len();
+                    }
+                }
             }
-            let qualities = lines.next().unwrap_or_default().trim_ascii();
-            if qualities.len() != letters.len() {
+            let (first_line, mut count) = (lines.number + 1, 0);
+            qualities.clear();
+            while count < length
+                && let Some(line) = lines.next().map(<[u8]>::trim_ascii)
+            {
+                qualities.push(line);
+                count += line.len();
+            }
+            if count != length {
+                // Too few qualities show only once the next record has been taken for more.
+                lines.number = lines.number.min(first_line);
                 return Err(misshapen("the qualities are not as many as the bases"));
             }
-            if let Some(kept) = &mut self.qualities
-                && !self.sequences.open_string().is_empty()
-            {
-                if !qualities.iter().all(u8::is_ascii_graphic) {
-                    return Err(misshapen("a quality is not a character from ! to ~"));
-                }
-                let is_base = |letter: u8| letter.is_ascii_alphabetic() || letter == b'*';
-                let of_bases =
-                    letters.iter().zip(qualities).filter(|(letter, _)| is_base(**letter));
-                kept.bytes.extend(of_bases.map(|(_, quality)| quality));
-                kept.end_string();
+            match (&bases[..], &qualities[..]) {
+                _ if self.qualities.is_none() || self.sequences.open_string().is_empty() => {}
+                ([bases], [qualities]) => self.keep_qualities(bases, qualities)?,
+                _ => self.keep_qualities(&bases.concat(), &qualities.concat())?,
             }
             self.end(title);
         }
+        Ok(())
+    }
+
+    /// Those of gaps are left out, as the gaps are.
+    fn keep_qualities(&mut self, letters: &[u8], qualities: &[u8]) -> Result<()> {
+        let Some(kept) = &mut self.qualities else { return Ok(()) };
+        if !qualities.iter().all(u8::is_ascii_graphic) {
+            return Err(misshapen("a quality is not a character from ! to ~"));
+        }
+        let is_base = |letter: u8| letter.is_ascii_alphabetic() || letter == b'*';
+        let of_bases = letters.iter().zip(qualities).filter(|(letter, _)| is_base(**letter));
+        kept.bytes.extend(of_bases.map(|(_, quality)| quality));
+        kept.end_string();
         Ok(())
     }
 
@@ -161,4 +198,8 @@ impl Builder {
         }
         self.titles.end_string();
     }
+}
+
+fn misshapen(cause: &str) -> Error {
+    Error::malformed(cause).remedy("A FASTQ record is @name, the bases, + and as many qualities")
 }

@@ -9,7 +9,7 @@ pub use list::read_variant_list;
 pub use significance::Signal;
 
 use super::{
-    contigs::Numbering,
+    contig_names::Numbering,
     lines::LineFile,
     number::{counted, parse_integer},
     region::Region,

@@ -99,7 +99,7 @@ async fn store(
         Ok((scratch::encode(&results)?, scores, results.count(), results.sites))
     };
     let (mut all_results, mut all_scores) = (engine.scratch(), engine.scratch());
-    let (mut order, mut pieces, mut kept) = (Order::new(file), Pieces::new(), 0);
+    let (mut order, mut pieces, mut kept) = (Order::new(file, engine.budget()), Pieces::new(), 0);
     let mut stage = engine.stage("store", BLOCK_BYTES, source, encode);
     while let Some((bytes, mut scores, records, sites)) = stage.next().await? {
         // The numbers may wrap, since only differences count.
@@ -110,7 +110,7 @@ async fn store(
         engine.report().records.add(&records);
         kept += scores.len() as u64;
         engine.check_resident(
-            10 * kept,
+            10 * kept + size_of_val(&pieces[..]) as u64,
             "the sites' p-values",
             "Keep fewer sites, as with --context or --min-coverage",
         )?;

@@ -134,7 +134,7 @@ async fn test_piece<'e>(
         Ok(results)
     };
     // The lead checks the order too, but does not know the lines.
-    let mut order = engine.is_divided().then(|| Order::new(name));
+    let mut order = engine.is_divided().then(|| Order::new(name, engine.budget()));
     let send = async |results: Results| {
         order.iter_mut().try_for_each(|order| order.check(&results.sites).map(drop))?;
         if let Some(results) = division.send(results)? {

@@ -27,7 +27,8 @@ pub async fn run(
         return Err(error.remedy("Run `seqlark methyl adjust` on it first"));
     }
     let figure = plot.is_some().then(|| Figure::Genome(Skyline::default()));
-    let (mut findings, mut order) = (Findings::new(rule, Some(output), figure), Order::new(input));
+    let (mut findings, mut order) =
+        (Findings::new(rule, Some(output), figure), Order::new(input, engine.budget()));
     let scan = async |(records, results): (_, Results)| {
         order.check(&results.sites)?;
         engine.report().records.add(&records);

@@ -2,14 +2,16 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::{HashMap, VecDeque},
+    collections::VecDeque,
     ops::Range,
 };
 
+use super::spill::SpillIndex;
 use crate::{
     engine::{Blocks, Engine, Function, Records, Stage},
     error::Result,
     formats::{
+        contigs::Contigs,
         lines::{LineFile, Text},
         methylation::{Call, Calls, Order, SampleFormat},
     },
@@ -18,6 +20,8 @@ use crate::{
 
 /// The text of all files that is parsed at a time.
 const TEXT_BYTES: usize = 1 << 20;
+/// What the calls take at worst, which is with a new contig on every line.
+const PARSED_BYTES_A_BYTE: usize = 8;
 
 /// Where a contig's calls lie in scratch space.
 pub type Pieces = VecDeque<Range<u64>>;
@@ -56,6 +60,7 @@ impl<'e> Live<'e> {
         engine: &'e Engine<'e>,
         mut file: LineFile,
         format: SampleFormat,
+        order: Order,
         files: usize,
         lines: &'e RefCell<Records>,
         progress: &'e Cell<f64>,
@@ -72,9 +77,9 @@ impl<'e> Live<'e> {
             }
             Ok(())
         });
-        let order = Order::new(&name);
-        let parsed = engine
-            .stage("samples", 3 * bytes * files, texts, move |text| format.parse(&text, &name));
+        let block_bytes = PARSED_BYTES_A_BYTE * bytes * files;
+        let parsed =
+            engine.stage("samples", block_bytes, texts, move |text| format.parse(&text, &name));
         Self { parsed, order, ready: VecDeque::new(), lines }
     }
 
@@ -92,22 +97,20 @@ impl<'e> Live<'e> {
         Ok(self.ready.front().map(|(contig, _)| &contig[..]))
     }
 
-    /// Stores the rest of the file, and shows its contigs to `note` in their order.
+    /// Stores the rest of the file.
     pub async fn spill(
         mut self,
         scratch: &mut Scratch<'_>,
-        mut note: impl FnMut(&[u8]),
-    ) -> Result<HashMap<Vec<u8>, Pieces>> {
-        let mut pieces = HashMap::<_, Pieces>::new();
+        contigs: &RefCell<Contigs>,
+        index: &mut SpillIndex,
+    ) -> Result<()> {
         while self.contig().await?.is_some() {
             for (contig, calls) in self.ready.drain(..) {
-                note(&contig);
-                pieces
-                    .entry(contig)
-                    .or_default()
-                    .push_back(scratch.push(&scratch::encode(&calls)?)?);
+                let number = contigs.borrow_mut().number(&contig)?;
+                index.push(number, scratch.push(&scratch::encode(&calls)?)?)?;
             }
         }
-        Ok(pieces)
+        index.end_sample();
+        Ok(())
     }
 }

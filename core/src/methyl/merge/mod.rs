@@ -7,10 +7,11 @@
 mod feed;
 mod overlap;
 mod rows;
+mod spill;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashSet,
+    rc::Rc,
     sync::Arc,
 };
 
@@ -18,13 +19,17 @@ use feed::{Feed, Live};
 use overlap::Overlap;
 pub use rows::Filters;
 use rows::Slice;
+use spill::SpillIndex;
 
 use crate::{
     engine::{Blocks, Engine, Outlet, Records},
     error::{Error, Result},
     formats::{
+        contigs::Contigs,
         lines::LineFile,
-        methylation::{Call, Context, Detected, Genome, SampleFormat, Strand, Table, detect},
+        methylation::{
+            Call, Context, Detected, Genome, Order, SampleFormat, Strand, Table, detect,
+        },
     },
     io::Stash,
 };
@@ -78,13 +83,18 @@ impl<'e> Samples<'e> {
     ) -> Result<()> {
         let progress = Cell::new(0.0);
         let (mut live, mut by_pooling) = (Vec::new(), [None; 2]);
+        let contigs = Rc::new(RefCell::new(Contigs::new(engine.budget())));
+        let mut buffers = engine.budget().reservation("the samples' buffers", "Give fewer samples");
         for name in &self.files {
             let mut file = LineFile::open_fields(engine, name).await?;
+            // Its text is also held compressed, and parsed.
+            buffers.grow(3 * file.buffered_bytes() as u64)?;
             let (format, is_pooled) = self.format_of(engine, &mut file).await?;
             is_pooled
                 .into_iter()
                 .for_each(|is_pooled| by_pooling[usize::from(is_pooled)] = Some(name));
-            live.push(Live::new(engine, file, format, self.files.len(), lines, &progress));
+            let order = Order::sharing(name, Rc::clone(&contigs));
+            live.push(Live::new(engine, file, format, order, self.files.len(), lines, &progress));
         }
         if let ([Some(apart), Some(pooled)], false) = (by_pooling, self.filters.pools_strands) {
             engine.warn(format!(
@@ -108,7 +118,7 @@ impl<'e> Samples<'e> {
                     let feeds = live.iter_mut().map(Feed::Live).collect();
                     merge.contig(contig, feeds, &mut nothing).await?;
                 }
-                _ => return merge.through_scratch(live).await,
+                _ => return merge.through_scratch(live, &contigs).await,
             }
         }
     }
@@ -165,22 +175,22 @@ impl<'e> Samples<'e> {
 }
 
 impl Merge<'_> {
-    async fn through_scratch(&mut self, live: Vec<Live<'_>>) -> Result<()> {
-        let (mut scratch, mut spilled) = (self.engine.scratch(), Vec::new());
-        let (mut contigs, mut seen) = (Vec::new(), HashSet::new());
+    async fn through_scratch(
+        &mut self,
+        live: Vec<Live<'_>>,
+        contigs: &RefCell<Contigs>,
+    ) -> Result<()> {
+        let (mut scratch, mut index) =
+            (self.engine.scratch(), SpillIndex::new(self.engine.budget()));
         for sample in live {
-            let note = |contig: &[u8]| {
-                contigs.extend(seen.insert(contig.to_vec()).then(|| contig.to_vec()))
-            };
-            spilled.push(sample.spill(&mut scratch, note).await?);
+            sample.spill(&mut scratch, contigs, &mut index).await?;
         }
         let all = scratch.push(&[])?.end;
         let (mut stash, mut done) = (scratch.finish()?, 0);
-        for contig in contigs {
+        for (number, pieces) in index.by_contig() {
             self.engine.set_progress("merging", Some(done as f64 / all as f64));
-            let pieces = spilled.iter_mut().map(|of| of.remove(&contig).unwrap_or_default());
-            let pieces: Vec<_> = pieces.collect();
             done += pieces.iter().flatten().map(|piece| piece.end - piece.start).sum::<u64>();
+            let contig = contigs.borrow().name(number).to_vec();
             self.contig(&contig, pieces.into_iter().map(Feed::Spilled).collect(), &mut stash)
                 .await?;
         }

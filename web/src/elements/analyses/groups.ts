@@ -1,7 +1,7 @@
 // The form that puts samples in groups, and so takes the place of a sample sheet.
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
-import { headOf, identify, type Source } from "../form/kinds.js";
+import { cellsOf, headOf, identify, type Source } from "../form/kinds.js";
 import { lacking } from "../run/task.js";
 import { save } from "../save.js";
 
@@ -19,7 +19,7 @@ async function samplesOfTable(table: Source): Promise<Omit<Sample, "group">[]> {
   const [header = [], row = []] = (await headOf(table, "utf-8"))
     .trimStart()
     .split("\n", 2)
-    .map((line) => line.trim().replaceAll('"', "").split(/\s+/));
+    .map((line) => cellsOf(line).filter(Boolean));
   const count = (row.length - 1) / 2;
   const names =
     header.length >= 2 * count && count > 1

@@ -9,7 +9,7 @@ import { renderPreview } from "../views/preview.js";
 import { renderFigure, renderTable } from "../views/view.js";
 import { Groups } from "./groups.js";
 
-const CALLERS = "Bismark, MethylDackel, modkit, dnmtools or methylKit, plain or gzip";
+const CALLERS = "Bismark, MethylDackel, modkit, dnmtools or methylKit, plain or compressed";
 
 // biome-ignore format: one slot a line
 const SLOTS = {

@@ -25,7 +25,7 @@ const SEQUENCES: Kind[] = ["dna", "aligned", "protein"];
 const GENOMES: Slot = {
   name: "input",
   title: "Genomes",
-  hint: "FASTA files, plain or gzip. They need no alignment.",
+  hint: "FASTA files, plain or compressed. They need no alignment.",
   kinds: [...SEQUENCES, "unknown", "names", "sheet"],
   isMany: true,
 };
@@ -73,7 +73,7 @@ const JOBS: [Job, ...Job[]] = [
       {
         name: "input",
         title: "Sequences",
-        hint: "One FASTA file, plain or gzip; or a transform to invert.",
+        hint: "One FASTA file, plain or compressed; or a transform to invert.",
         kinds: GENOMES.kinds,
       },
     ],

@@ -1,5 +1,6 @@
 // Tells what a file is from its start, to put it in the right place. The analysis checks it in full.
 import { Gunzip } from "fflate";
+import { engine } from "../run/engine.js";
 
 export const KINDS = {
   dna: "DNA sequences",
@@ -26,6 +27,8 @@ export type Source = File | { url: string; name: string };
 
 const HEAD_BYTES = 1 << 17;
 const COMPANION = /\.(tbi|csi|bim|fam)$/i;
+/** The first bytes of zstd, its skippable frames, xz, bzip2 and a workbook. Only the wasm reads these. */
+const PACKED = /^(28b52ffd|5.2a4d18|fd377a58|425a683[1-9]|504b0304)/;
 
 async function startOf(source: Source): Promise<Blob> {
   if (source instanceof File) return source;
@@ -37,6 +40,9 @@ async function startOf(source: Source): Promise<Blob> {
 export async function headOf(source: Source, encoding = "latin1"): Promise<string> {
   const bytes = new Uint8Array(await (await startOf(source)).slice(0, HEAD_BYTES).arrayBuffer());
   const decoder = new TextDecoder(encoding);
+  const magic = Array.from(bytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, "0"));
+  if (PACKED.test(magic.join("")))
+    return decoder.decode(await (await engine()).lark.startOf(source, HEAD_BYTES));
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decoder.decode(bytes);
   let text = "";
   const gunzip = new Gunzip((part) => {
@@ -57,6 +63,18 @@ export async function firstLengthOf(file: File): Promise<number> {
   return (await headOf(file).catch(() => "")).split(/^>.*/m, 2)[1]?.length ?? 0;
 }
 
+/** A line's cells, without their quotes. */
+export function cellsOf(line: string): string[] {
+  const parts = line.trim().split(/("(?:[^"]|"")*")/);
+  const cells = [""];
+  for (const [at, part] of parts.entries()) {
+    const [first, ...rest] =
+      at % 2 ? [part.slice(1, -1).replaceAll('""', '"')] : part.split(/\s*[\t,;]\s*|\s+/);
+    cells.push(`${cells.pop()}${first}`, ...rest);
+  }
+  return cells;
+}
+
 function kindOf(head: string): Kind {
   const text = head.replace(/^ï»¿/, "").trimStart();
   if (text.startsWith("SEQLARK", 1)) return text.startsWith("INDX", 8) ? "index" : "genotypes";
@@ -67,10 +85,8 @@ function kindOf(head: string): Kind {
     return "genotypes";
   if (text.startsWith(">")) return kindOfSequences(text.split(/^>.*/m).slice(1));
   if (text.startsWith("@"))
-    return /^@.*\n.*\n\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
-  const [first = [], second = []] = text
-    .split(/\r?\n/, 2)
-    .map((line) => line.trim().split(/\s*[\t,;]\s*|\s+/));
+    return /^@.*\n([^@\n].*\n|\n)+\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
+  const [first = [], second = []] = text.split(/\r?\n/, 2).map(cellsOf);
   return kindOfTable(first, second);
 }
 
@@ -100,6 +116,7 @@ function kindOfTable(first: string[], second: string[]): Kind {
   const isSquare = second.length > 2 && second[1] === "0" && first.includes(second[0] ?? "");
   if (isSquare || (first.length === 1 && isNumber(first[0]) && second.length !== 1))
     return "matrix";
-  if ([first, second].every((cells) => /^[^,]{1,49}$/.test(cells.join()))) return "names";
+  if ([first, second].every((cells) => cells.length === 1 && /^.{1,49}$/.test(cells.join())))
+    return "names";
   return first.length >= 2 && second.length >= 2 ? "sheet" : "unknown";
 }

@@ -11,7 +11,7 @@ use crate::{
     bits,
     error::Result,
     formats::{
-        contigs::{Numbering, bare_contig},
+        contig_names::{Numbering, bare_contig},
         number::{counted, grouped},
         variants::{Calls, Site, Visitor},
     },
