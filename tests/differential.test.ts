@@ -22,6 +22,8 @@ const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runC
   ["browser", "Chromium with threads", runInChromium, { backend: "cpu", threads: 3, ...small }],
   ["browser", "Chromium with threads and WebGPU", runInChromium, { backend: "hybrid", threads: 3, ...small }],
   ["browser", "Chromium's plain build with WebGPU", runInChromium, { backend: "gpu", threads: 1 }],
+  ["release", "optimised wasm in Node", runInNode, { backend: "auto", threads: 1 }],
+  ["release", "optimised wasm with threads", runInChromium, { backend: "cpu", threads: 3, ...small }],
 ];
 
 describe.each(CASES)("%s", (_, command, options) => {

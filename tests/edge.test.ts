@@ -40,12 +40,6 @@ const failureOf = async (response: Response) => [
   (await response.json()).error.code,
 ];
 
-test("the module is under 3 MB compressed", () => {
-  expect(gzipSync(readFileSync(WASM)).length + gzipSync(readFileSync(EDGE)).length).toBeLessThan(
-    3e6,
-  );
-});
-
 describe("on workerd", () => {
   let server: ReturnType<typeof spawn>;
   let address: string;

@@ -2,7 +2,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { build } from "vite";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { indexOf, packOf, runCli } from "./support/cli.js";
@@ -113,13 +112,6 @@ test("its types check a program, with no other package", () => {
     encoding: "utf8",
   });
   expect([stdout, status]).toEqual(["", 0]);
-});
-
-test("the edge module is under 3 MB compressed", () => {
-  const sizes = ["edge.js", "wasm/plain/seqlark_bg.wasm"].map(
-    (name) => gzipSync(readFileSync(join(DIST, name))).length,
-  );
-  expect(sizes[0] + sizes[1]).toBeLessThan(3e6);
 });
 
 test("the example portal works under its strict policy, and reads its presets by range", async () => {

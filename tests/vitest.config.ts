@@ -6,6 +6,7 @@ const SUITES = {
     "differential.test.ts",
     "package.test.ts",
     "edge.test.ts",
+    "size.test.ts",
     "remote.test.ts",
     "table.test.ts",
     "methylation-example.test.ts",
@@ -13,6 +14,7 @@ const SUITES = {
   ],
   gpu: ["differential.test.ts"],
   browser: ["differential.test.ts", "page/*.test.ts", "tarball.test.ts"],
+  release: ["differential.test.ts", "size.test.ts", "largest.test.ts"],
   cluster: ["mpi.test.ts", "shards.test.ts", "resume.test.ts", "manual.test.ts"],
   peers: [
     "peers.test.ts",

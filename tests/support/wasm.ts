@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import type { Page } from "playwright-core";
+import { afterAll } from "vitest";
 import { openPage } from "./chromium.js";
 import type { Options, Outputs } from "./cli.js";
 
@@ -12,8 +14,9 @@ async function runPackage({ load, command, options, threads }): Promise<Outputs>
     return new File([bytes], value.name);
   };
   for (const [name, value] of Object.entries(options)) options[name] = withFiles(value);
-  const lark = await (await load).open({ threads });
-  const result = await lark.run(command, options).finally(() => lark.close());
+  // One instance serves all runs, as it does in a page.
+  globalThis.lark ??= await (await load).open({ threads });
+  const result = await globalThis.lark.run(command, options);
   const digest = await crypto.subtle.digest("SHA-256", await result.blob.arrayBuffer());
   const sha256 = btoa(String.fromCharCode(...new Uint8Array(digest)));
   return {
@@ -24,6 +27,8 @@ async function runPackage({ load, command, options, threads }): Promise<Outputs>
     report: result.report,
   };
 }
+
+afterAll(() => globalThis.lark?.close());
 
 function withContents(options: Options) {
   const inline = (value) => {
@@ -42,11 +47,13 @@ export function loadPackage(): Promise<typeof import("../../web/src/index.js")> 
   return import(new URL("../../web/dist/index.js", import.meta.url).href);
 }
 
+const pagesByThreads = new Map<unknown, Page>();
+
 /** One thread loads the plain build, and more load the threaded one. */
 export async function runInChromium(command: string, options: Options): Promise<Outputs> {
-  const page = await openPage();
-  const job = JSON.stringify({ command, options: withContents(options), threads: options.threads });
-  return page
-    .evaluate<Outputs>(`(${runPackage})({ ...${job}, load: import("/package/index.js") })`)
-    .finally(() => page.close());
+  const { threads } = options;
+  if (!pagesByThreads.has(threads)) pagesByThreads.set(threads, await openPage());
+  const job = JSON.stringify({ command, options: withContents(options), threads });
+  const call = `(${runPackage})({ ...${job}, load: import("/package/index.js") })`;
+  return pagesByThreads.get(threads).evaluate<Outputs>(call);
 }

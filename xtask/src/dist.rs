@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::{notices, release, web};
+use crate::{notices, release, wasm::Profile, web};
 
 const LICENCES: [&str; 2] = ["LICENSE-MIT", "LICENSE-APACHE"];
 
@@ -31,7 +31,8 @@ pub struct Options {
 
 pub fn run(sh: &Shell, Options { seqlark, site, into }: Options) -> Result<()> {
     let binary = seqlark.map_or_else(|| release::build(sh, &[]), Ok)?;
-    let site = site.map_or_else(|| web::build(sh).map(|()| "web/site".into()), Ok)?;
+    let site =
+        site.map_or_else(|| web::build(sh, Profile::Release).map(|()| "web/site".into()), Ok)?;
     for file in ["index.html", notices::FILE] {
         ensure!(sh.path_exists(site.join(file)), "{} has no {file}", site.display());
     }
@@ -67,5 +68,9 @@ fn lay_out_program(sh: &Shell, binary: &Path, target: &str, top: &Path) -> Resul
     }
     let manual = sh.create_dir(share.join("doc/seqlark"))?;
     sh.write_file(manual.join(notices::FILE), notices::of_program(sh, target)?)?;
-    Ok(cmd!(sh, "cp -R {LICENCES...} README.md CONTRIBUTING.md docs examples {manual}").run()?)
+    Ok(cmd!(
+        sh,
+        "cp -R {LICENCES...} README.md CHANGELOG.md CONTRIBUTING.md docs examples {manual}"
+    )
+    .run()?)
 }

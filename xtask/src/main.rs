@@ -51,7 +51,7 @@ fn main() -> Result<()> {
         Task::Test { suites } => suites::run(&sh, &suites),
         Task::Bench(options) => bench::run(&sh, &options),
         Task::Dist(options) => dist::run(&sh, options),
-        Task::Web => web::build(&sh),
+        Task::Web => web::build(&sh, wasm::Profile::Release),
         Task::Serve { port } => web::serve(&sh, port),
         Task::Edge { port } => web::edge(&sh, port),
         Task::Types => {

@@ -1,6 +1,6 @@
 //! Programs from the operating system that some suites need.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use xshell::{Shell, cmd};
 
@@ -76,20 +76,21 @@ pub const GPU_ADAPTER: Need = Need {
     },
 };
 
-/// Installs what is absent if this is root on a system with apt, and returns what is still absent.
-pub fn provide(sh: &Shell, needs: &[Need]) -> Vec<&'static str> {
-    let absent = || -> Vec<_> {
-        needs.iter().filter(|need| !(need.is_present)()).flat_map(|n| n.packages).copied().collect()
-    };
-    let packages = absent();
+/// Installs what is absent, if this is root on a system with apt. A failure shows in `absent`.
+pub fn install<'n>(sh: &Shell, needs: impl IntoIterator<Item = &'n Need>) {
+    let packages = absent(needs);
     let is_root = || cmd!(sh, "id -u").quiet().read().is_ok_and(|user| user == "0");
     if !packages.is_empty() && on_path(&["apt-get"]) && is_root() {
         let install = cmd!(sh, "apt-get install -y -qq --no-install-recommends {packages...}");
-        // A failure shows in what is absent afterwards.
         let _ = cmd!(sh, "apt-get update -qq").run();
         let _ = install.env("DEBIAN_FRONTEND", "noninteractive").run();
     }
-    absent()
+}
+
+/// The packages that would meet the needs that this system does not.
+pub fn absent<'n>(needs: impl IntoIterator<Item = &'n Need>) -> Vec<&'static str> {
+    let unmet = needs.into_iter().filter(|need| !(need.is_present)());
+    Vec::from_iter(BTreeSet::from_iter(unmet.flat_map(|need| need.packages).copied()))
 }
 
 fn on_path(programs: &[&str]) -> bool {

@@ -1,6 +1,9 @@
 //! The two wasm builds, and the toolchain that they need.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
@@ -35,6 +38,19 @@ impl Build {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Release,
+    /// Builds in a fraction of the time, and traps where an integer overflows.
+    Test,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        if self == Self::Release { "wasm" } else { "wasm-test" }
+    }
+}
+
 pub struct Toolchain<'a> {
     sh: &'a Shell,
     /// The standard library's source, where rustup could not supply it and the target.
@@ -43,6 +59,8 @@ pub struct Toolchain<'a> {
 
 impl<'a> Toolchain<'a> {
     pub fn install(sh: &'a Shell) -> Result<Self> {
+        static INSTALLING: Mutex<()> = Mutex::new(());
+        let _one_at_a_time = INSTALLING.lock();
         let root = PathBuf::from(cmd!(sh, "rustc --print sysroot").read()?).join("lib/rustlib");
         let is_complete = || root.join(TARGET).exists() && root.join("src/rust/library").exists();
         if !is_complete() {
@@ -60,14 +78,15 @@ impl<'a> Toolchain<'a> {
     }
 
     /// Writes the module and its JavaScript glue to `folder`/plain or `folder`/threads.
-    pub fn build(&self, build: Build, folder: &Path) -> Result<()> {
+    pub fn build(&self, build: Build, profile: Profile, folder: &Path) -> Result<()> {
         let sh = self.sh;
-        self.cargo("build", build).args(["--profile", "wasm"]).run()?;
-        let built = sh.current_dir().join(build.target_folder()).join(TARGET);
-        let (built, folder) = (built.join("wasm/seqlark_wasm.wasm"), folder.join(build.name()));
-        let module = folder.join("seqlark_bg.wasm");
+        self.cargo("build", build).args(["--profile", profile.name()]).run()?;
+        let built = sh.current_dir().join(build.target_folder()).join(TARGET).join(profile.name());
+        let (built, folder) = (built.join("seqlark_wasm.wasm"), folder.join(build.name()));
+        // It is written last, and its name tells which profile the folder holds.
+        let stamp = folder.join(format!("{}.stamp", profile.name()));
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-        if modified(&module) > modified(&built) {
+        if modified(&stamp) > modified(&built) {
             return Ok(());
         }
         sh.remove_path(&folder)?;
@@ -77,8 +96,11 @@ impl<'a> Toolchain<'a> {
             .web(true)?
             .remove_name_section(true)
             .generate(&folder)?;
-        let optimised = cmd!(sh, "npx --no -- wasm-opt -O1 {module} -o {module}").run();
-        Ok(optimised.inspect_err(|_| _ = sh.remove_path(&folder))?)
+        if profile == Profile::Release {
+            let module = folder.join("seqlark_bg.wasm");
+            cmd!(sh, "npx --no -- wasm-opt -O1 {module} -o {module}").run()?;
+        }
+        Ok(sh.write_file(stamp, "")?)
     }
 
     fn cargo(&self, action: &str, build: Build) -> Cmd<'a> {

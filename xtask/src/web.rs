@@ -1,14 +1,18 @@
 //! The npm package and the static page.
 
+use std::sync::Mutex;
+
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::{
     notices,
-    wasm::{Build, Toolchain},
+    wasm::{Build, Profile, Toolchain},
 };
 
 pub fn install_packages(sh: &Shell) -> Result<()> {
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = INSTALLING.lock();
     let modified = |path| sh.current_dir().join(path).metadata().and_then(|m| m.modified()).ok();
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         cmd!(sh, "npm ci")
@@ -18,11 +22,11 @@ pub fn install_packages(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-pub fn build(sh: &Shell) -> Result<()> {
+pub fn build(sh: &Shell, profile: Profile) -> Result<()> {
     install_packages(sh)?;
     let toolchain = Toolchain::install(sh)?;
     for build in Build::ALL {
-        toolchain.build(build, &sh.current_dir().join("web/generated/wasm"))?;
+        toolchain.build(build, profile, &sh.current_dir().join("web/generated/wasm"))?;
     }
     let vite = |config: &str| cmd!(sh, "npx --no -- vite build --logLevel warn -c web/{config}");
     vite("vite.package.config.ts").run()?;
@@ -48,13 +52,13 @@ pub fn build(sh: &Shell) -> Result<()> {
 }
 
 pub fn serve(sh: &Shell, port: u16) -> Result<()> {
-    build(sh)?;
+    build(sh, Profile::Release)?;
     let port = port.to_string();
     Ok(cmd!(sh, "npx --no -- vite preview --config web/vite.config.ts --port {port}").run()?)
 }
 
 pub fn edge(sh: &Shell, port: u16) -> Result<()> {
-    build(sh)?;
+    build(sh, Profile::Release)?;
     let socket = format!("--socket-addr=http=127.0.0.1:{port}");
     println!("Serving http://127.0.0.1:{port}/v1/");
     Ok(cmd!(sh, "npx --no -- workerd serve examples/edge/config.capnp {socket}").run()?)

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use self::tables::{Need, Table};
-use crate::{release, system, web};
+use crate::{release, system, wasm::Profile, web};
 
 const ENVIRONMENT: &str = "target/bench-python";
 /// GNU time, which measures the memory of every run.
@@ -103,7 +103,7 @@ fn unfetched_data(sh: &Shell, table: &Table) -> Option<String> {
 fn measure(sh: &Shell, table: &Table, options: &Options) -> Result<()> {
     println!("\n{}", table.name);
     if table.needs.contains(&Need::Package) {
-        web::build(sh)?;
+        web::build(sh, Profile::Release)?;
     }
     let script = format!("benches/peers/{}", table.script);
     let mut python = cmd!(sh, "{ENVIRONMENT}/bin/python").args(script.split(' '));

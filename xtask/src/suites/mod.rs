@@ -2,7 +2,13 @@
 
 mod install;
 
-use std::{cell::OnceCell, env, time::Instant};
+use std::{
+    env,
+    path::PathBuf,
+    sync::{Mutex, OnceLock},
+    thread,
+    time::Instant,
+};
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
@@ -10,32 +16,39 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::{
     system::{self, CHROMIUM, FIREFOX, GPU_ADAPTER, MPI, NODE, Need, PEERS, PYTHON},
-    wasm::{Build, Toolchain},
+    wasm::{Build, Profile, Toolchain},
     web,
 };
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+/// How many suites run at once. Most leave a core idle while they wait for a browser or a peer.
+const WORKERS: usize = 2;
+
+/// Suites start in this order. The first needs no system package, and so runs while those are
+/// installed. Then the longest come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Suite {
-    /// rustfmt, and clippy on all native code
-    RustLint,
     /// clippy on both wasm builds
     WasmLint,
-    /// Biome and tsc
-    WebLint,
-    /// ruff and mypy on the benchmarks
-    PythonLint,
+    /// rustfmt, and clippy on all native code
+    RustLint,
+    /// The page and the packed package in Chromium and Firefox, and their rows of the differential test
+    Browser,
     /// The Rust tests that need nothing but Rust
     Native,
+    /// The package in Node, and its rows and the CPU's of the differential test
+    Node,
+    /// MPI ranks, shards and checkpoints, and the commands in the manual
+    Cluster,
     /// The Rust tests that need an adapter, and the GPU's rows of the differential test
     Gpu,
     /// Comparisons with PLINK, vcftools, bcftools, samtools, bedtools, dnmtools, BLAST+, quicktree and Biopython
     Peers,
-    /// MPI ranks, shards and checkpoints, and the commands in the manual
-    Cluster,
-    /// The package in Node, and its rows and the CPU's of the differential test
-    Node,
-    /// The page and the packed package in Chromium and Firefox, and their rows of the differential test
-    Browser,
+    /// Biome and tsc
+    WebLint,
+    /// ruff and mypy on the benchmarks
+    PythonLint,
+    /// The optimised wasm: its size, its bytes and the largest inputs. It runs only when it is named
+    Release,
     /// Installs the last commit from git and from its crates. It runs only when it is named
     Install,
 }
@@ -48,6 +61,7 @@ impl Suite {
     fn needs(self) -> &'static [Need] {
         match self {
             Self::WasmLint | Self::Native | Self::Install => &[],
+            Self::Release => &[NODE, CHROMIUM],
             Self::RustLint => &[MPI],
             Self::Cluster => &[NODE, PEERS, MPI],
             Self::WebLint | Self::Node => &[NODE],
@@ -59,27 +73,44 @@ impl Suite {
     }
 }
 
+enum Verdict {
+    Passed { seconds: u64 },
+    Failed(anyhow::Error),
+    Skipped { packages: Vec<&'static str> },
+}
+
 pub fn run(sh: &Shell, chosen: &[Suite]) -> Result<()> {
-    let mut usual = Suite::value_variants().to_vec();
-    usual.retain(|&suite| suite != Suite::Install);
-    let suites = if chosen.is_empty() { &usual } else { chosen };
-    let runner = Runner { sh, web_built: OnceCell::new(), features: OnceCell::new() };
-    let (mut lines, mut failed, mut skipped) = (Vec::new(), 0, 0);
-    for &suite in suites {
-        let started = Instant::now();
-        let absent = system::provide(sh, suite.needs());
-        let verdict = if !absent.is_empty() {
-            skipped += 1;
-            format!("SKIPPED; to run it: sudo apt-get install {}", absent.join(" "))
-        } else if let Err(error) = runner.run(suite) {
-            failed += 1;
-            format!("FAILED: {error:#}")
-        } else {
-            format!("ok in {} s", started.elapsed().as_secs())
+    let mut suites = Suite::value_variants().to_vec();
+    suites.retain(|suite| chosen.contains(suite) || chosen.is_empty() && *suite < Suite::Release);
+    let runner = Runner { root: sh.current_dir(), suites: &suites, ..Runner::default() };
+    let (queue, verdicts) = (Mutex::new(suites.iter()), Mutex::new(Vec::new()));
+    let next = || queue.lock().ok()?.next().copied();
+    thread::scope(|scope| {
+        for _ in 0..WORKERS {
+            scope.spawn(|| {
+                while let Some(suite) = next() {
+                    let verdict = runner.verdict(suite).unwrap_or_else(Verdict::Failed);
+                    verdicts.lock().expect("no worker panics with the lock").push((suite, verdict));
+                }
+            });
+        }
+    });
+    let (mut failed, mut skipped) = (0, 0);
+    println!();
+    for (suite, verdict) in verdicts.into_inner()? {
+        let line = match verdict {
+            Verdict::Passed { seconds } => format!("ok in {seconds} s"),
+            Verdict::Failed(error) => {
+                failed += 1;
+                format!("FAILED: {error:#}")
+            }
+            Verdict::Skipped { packages } => {
+                skipped += 1;
+                format!("SKIPPED; to run it: sudo apt-get install {}", packages.join(" "))
+            }
         };
-        lines.push(format!("{:12} {verdict}", suite.name()));
+        println!("{:12} {line}", suite.name());
     }
-    println!("\n{}", lines.join("\n"));
     println!("{} passed, {failed} failed, {skipped} skipped", suites.len() - failed - skipped);
     if failed > 0 {
         bail!("some suites failed");
@@ -90,24 +121,45 @@ pub fn run(sh: &Shell, chosen: &[Suite]) -> Result<()> {
     Ok(())
 }
 
+/// Holds the steps that suites share, so that each is taken once.
+#[derive(Default)]
 struct Runner<'a> {
-    sh: &'a Shell,
-    web_built: OnceCell<Result<()>>,
-    features: OnceCell<&'static str>,
+    root: PathBuf,
+    suites: &'a [Suite],
+    packages_installed: OnceLock<()>,
+    web_built: OnceLock<Result<()>>,
 }
 
 impl Runner<'_> {
-    /// Every suite has the same, so that they share one build. MPI is in it wherever it can be.
-    fn cargo_test(&self) -> Cmd<'_> {
-        let features = self.features.get_or_init(|| match system::provide(self.sh, &[MPI])[..] {
-            [] => "--all-features",
-            _ => "--features=seqlark-core/typescript",
-        });
-        cmd!(self.sh, "cargo test --locked {features}")
+    fn verdict(&self, suite: Suite) -> Result<Verdict> {
+        let (started, sh) = (Instant::now(), Shell::new()?);
+        sh.change_dir(&self.root);
+        if !suite.needs().is_empty() {
+            self.install_packages(&sh);
+        }
+        let packages = system::absent(suite.needs());
+        if !packages.is_empty() {
+            return Ok(Verdict::Skipped { packages });
+        }
+        self.run(&sh, suite)?;
+        Ok(Verdict::Passed { seconds: started.elapsed().as_secs() })
     }
 
-    fn run(&self, suite: Suite) -> Result<()> {
-        let sh = self.sh;
+    fn install_packages(&self, sh: &Shell) {
+        let needs = self.suites.iter().flat_map(|suite| suite.needs());
+        self.packages_installed.get_or_init(|| system::install(sh, needs.chain([&MPI])));
+    }
+
+    /// Every suite has the same features, so that they share one build. MPI is in it wherever it can be.
+    fn cargo_test<'s>(&self, sh: &'s Shell) -> Cmd<'s> {
+        self.install_packages(sh);
+        let has_mpi = (MPI.is_present)();
+        let features =
+            if has_mpi { "--all-features" } else { "--features=seqlark-core/typescript" };
+        cmd!(sh, "cargo test --locked {features}")
+    }
+
+    fn run(&self, sh: &Shell, suite: Suite) -> Result<()> {
         match suite {
             Suite::RustLint => {
                 cmd!(sh, "cargo fmt --all --check").run()?;
@@ -135,39 +187,42 @@ impl Runner<'_> {
                 cmd!(sh, "{python} -m ruff format --no-cache --check").run()?;
                 cmd!(sh, "{python} -m mypy .").run()?;
             }
-            Suite::Native => self.cargo_test().run()?,
+            Suite::Native => self.cargo_test(sh).run()?,
             Suite::Gpu => {
-                self.cargo_test()
+                self.cargo_test(sh)
                     .args(["--tests", "--", "--ignored", "--skip", "published::"])
                     .run()?;
-                self.vitest(suite)?;
+                self.vitest(sh, suite)?;
             }
             Suite::Peers => {
                 match sh.var_os("SEQLARK_TEST_DATA") {
                     Some(_) => self
-                        .cargo_test()
+                        .cargo_test(sh)
                         .args(["--tests", "--", "--ignored", "published::"])
                         .run()?,
                     None => println!("Skipped: the Rust tests that need SEQLARK_TEST_DATA"),
                 }
-                self.vitest(suite)?;
+                self.vitest(sh, suite)?;
             }
-            Suite::Cluster => self.vitest(suite)?,
+            Suite::Cluster => self.vitest(sh, suite)?,
             Suite::Install => install::run(sh)?,
-            Suite::Node | Suite::Browser => {
-                let built = self.web_built.get_or_init(|| web::build(sh));
+            Suite::Node | Suite::Browser | Suite::Release => {
+                // The suites share one folder, so the release's module serves them all.
+                let is_release = self.suites.contains(&Suite::Release);
+                let profile = if is_release { Profile::Release } else { Profile::Test };
+                let built = self.web_built.get_or_init(|| web::build(sh, profile));
                 built.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-                self.vitest(suite)?;
+                self.vitest(sh, suite)?;
             }
         }
         Ok(())
     }
 
     /// Runs the project of the suite's name, against the command line's debug build.
-    fn vitest(&self, suite: Suite) -> Result<()> {
-        let (sh, project) = (self.sh, suite.name());
+    fn vitest(&self, sh: &Shell, suite: Suite) -> Result<()> {
+        let project = suite.name();
         web::install_packages(sh)?;
-        self.cargo_test().args(["--no-run", "--quiet"]).run()?;
+        self.cargo_test(sh).args(["--no-run", "--quiet"]).run()?;
         Ok(cmd!(sh, "npx --no -- vitest run --root tests --project {project}").run()?)
     }
 }

@@ -62,13 +62,19 @@ const [AUTO, DOSAGE, ML] = [
   "Usual: maximum likelihood",
 ].map(estimator) as [LdField, LdField, LdField];
 
+const NONFOUNDERS: LdField = { name: "nonfounders", label: "Also use a pedigree's children", ticked: true };
+
 function folded(method: LdField[], minMaf = "0"): Job["folded"] {
   const filters: LdField[] = [
     share("minMaf", "Lowest minor allele frequency", minMaf),
     share("maxMissing", "Highest share of missing calls", "1"),
     { name: "passOnly", label: "Only records that PASS", ticked: true },
   ];
-  return { ...(method.length > 0 && { "Method and output": method }), "Variants to keep": filters };
+  return {
+    ...(method.length > 0 && { "Method and output": method }),
+    "Variants to keep": filters,
+    "Samples to use": [NONFOUNDERS],
+  };
 }
 
 const windowed = (...more: Slot[]): Slot[] => [
