@@ -1,7 +1,7 @@
 // The first promise: an input and its options fix the output, on every back end.
 import { describe, expect, inject, test } from "vitest";
 import { WITH_FIGURES } from "../web/src/generated.js";
-import { CASES, matrix } from "./support/cases.js";
+import { CASES, matrix, READER_CASES } from "./support/cases.js";
 import { fingerprint, type Options, type Outputs, runCli } from "./support/cli.js";
 import { runInChromium, runInNode } from "./support/wasm.js";
 
@@ -63,5 +63,17 @@ describe.each(CASES)("%s", (_, command, options) => {
     expect(work.cpu > 0, "the CPU worked").toBe(backend !== "gpu");
     const busy = work.threads.filter((blocks) => blocks > 0);
     expect(busy.length > 1, "several threads worked").toBe(setting.threads !== 1);
+  });
+});
+
+describe.each(READER_CASES)("%s", (_, command, options) => {
+  // Readers are the same on every back end, so one target of each suite is enough.
+  const targets = TARGETS.filter(([suite]) => suite === inject("suite")).slice(-1);
+
+  test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
+    const baseline = runCli(command, options);
+    expect(baseline.text.length).toBeGreaterThan(200);
+    const outputs = await run(command, { ...options, ...setting });
+    expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
   });
 });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runCli } from "./support/cli.js";
 import { EXAMPLE, rewrittenExample, scratch, unphasedWithMissing } from "./support/files.js";
+import { pedigreeOnX, withPhaseSets } from "./support/pedigrees.js";
 import { peer } from "./support/peer.js";
 
 /** A table's values in `columns`, by the pair's key. */
@@ -73,6 +74,22 @@ describe.each([complete, gappy])("PLINK 1.9 (%#)", (path) => {
   });
 });
 
+describe("a pedigree's X", () => {
+  const [bed] = pedigreeOnX(2000);
+  const keys = ["BP_A", "SNP_A", "BP_B", "SNP_B"];
+
+  test.each([
+    ["--r2 --ld-xchr 3", { estimator: "dosage" }],
+    ["--r2 dprime", { estimator: "ml" }],
+  ])("equals PLINK's %s", (modifier, options) => {
+    const window = "--ld-window 99999 --ld-window-kb 1000 --ld-window-r2 0.2";
+    peer(`plink1.9 --bfile {} --memory 500 ${window} ${modifier}`, bed.path.replace(".bed", ""));
+    const theirs = byPair(readFileSync(scratch("plink.ld"), "utf8"), keys, ["R2"]);
+    const text = ours(bed.path, { ...options, format: "plink1" });
+    expectAgreement(byPair(text, keys, ["R2"]), theirs, 0.2, 2e-6);
+  });
+});
+
 describe("other formats give the VCF's bytes", () => {
   const columns = ["r", "n", "alleles", "freqs"];
   const names = `${peer("bcftools query -l {}", EXAMPLE)}`.split("\n");
@@ -85,7 +102,7 @@ describe("other formats give the VCF's bytes", () => {
   const odd = scratch("odd.vcf", rewrittenExample(1000, oddCalls));
 
   test.each(["-Ob", "-Ou"])("BCF from bcftools view %s", (kind) => {
-    for (const path of [gappy, odd]) {
+    for (const path of [gappy, odd, scratch("sets.vcf", withPhaseSets(500))]) {
       peer(`bcftools view ${kind} -o out.bcf {}`, path);
       for (const options of [{ columns }, { samples, estimator: "haplotype", blockScale: 0.01 }]) {
         expect(ours(scratch("out.bcf"), options) === ours(path, options)).toBe(true);

@@ -1,12 +1,14 @@
 // A job of every kind, for the tests that run each in several ways. A new command joins with a line in CASES.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { indexOf, type Options, packOf, runCli } from "./cli.js";
-import { fastqFile, n315, simulatedReads, strains } from "./dna.js";
+import { fastqFile, n315, qualitiesOf, randomBases, simulatedReads, strains } from "./dna.js";
 import {
   EXAMPLE,
   gwasResults,
   MAMMALS,
   QUERIES,
+  ROOT,
   rewrittenExample,
   scratch,
   seededRandom,
@@ -19,6 +21,7 @@ import {
   simulate,
   strandedFiles,
 } from "./methylation.js";
+import { pedigreeOnX, withPhaseSets } from "./pedigrees.js";
 import { contig, fastaFile, genes, proteins } from "./sequences.js";
 
 const file = (name: string, content: string | Buffer) => ({ path: scratch(name, content) });
@@ -26,6 +29,8 @@ const example = file("chr20.vcf.gz", readFileSync(EXAMPLE));
 const gappy = file("gappy.vcf", rewrittenExample(1500, unphasedWithMissing));
 const withMales = (call: string, _: number, sample: number) => (sample % 2 ? call : call.slice(2));
 const mixed = file("mixed.vcf", rewrittenExample(1500, withMales));
+const readPhased = file("sets.vcf", withPhaseSets(800));
+const [bed, ...bimAndFam] = pedigreeOnX(800);
 const tasks = file("tasks.txt", "20:1200000-1300000\n20:1000000-1060000 20:1050000-1100000\n");
 const pack = { path: packOf(gappy.path) };
 const gappyText = readFileSync(gappy.path, "utf8");
@@ -55,6 +60,37 @@ const relativesIndex = { path: indexOf(relatives.path, "strains.index") };
 const sequenced = simulatedReads(n315, seededRandom(2), { errors: 0.2 });
 const fastq = fastqFile("reads.fq", sequenced);
 const fewReads = fastaFile("few.fa", sequenced.slice(0, 12));
+const wrapped = (text: string) => text.match(/.{1,60}/g).join("\n");
+const wrappedFastq = file(
+  "wrapped.fq",
+  sequenced
+    .map((read) => `@${read.title}\n${wrapped(read.letters)}\n+\n${wrapped(qualitiesOf(read))}\n`)
+    .join(""),
+);
+const CODES = { A: "R", C: "Y", G: "K", T: "W" };
+const primers = fastaFile(
+  "primers.fa",
+  Array.from({ length: 12 }, (_, i) => ({
+    title: `primer${i}`,
+    letters: n315.letters
+      .slice(700 * i, 700 * i + 22)
+      .replace(/(.{5})(.)/g, (_, plain, base) => plain + CODES[base]),
+  })),
+);
+const randomRepeats = seededRandom(6);
+const unit = randomBases(90, randomRepeats);
+const copies = Array.from(
+  { length: 30 },
+  (_, i) => `${unit.slice(0, 3 * i)}A${unit.slice(3 * i + 1)}`,
+);
+const around = (parts: string[]) =>
+  n315.letters.slice(0, 900) + parts.join("") + n315.letters.slice(900, 1800);
+const array = fastaFile("array.fa", [{ title: "array", letters: around(copies) }]);
+const changedArrays = fastaFile("changed.fa", [
+  { title: "shorter", letters: around(copies.toSpliced(8, 3)) },
+  { title: "longer", letters: around(copies.toSpliced(20, 0, ...copies.slice(18, 20))) },
+  { title: "replaced", letters: around([randomBases(600, randomRepeats)]) },
+]);
 const contigs = simulatedReads(strains[2], seededRandom(3), {
   count: 8,
   length: 2000,
@@ -141,6 +177,9 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["maximum likelihood", "ld pairs", { input: gappy, estimator: "ml", window: "300variants", columns }],
   ["every pair, mixed ploidy", "ld pairs", { input: mixed, minR2: 0, window: "8kb", format: "plink1" }],
   ["tasks", "ld pairs", { input: example, tasks, minR2: 0.05, minMaf: 0.01 }],
+  ["phase sets", "ld pairs", { input: readPhased, window: "40kb", columns }],
+  ["a pedigree's X", "ld pairs", { input: bed, files: bimAndFam, columns }],
+  ["a pedigree's X with all samples, by maximum likelihood", "ld pairs", { input: bed, files: bimAndFam, nonfounders: true, estimator: "ml", window: "30kb" }],
   ["a pack", "ld pack", { input: mixed }],
   ["prune", "ld prune", { input: pack, window: "50kb" }],
   ["clump", "ld clump", { input: gappy, stats }],
@@ -159,10 +198,14 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["the sensitive DNA search of FASTQ, in SAM", "search", { query: fastq, database: relatives, outfmt: "sam" }],
   ["the exact DNA search, in format 0", "search", { query: fewReads, database: reference, mode: "exact", outfmt: 0 }],
   ["a DNA search of an index without DUST, in PAF", "search", { query: fastq, database: relativesIndex, reward: 1, penalty: -2, dust: false, outfmt: "paf" }],
+  ["wrapped FASTQ, with all secondary records", "search", { query: wrappedFastq, database: relatives, mode: "fast", secondary: "all", outfmt: "sam" }],
+  ["degenerate primers", "search", { query: primers, database: relatives, outfmt: "6 std positive" }],
+  ["tandem arrays and unrelated DNA", "search", { query: changedArrays, database: array, outfmt: "6 std btop" }],
   ["align, in SAM", "align", { queries: assemblies, reference, format: "sam" }],
   ["align to an index, in PAF", "align", { queries: assemblies, reference: referenceIndex, format: "paf" }],
   ["align, in FASTA", "align", { queries: assemblies, reference, format: "fasta" }],
   ["align, in VCF", "align", { queries: assemblies, reference, format: "vcf" }],
+  ["align of tandem arrays and unrelated DNA", "align", { queries: changedArrays, reference: array, format: "sam" }],
   ["an index", "index", { database: severalChunks }],
   ["methyl table, with a lowest coverage", "methyl table", { input: covFiles, minCoverage: 10 }],
   ["methyl table, pooling files whose contigs differ in order", "methyl table", pooling],
@@ -185,4 +228,15 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["weighted distances", "dist", { input: weighted, weighted: 60, raw: true }],
   ["a tree of proteins", "tree", { input: related }],
   ["a tree from a matrix", "tree", { input: matrix }],
+];
+
+const sample = (name: string) => ({ path: join(ROOT, "core/tests/files/samples", name) });
+
+/** Files that other programs wrote. They test the readers, and are too small to share out. */
+// biome-ignore format: one case a line
+export const READER_CASES: typeof CASES = [
+  ["a BCF", "ld pairs", { input: sample("calls.bcf"), minR2: 0 }],
+  ["an index whose bins span 2^32 bases", "ld pairs", { input: sample("deep.vcf.gz"), files: [sample("deep.vcf.gz.csi")], region: "2:2,000,000,000-", minR2: 0 }],
+  ["zstd, xz and bzip2", "dist", { input: ["zst", "xz", "bz2"].map((ending) => sample(`genomes.fa.${ending}`)) }],
+  ["a workbook", "methyl test", { input: sample("counts.tsv"), design: sample("design.xlsx"), factor: "group" }],
 ];

@@ -33,6 +33,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{
     engine::{Backend, Engine, Host, Report, Shard},
     error::{Code, Error, Result, quoted},
+    formats::variants,
     io::Output,
 };
 
@@ -290,6 +291,10 @@ async fn run<A: Analysis>(analysis: &A, host: &dyn Host) -> Result<Report> {
 
     let unwritable = |error| Error::new(Code::Internal, error);
     let mut report = engine.finish()?;
+    // Only rank 0 has the counts of all ranks.
+    if host.team().is_none_or(|team| team.rank() == 0) {
+        variants::check_has_calls(&report.records)?;
+    }
     report.command = A::NAME;
     report.options = serde_json::to_value(analysis).map_err(unwritable)?;
     if let Some(file) = &mut report_file {

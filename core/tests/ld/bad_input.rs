@@ -97,3 +97,12 @@ fn other_files_are_named_for_what_they_are() {
         assert!(message.starts_with("in.vcf") && message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_file_with_dosages_and_no_calls_is_an_error() {
+    let text = vcf(&["1 5 a A G . . . DS 0.1 1 1.9 0", "1 6 b A G . . . DS 0.1 1 1.9 0"]);
+    for job in ["pairs", "prune", "pack", "decay"] {
+        let error = run_job(job, &[("in.vcf", text.as_bytes())], json!({})).err().unwrap();
+        assert!(error.to_string().contains("no record has genotype calls"), "{job}: {error}");
+    }
+}

@@ -124,6 +124,17 @@ fn the_index_of_another_version_of_the_file_is_an_error() {
 }
 
 #[test]
+fn an_index_finds_positions_beyond_31_bits() {
+    let files = [
+        ("in.gz", &include_bytes!("../files/samples/deep.vcf.gz")[..]),
+        ("in.gz.csi", include_bytes!("../files/samples/deep.vcf.gz.csi")),
+    ];
+    let run = run_files(&files, json!({ "region": "2:3000001000-", "minR2": 0 })).unwrap();
+    assert_eq!(run.pairs(), ["rs14rs15", "rs14rs16", "rs15rs16"]);
+    assert!(run.report.records.read < 16);
+}
+
+#[test]
 fn a_plink_file_of_the_wrong_length_or_without_companions_is_an_error() {
     let message = |result: Result<Run>| result.err().unwrap().to_string();
     assert!(message(run_plink(&BED[..5], options())).contains("shorter than"));

@@ -26,7 +26,9 @@ pub use calls::{Calls, Phasing};
 pub use header::Conventions;
 use header::Header;
 use index::Index;
-pub use record::{Batch, Content, Diploids, Record, Screen, Selection, Site, Visitor, ids};
+pub use record::{
+    Batch, Content, Diploids, Record, Screen, Selection, Site, Visitor, check_has_calls, ids,
+};
 use record::{Decoder, RegionSet};
 use samples::Samples;
 

@@ -5,12 +5,25 @@ use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 use super::{Calls, Samples};
 use crate::{
     bits,
-    engine::Engine,
-    error::{Error, Place, Result},
+    engine::{Engine, Records},
+    error::{Code, Error, Place, Result},
     formats::region::Region,
 };
 
 pub const OUTSIDE_THE_REGIONS: &str = "outside the regions";
+const NOT_PASS: &str = "not PASS";
+const WITHOUT_GT: &str = "without GT";
+
+/// Refuses a run in which no chosen record had calls, since its empty result would read as no LD.
+pub fn check_has_calls(records: &Records) -> Result<()> {
+    let skipped = |reason| records.skipped.get(reason).copied().unwrap_or(0);
+    let chosen = records.read - skipped(OUTSIDE_THE_REGIONS) - skipped(NOT_PASS);
+    if chosen > 0 && skipped(WITHOUT_GT) == chosen {
+        return Err(Error::new(Code::UnsupportedFormat, "no record has genotype calls (GT)")
+            .remedy("Call genotypes from the dosages or likelihoods first"));
+    }
+    Ok(())
+}
 
 /// A record's fixed columns.
 pub struct Site<'a> {
@@ -213,11 +226,11 @@ impl<V: Visitor> Decoder<V> {
         let content = if !self.regions.touches(site.contig, site.position..=site.position) {
             Content::Skipped(OUTSIDE_THE_REGIONS)
         } else if self.pass_only && !site.passed {
-            Content::Skipped("not PASS")
+            Content::Skipped(NOT_PASS)
         } else if decode(&mut block.calls).map_err(at_site)? {
             Content::Visited(self.visitor.visit(site, &block.calls).map_err(at_site)?)
         } else {
-            Content::Skipped("without GT")
+            Content::Skipped(WITHOUT_GT)
         };
         block.push(site, content);
         Ok(())

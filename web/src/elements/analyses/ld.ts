@@ -62,7 +62,11 @@ const [AUTO, DOSAGE, ML] = [
   "Usual: maximum likelihood",
 ].map(estimator) as [LdField, LdField, LdField];
 
-const NONFOUNDERS: LdField = { name: "nonfounders", label: "Also use a pedigree's children", ticked: true };
+const NONFOUNDERS: LdField = {
+  name: "nonfounders",
+  label: "Also use a pedigree's children",
+  ticked: true,
+};
 
 function folded(method: LdField[], minMaf = "0"): Job["folded"] {
   const filters: LdField[] = [
