@@ -39,7 +39,7 @@ impl Cohort {
     }
 
     fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
-        let code = |byte, &copies: &u8| byte << 2 | [3, 2, 0][usize::from(copies)];
+        let code = |byte, &copies: &u8| byte << 2 | [3u8, 2, 0][usize::from(copies)];
         let rows = self.genotypes.iter().flat_map(|row| row.chunks(4));
         let bed = [0x6c, 0x1b, 1].into_iter().chain(rows.map(|four| four.iter().rfold(0, code)));
         let site = |(at, site): (_, &String)| site.replacen(' ', &format!(" v{at} "), 1) + " G A\n";

@@ -294,8 +294,19 @@ fn the_matrix_is_the_correlation_of_dosages_filled_with_their_means() {
             "ld matrix",
             json!({ "estimator": null, "window": null, "vars": "vars", "blockScale": 0.02 }),
         );
-        let standardised = |row: Vec<&str>| {
-            let dosages = case.dosages(parse(row[2])).0;
+        let places = Vec::from_iter(rows(&case.text("vars")).map(|row| parse::<usize>(row[2])));
+        // Samples are weighted by their ploidy only if every variant has haploids beside diploids.
+        let calls = |place: usize| &case.panel.records[place].calls;
+        let is_mixed = |&place: &usize| {
+            let whole = calls(place).iter().filter(|call| !call.alleles.contains(&None));
+            HashSet::from_iter(whole.map(|call| call.alleles.len())) == HashSet::from([1, 2])
+        };
+        let is_weighted = places.iter().all(is_mixed);
+        let standardised = |&place: &usize| {
+            let weighted = case.dosages(place).0.into_iter().zip(calls(place));
+            let dosages = Vec::from_iter(weighted.flat_map(|(dosage, call)| {
+                vec![dosage; if is_weighted { call.alleles.len() } else { 1 }]
+            }));
             let mean =
                 dosages.iter().flatten().sum::<f64>() / dosages.iter().flatten().count() as f64;
             let centred =
@@ -303,7 +314,7 @@ fn the_matrix_is_the_correlation_of_dosages_filled_with_their_means() {
             let length = centred().map(|value| value * value).sum::<f64>().sqrt();
             centred().map(|value| value / length).collect::<Vec<_>>()
         };
-        let variants: Vec<_> = rows(&case.text("vars")).map(standardised).collect();
+        let variants = Vec::from_iter(places.iter().map(standardised));
         let found: Vec<Vec<f64>> =
             text.lines().map(|line| line.split('\t').map(parse).collect()).collect();
         assert!(found.len() == variants.len() && found.len() > 100);

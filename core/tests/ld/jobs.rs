@@ -49,9 +49,8 @@ fn one_sample_haploids_and_an_empty_region_give_a_result_or_name_the_cause() {
     for name in JOBS {
         assert_eq!(job(name, &one_sample, json!({})).unwrap().report.records.read, 2);
         let report = job(name, &haploid, json!({})).unwrap().report;
-        let is_warned =
-            report.warnings.iter().any(|warning| warning.contains("haplotype takes haploids"));
-        assert_eq!(is_warned, ["clump", "blocks"].contains(&name), "{name}");
+        assert_eq!(report.records.used, 2, "{name}");
+        assert!(report.results.get("callsTakenAsMissing").is_none_or(|calls| calls == 0), "{name}");
         match job(name, &haploid, json!({ "region": "1:100-200" })) {
             Ok(run) => assert_eq!(run.report.records.used, 0),
             Err(error) => assert!(

@@ -29,8 +29,9 @@ fn the_cases_have_their_known_r2() {
         ("chrX", "haplotype", "0.111111"),
         // With the males as 0 or 2 and the females twice: sums 12 and 12, squares 20, products 16.
         ("chrX", "dosage", "0.25"),
-        // The two double heterozygotes are most likely in phase: (12 x 5 - 36)^2 / 36^2.
-        ("chrX", "ml", "0.444444"),
+        // With k of the two double heterozygotes in phase, r is k / 3. The likelihood,
+        // (3 + k)^6 (3 - k)^2 (9 + k^2)^2, is greatest at k = 1.90507.
+        ("chrX", "ml", "0.403256"),
         ("multi", "haplotype", "0.217778"),
         ("multi_refrare", "haplotype", "0.128042"),
         ("allhet", "haplotype", "0.0666667"),
@@ -40,8 +41,8 @@ fn the_cases_have_their_known_r2() {
         ("mono", "ml", ""),
         // Of 14 haplotypes, 5 and 5 carry the alleles and 4 both: (56 - 25)^2 / 45^2.
         ("onehet_unphased", "haplotype", "0.474568"),
-        // Sums 7 and 6, squares 11 and 8, products 8, of 8 samples: 22^2 / (39 x 28).
-        ("triploid", "dosage", "0.443223"),
+        // With the first in sixths: sums 19 and 6, squares 79 and 8, products 22: 62^2 / (271 x 28).
+        ("triploid", "dosage", "0.506589"),
     ] {
         let run = case(name, json!({ "estimator": estimator, "minR2": 0 }));
         let header = if estimator == "dosage" { "UNPHASED_R2" } else { "PHASED_R2" };
@@ -100,7 +101,7 @@ fn auto_takes_one_unphased_heterozygote_in_a_hundred_and_looks_at_a_thousand_rec
 
 #[test]
 fn calls_that_an_estimator_cannot_use_are_counted_in_a_warning() {
-    for (name, estimator, count) in [("onehet_unphased", "haplotype", 1), ("triploid", "ml", 16)] {
+    for (name, estimator, count) in [("onehet_unphased", "haplotype", 1), ("triploid", "ml", 1)] {
         let report = case(name, json!({ "estimator": estimator })).report;
         assert_eq!(report.results["callsTakenAsMissing"], count);
         assert_eq!(report.warnings.len(), 1);
