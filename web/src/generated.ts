@@ -48,6 +48,10 @@ qcovHspPerc: number,
  */
 outfmt: 0 | 6 | 7 | "sam" | "paf" | string | null, 
 /**
+ * The secondary records of SAM and PAF
+ */
+secondary: Secondary, 
+/**
  * The strands of DNA to search
  */
 strand: Strand, 
@@ -327,7 +331,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -338,6 +342,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -396,7 +404,7 @@ quiet: boolean, };
  */
 export type LdPack = { 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -407,6 +415,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -469,7 +481,8 @@ export type LdMatrix = {
  */
 estimator: EstimatorChoice, 
 /**
- * What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text
+ * What to write; by default npy or f64 if the output's name ends in .npy or .bin, or else text.
+ * A .npy has NumPy's header before f64 and f32 too
  */
 format: MatrixFormat | null, 
 /**
@@ -485,7 +498,7 @@ vars: string | null,
  */
 unmatched: string | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -496,6 +509,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -579,7 +596,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -590,6 +607,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -681,7 +702,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -692,6 +713,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -784,7 +809,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -795,6 +820,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -878,7 +907,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -889,6 +918,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -960,7 +993,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -971,6 +1004,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -1042,7 +1079,7 @@ window: string | null,
  */
 geneticMap: Input | null, 
 /**
- * VCF, BCF, PLINK .bed or aligned FASTA, plain or gzip, or a pack; - reads standard input
+ * VCF, BCF, PLINK .bed or aligned FASTA, which may be compressed, or a pack; - reads standard input
  */
 input: Input, 
 /**
@@ -1053,6 +1090,10 @@ region: string | null,
  * Use only the samples named in this file, one a line
  */
 samples: Input | null, 
+/**
+ * Also use the samples to which a .fam gives a parent
+ */
+nonfounders: boolean, 
 /**
  * Skip variants whose minor allele frequency is lower; by default none, or 0.05 for blocks
  */
@@ -1244,7 +1285,7 @@ quiet: boolean, };
  */
 export type MethylTable = { 
 /**
- * One file for each sample, plain or gzip
+ * One file for each sample, plain or compressed
  */
 input: Input | Input[], 
 /**
@@ -1321,7 +1362,7 @@ quiet: boolean, };
  */
 export type MethylTest = { 
 /**
- * A proportion table, plain or gzip; - reads standard input
+ * A proportion table, plain or compressed; - reads standard input
  */
 input: Input, 
 /**
@@ -1620,7 +1661,7 @@ export type CytosineContext = "CpG" | "CHG" | "CHH" | "other";
  */
 export type Dist = { 
 /**
- * FASTA or FASTQ files, plain or gzip; - reads standard input
+ * FASTA or FASTQ files, plain or compressed; - reads standard input
  */
 input: Input | Input[], 
 /**
@@ -1770,7 +1811,7 @@ quiet: boolean, };
  */
 export type Ebwt = { 
 /**
- * FASTA or FASTQ, plain or gzip; - reads standard input
+ * FASTA or FASTQ, plain or compressed; - reads standard input
  */
 input: Input, 
 /**
