@@ -74,20 +74,24 @@ describe.each([complete, gappy])("PLINK 1.9 (%#)", (path) => {
   });
 });
 
-describe("a pedigree's X", () => {
+// PLINK's --r2 dprime differs from its own --ld on X, and its --r2 cannot count a male once.
+test("ml on a pedigree's X equals PLINK's --ld", () => {
   const [bed] = pedigreeOnX(2000);
-  const keys = ["BP_A", "SNP_A", "BP_B", "SNP_B"];
-
-  test.each([
-    ["--r2 --ld-xchr 3", { estimator: "dosage" }],
-    ["--r2 dprime", { estimator: "ml" }],
-  ])("equals PLINK's %s", (modifier, options) => {
-    const window = "--ld-window 99999 --ld-window-kb 1000 --ld-window-r2 0.2";
-    peer(`plink1.9 --bfile {} --memory 500 ${window} ${modifier}`, bed.path.replace(".bed", ""));
-    const theirs = byPair(readFileSync(scratch("plink.ld"), "utf8"), keys, ["R2"]);
-    const text = ours(bed.path, { ...options, format: "plink1" });
-    expectAgreement(byPair(text, keys, ["R2"]), theirs, 0.2, 2e-6);
-  });
+  const text = ours(bed.path, { estimator: "ml", format: "plink1" });
+  const pairs = [...byPair(text, ["SNP_A", "SNP_B"], ["R2"])].filter(([ids]) =>
+    /^rs\d+,rs\d+$/.test(ids),
+  );
+  expect(pairs.length).toBeGreaterThan(5000);
+  for (const [ids, [r2]] of pairs.filter((_, at) => at % Math.floor(pairs.length / 30) === 0)) {
+    const said = peer(
+      `plink1.9 --bfile {} --memory 500 --ld ${ids.replace(",", " ")}`,
+      bed.path.replace(".bed", ""),
+    );
+    const solutions = [...`${said}`.matchAll(/R-sq = (\S+)/g)].map(([, value]) =>
+      Math.abs(value - r2),
+    );
+    expect(Math.min(...solutions), ids).toBeLessThan(2e-6);
+  }
 });
 
 describe("other formats give the VCF's bytes", () => {

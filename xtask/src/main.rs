@@ -1,6 +1,7 @@
 //! `cargo xtask`: the builds and checks that cargo alone cannot do.
 
 mod bench;
+mod clippy;
 mod dist;
 mod notices;
 mod release;

@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Cmd, Shell, cmd};
 
+use crate::clippy;
+
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Without the link arguments the module builds, but its memory cannot be sent to the pool.
@@ -72,15 +74,15 @@ impl<'a> Toolchain<'a> {
         Ok(Self { sh, fetched_source })
     }
 
-    pub fn lint(&self, build: Build) -> Result<()> {
-        let clippy = self.cargo("clippy", build);
-        Ok(clippy.args(["--package", "seqlark-core", "--", "--deny", "warnings"]).run()?)
+    /// Compiles the module of the tests, and gives the number of clippy's warnings.
+    pub fn lint(&self, build: Build) -> Result<usize> {
+        clippy::count_warnings(self.cargo(build, Profile::Test))
     }
 
     /// Writes the module and its JavaScript glue to `folder`/plain or `folder`/threads.
     pub fn build(&self, build: Build, profile: Profile, folder: &Path) -> Result<()> {
         let sh = self.sh;
-        self.cargo("build", build).args(["--profile", profile.name()]).run()?;
+        self.cargo(build, profile).run()?;
         let built = sh.current_dir().join(build.target_folder()).join(TARGET).join(profile.name());
         let (built, folder) = (built.join("seqlark_wasm.wasm"), folder.join(build.name()));
         // It is written last, and its name tells which profile the folder holds.
@@ -103,10 +105,14 @@ impl<'a> Toolchain<'a> {
         Ok(sh.write_file(stamp, "")?)
     }
 
-    fn cargo(&self, action: &str, build: Build) -> Cmd<'a> {
+    fn cargo(&self, build: Build, profile: Profile) -> Cmd<'a> {
         let folder = build.target_folder();
-        let mut cargo = cmd!(self.sh, "cargo {action} --locked --package seqlark-wasm");
-        cargo = cargo.args(["--target", TARGET, "--target-dir", &folder]);
+        let mut cargo = cmd!(self.sh, "cargo build --locked --package seqlark-wasm");
+        cargo =
+            cargo.args(["--target", TARGET, "--target-dir", &folder, "--profile", profile.name()]);
+        if profile == Profile::Test {
+            cargo = clippy::as_compiler(cargo);
+        }
         if build == Build::Threads {
             cargo = cargo.args(["--features", "threads"]);
             cargo = cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", THREAD_FLAGS);

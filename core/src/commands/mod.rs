@@ -181,6 +181,19 @@ impl Command {
     }
 }
 
+/// For unit tests, which through [`Command`] would compile every analysis a second time.
+#[cfg(test)]
+pub(crate) async fn search_or_align(
+    name: &str,
+    options: serde_json::Value,
+    host: &dyn Host,
+) -> Result<Report> {
+    match name {
+        Align::NAME => run(&read(options, |align: Align| align)?, host).await,
+        _ => run(&read(options, |search: Search| search)?, host).await,
+    }
+}
+
 fn read<'de, A: Deserialize<'de>, C>(
     options: impl Deserializer<'de>,
     command: fn(A) -> C,

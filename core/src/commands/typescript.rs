@@ -19,7 +19,8 @@ use crate::{
     ld::{Column, EstimatorChoice, Layout, MatrixFormat},
     methyl::MethylLayout,
     search::{
-        AlignFormat, Filter, HitRow, Matrix, Mode, Program, QueryHits, ReducedAlphabet, Strand,
+        AlignFormat, Filter, HitRow, Matrix, Mode, Program, QueryHits, ReducedAlphabet, Secondary,
+        Strand,
     },
 };
 
@@ -74,6 +75,7 @@ fn declarations() -> String {
         declaration::<ReducedAlphabet>(),
         declaration::<Matrix>(),
         declaration::<Strand>(),
+        declaration::<Secondary>(),
         declaration::<Align>(),
         declaration::<AlignFormat>(),
         declaration::<LdPairs>(),

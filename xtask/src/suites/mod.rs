@@ -10,11 +10,12 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::{
+    clippy,
     system::{self, CHROMIUM, FIREFOX, GPU_ADAPTER, MPI, NODE, Need, PEERS, PYTHON},
     wasm::{Build, Profile, Toolchain},
     web,
@@ -24,7 +25,7 @@ use crate::{
 const WORKERS: usize = 2;
 
 /// Suites start in this order. The first needs no system package, and so runs while those are
-/// installed. Then the longest come first.
+/// installed. It and the second build what the others run. Then the longest come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Suite {
     /// clippy on both wasm builds
@@ -127,6 +128,8 @@ struct Runner<'a> {
     root: PathBuf,
     suites: &'a [Suite],
     packages_installed: OnceLock<()>,
+    /// The number of clippy's warnings.
+    native_built: OnceLock<Result<usize>>,
     web_built: OnceLock<Result<()>>,
 }
 
@@ -150,13 +153,30 @@ impl Runner<'_> {
         self.packages_installed.get_or_init(|| system::install(sh, needs.chain([&MPI])));
     }
 
-    /// Every suite has the same features, so that they share one build. MPI is in it wherever it can be.
-    fn cargo_test<'s>(&self, sh: &'s Shell) -> Cmd<'s> {
+    /// Every suite has the same packages and features, so that they share one build.
+    fn cargo<'s>(&self, sh: &'s Shell, action: &str, has_mpi: bool) -> Cmd<'s> {
+        let cargo =
+            cmd!(sh, "cargo {action} --locked --workspace --exclude=seqlark-wasm --exclude=xtask");
+        let cargo = match (MPI.is_present)() {
+            true if has_mpi => cargo.arg("--all-features"),
+            true => cargo.arg("--features=seqlark-core/typescript,seqlark-benches/mpi"),
+            false => cargo.arg("--features=seqlark-core/typescript"),
+        };
+        clippy::as_compiler(cargo)
+    }
+
+    /// Gives the number of clippy's warnings. The program is built without MPI first, as users get it.
+    fn build_native(&self, sh: &Shell) -> Result<usize> {
         self.install_packages(sh);
-        let has_mpi = (MPI.is_present)();
-        let features =
-            if has_mpi { "--all-features" } else { "--features=seqlark-core/typescript" };
-        cmd!(sh, "cargo test --locked {features}")
+        let build =
+            |has_mpi| clippy::count_warnings(self.cargo(sh, "build", has_mpi).arg("--all-targets"));
+        let built = self.native_built.get_or_init(|| Ok(build(false)? + build(true)?));
+        built.as_ref().copied().map_err(|error| anyhow!("{error:#}"))
+    }
+
+    fn cargo_test<'s>(&self, sh: &'s Shell) -> Result<Cmd<'s>> {
+        self.build_native(sh)?;
+        Ok(self.cargo(sh, "test", true))
     }
 
     fn run(&self, sh: &Shell, suite: Suite) -> Result<()> {
@@ -164,14 +184,14 @@ impl Runner<'_> {
             Suite::RustLint => {
                 cmd!(sh, "cargo fmt --all --check").run()?;
                 cmd!(sh, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
-                let all = ["--workspace", "--all-targets", "--all-features"];
-                cmd!(sh, "cargo clippy --locked {all...} -- --deny warnings").run()?;
-                // What users build by default, without MPI.
-                cmd!(sh, "cargo clippy --locked --package seqlark -- --deny warnings").run()?;
+                let xtask = clippy::as_compiler(cmd!(sh, "cargo build --locked --package xtask"));
+                let warnings = self.build_native(sh)? + clippy::count_warnings(xtask)?;
+                ensure!(warnings == 0, "clippy has warnings");
             }
             Suite::WasmLint => {
                 let toolchain = Toolchain::install(sh)?;
-                Build::ALL.into_iter().try_for_each(|build| toolchain.lint(build))?;
+                let warnings = Build::ALL.into_iter().map(|build| toolchain.lint(build));
+                ensure!(warnings.sum::<Result<usize>>()? == 0, "clippy has warnings");
             }
             Suite::WebLint => {
                 web::install_packages(sh)?;
@@ -187,9 +207,9 @@ impl Runner<'_> {
                 cmd!(sh, "{python} -m ruff format --no-cache --check").run()?;
                 cmd!(sh, "{python} -m mypy .").run()?;
             }
-            Suite::Native => self.cargo_test(sh).run()?,
+            Suite::Native => self.cargo_test(sh)?.run()?,
             Suite::Gpu => {
-                self.cargo_test(sh)
+                self.cargo_test(sh)?
                     .args(["--tests", "--", "--ignored", "--skip", "published::"])
                     .run()?;
                 self.vitest(sh, suite)?;
@@ -197,7 +217,7 @@ impl Runner<'_> {
             Suite::Peers => {
                 match sh.var_os("SEQLARK_TEST_DATA") {
                     Some(_) => self
-                        .cargo_test(sh)
+                        .cargo_test(sh)?
                         .args(["--tests", "--", "--ignored", "published::"])
                         .run()?,
                     None => println!("Skipped: the Rust tests that need SEQLARK_TEST_DATA"),
@@ -222,7 +242,7 @@ impl Runner<'_> {
     fn vitest(&self, sh: &Shell, suite: Suite) -> Result<()> {
         let project = suite.name();
         web::install_packages(sh)?;
-        self.cargo_test(sh).args(["--no-run", "--quiet"]).run()?;
+        self.build_native(sh)?;
         Ok(cmd!(sh, "npx --no -- vitest run --root tests --project {project}").run()?)
     }
 }

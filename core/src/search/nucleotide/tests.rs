@@ -10,7 +10,7 @@ use super::{
         simulate::{random, relative},
     },
 };
-use crate::{Command, MemoryStorage};
+use crate::{MemoryStorage, commands::search_or_align};
 
 /// The fields of the first line that a command writes for one pair.
 fn first_line(command: &str, sequences: [&[u8]; 2], mut options: Value) -> Vec<String> {
@@ -25,7 +25,7 @@ fn first_line(command: &str, sequences: [&[u8]; 2], mut options: Value) -> Vec<S
         options[name] = json!(name);
     }
     options["output"] = json!("out");
-    pollster::block_on(Command::named(command, options).unwrap().run(&storage)).unwrap();
+    pollster::block_on(search_or_align(command, options, &storage)).unwrap();
     let text = String::from_utf8(storage.get("out").unwrap().to_vec()).unwrap();
     text.lines().next().unwrap_or_default().split('\t').map(String::from).collect()
 }
