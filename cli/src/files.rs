@@ -185,6 +185,10 @@ impl Storage for Files {
         Path::new(name).exists()
     }
 
+    fn is_pipe(&self, name: &str) -> bool {
+        !Path::new(name).is_file()
+    }
+
     fn has_folders(&self) -> bool {
         true
     }

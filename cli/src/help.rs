@@ -61,6 +61,9 @@ fn examples(command: &str) -> &'static [&'static str] {
         "seqlark methyl" | "seqlark methyl dmr" => {
             &["seqlark methyl dmr examples/methylation.csv -o regions.bed --plot genome.svg"]
         }
+        "seqlark methyl qc" => {
+            &["seqlark methyl qc examples/methylation.csv -o samples.tsv --plot samples.svg"]
+        }
         "seqlark methyl table" => &[
             "seqlark methyl table --design examples/methylation.csv -o table.txt",
             "seqlark methyl table examples/*.cov.gz --min-coverage 5 -o covered.txt",

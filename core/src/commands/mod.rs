@@ -24,7 +24,8 @@ use ld::{
     LdBlocks, LdClump, LdCommand, LdDecay, LdMatrix, LdPack, LdPairs, LdProxies, LdPrune, LdScores,
 };
 use methyl::{
-    MethylAdjust, MethylCommand, MethylDmr, MethylLevels, MethylRegions, MethylTable, MethylTest,
+    MethylAdjust, MethylCommand, MethylDmr, MethylLevels, MethylQc, MethylRegions, MethylTable,
+    MethylTest,
 };
 pub use run_options::RunOptions;
 use search::{Index, Search};
@@ -81,6 +82,7 @@ macro_rules! with_analysis {
             Choice::Ld(LdCommand::Scores($analysis)) => $body,
             Choice::Ld(LdCommand::Blocks($analysis)) => $body,
             Choice::Methyl(MethylCommand::Dmr($analysis)) => $body,
+            Choice::Methyl(MethylCommand::Qc($analysis)) => $body,
             Choice::Methyl(MethylCommand::Table($analysis)) => $body,
             Choice::Methyl(MethylCommand::Test($analysis)) => $body,
             Choice::Methyl(MethylCommand::Adjust($analysis)) => $body,
@@ -112,6 +114,7 @@ impl Command {
             LdScores::NAME => read(options, LdCommand::Scores).map(Choice::Ld),
             LdBlocks::NAME => read(options, LdCommand::Blocks).map(Choice::Ld),
             MethylDmr::NAME => read(options, MethylCommand::Dmr).map(Choice::Methyl),
+            MethylQc::NAME => read(options, MethylCommand::Qc).map(Choice::Methyl),
             MethylTable::NAME => read(options, MethylCommand::Table).map(Choice::Methyl),
             MethylTest::NAME => read(options, MethylCommand::Test).map(Choice::Methyl),
             MethylAdjust::NAME => read(options, MethylCommand::Adjust).map(Choice::Methyl),

@@ -6,7 +6,7 @@ use ts_rs::{Config, TS};
 
 use super::{
     Align, Analysis, Dist, Ebwt, Index, LdBlocks, LdClump, LdDecay, LdMatrix, LdPack, LdPairs,
-    LdProxies, LdPrune, LdScores, MethylAdjust, MethylDmr, MethylLevels, MethylRegions,
+    LdProxies, LdPrune, LdScores, MethylAdjust, MethylDmr, MethylLevels, MethylQc, MethylRegions,
     MethylTable, MethylTest, Search, Tree,
 };
 use crate::{
@@ -14,10 +14,10 @@ use crate::{
     engine::{Backend, FlowReport, Progress, RankReport, Records, Report, StageReport, Work},
     formats::{
         distances::DistFormat,
-        methylation::{Context as CytosineContext, SampleFormat},
+        methylation::{Context as CytosineContext, SampleFormat, TableLayout},
     },
     ld::{Column, EstimatorChoice, Layout, MatrixFormat},
-    methyl::MethylLayout,
+    methyl::{MethylLayout, MethylMethod},
     search::{
         AlignFormat, Filter, HitRow, Matrix, Mode, Program, QueryHits, ReducedAlphabet, Secondary,
         Strand,
@@ -56,6 +56,7 @@ fn declarations() -> String {
         command::<MethylTest>(r#""input" | "design""#),
         command::<MethylAdjust>(r#""input""#),
         command::<MethylRegions>(r#""input""#),
+        command::<MethylQc>("never"),
         command::<MethylLevels>(r#""region""#),
         command::<Dist>(r#""input""#),
         command::<Tree>(r#""input""#),
@@ -96,6 +97,9 @@ fn declarations() -> String {
         declaration::<MethylTest>(),
         declaration::<MethylAdjust>(),
         declaration::<MethylRegions>(),
+        declaration::<MethylQc>(),
+        declaration::<MethylMethod>(),
+        declaration::<TableLayout>(),
         declaration::<MethylLevels>(),
         declaration::<MethylLayout>(),
         declaration::<SampleFormat>(),

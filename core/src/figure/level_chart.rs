@@ -8,13 +8,17 @@ use svg::{
 };
 
 use super::{
+    Legend,
     canvas::{
-        COOL, MARGIN, MUTED, RAMP, WARM, WIDTH, filled, hex, line, note, page, printable, rounded,
-        shortened, text,
+        MARGIN, RAMP, WIDTH, filled, hex, line, note, page, printable, rounded, shortened, text,
     },
+    gene_track,
     handles::stretch,
 };
-use crate::formats::number::{counted, grouped};
+use crate::formats::{
+    genes::Gene,
+    number::{counted, grouped},
+};
 
 const LEFT: f64 = 160.0;
 const RIGHT: f64 = WIDTH - MARGIN;
@@ -33,8 +37,10 @@ struct Column {
 }
 
 pub struct LevelChart {
-    /// Each with its side.
-    samples: Vec<(String, Option<usize>)>,
+    samples: Vec<String>,
+    legend: Legend,
+    /// Without them there is no track of genes.
+    pub genes: Option<Vec<Gene>>,
     columns: Vec<Column>,
     sites: u64,
     /// The sites in a column, which double as more arrive.
@@ -56,8 +62,16 @@ impl Column {
 }
 
 impl LevelChart {
-    pub fn new(samples: Vec<(String, Option<usize>)>) -> Self {
-        Self { samples, columns: Vec::new(), sites: 0, step: 1, marks: Vec::new() }
+    pub fn new(samples: Vec<String>, legend: Legend) -> Self {
+        Self {
+            samples,
+            legend,
+            genes: None,
+            columns: Vec::new(),
+            sites: 0,
+            step: 1,
+            marks: Vec::new(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,14 +117,18 @@ impl LevelChart {
         rounded(LEFT + 6.0 + (RIGHT - LEFT - 12.0) * share)
     }
 
-    pub fn draw(&self, region: &str, sides: [&str; 2]) -> String {
-        let mut shown: Vec<_> = (0..self.samples.len()).collect();
-        shown.sort_by_key(|&sample| self.samples[sample].1.unwrap_or(2));
+    pub fn draw(&self, region: &str) -> String {
+        let shown = self.legend.order();
         let thinning = shown.len().div_ceil(MOST_SAMPLES).max(1);
-        let (mut group, mut y) = (self.frame(sides), BOTTOM + 40.0);
+        let (mut group, mut y) = (self.frame(), BOTTOM + 40.0);
         for sample in shown.into_iter().step_by(thinning) {
             self.draw_sample(&mut group, sample, y);
             y += ROW_HEIGHT;
+        }
+        if let Some(genes) = &self.genes {
+            let (track, height) = gene_track::draw(genes, self.ends(), |at| self.x(at), y + 8.0);
+            group.append(track);
+            y += height + 8.0;
         }
         let ([first, last], contig) =
             (self.ends(), region.rsplit_once(':').map_or(region, |at| at.0));
@@ -141,7 +159,7 @@ impl LevelChart {
         page(&format!("Methylation in {}", shortened(region, 60)), &subtitle, y + 46.0, group)
     }
 
-    fn frame(&self, sides: [&str; 2]) -> Group {
+    fn frame(&self) -> Group {
         let mut group = Group::new();
         for mark in &self.marks {
             let (left, right) = (self.x(*mark.start()) - 2.0, self.x(*mark.end()) + 2.0);
@@ -169,15 +187,11 @@ impl LevelChart {
                     .set("text-anchor", anchor),
             );
         }
-        for (side, x) in [LEFT, LEFT + 260.0].into_iter().enumerate() {
-            group.append(stroke(format!("M{x} 90h26"), Some(side)));
-            group.append(text(&shortened(sides[side], 30), x + 32.0, 94.0, colour(Some(side))));
-        }
-        group
+        group.add(self.legend.draw([LEFT, RIGHT], 94.0))
     }
 
     fn draw_sample(&self, group: &mut Group, sample: usize, y: f64) {
-        let (name, side) = &self.samples[sample];
+        let (name, colour) = (&self.samples[sample], self.legend.colour(sample));
         let (mut points, mut shades) = (Vec::new(), <[String; 5]>::default());
         let width = rounded((400.0 / self.columns.len() as f64).min(8.0));
         for column in &self.columns {
@@ -188,9 +202,9 @@ impl LevelChart {
             shades[((5.0 * level) as usize).min(4)] += &format!("M{x} {y}h{across}v11h-{across}z");
         }
         if !points.is_empty() {
-            group.append(stroke(format!("M{}h0", points.join("L")), *side));
+            group.append(stroke(format!("M{}h0", points.join("L")), &colour));
         }
-        let label = text(&shortened(name, 18), MARGIN, y + 10.0, colour(*side));
+        let label = text(&shortened(name, 18), MARGIN, y + 10.0, &colour);
         let mut row =
             Group::new().set("data-name", printable(name)).add(label.set("font-size", 11));
         for (outline, shade) in
@@ -206,12 +220,8 @@ fn height(level: f64) -> f64 {
     rounded(BOTTOM - (BOTTOM - TOP) * level)
 }
 
-fn colour(side: Option<usize>) -> &'static str {
-    side.map_or(MUTED, |side| [COOL, WARM][side])
-}
-
-fn stroke(outline: String, side: Option<usize>) -> Path {
-    let path = Path::new().set("d", outline).set("fill", "none").set("stroke", colour(side));
+fn stroke(outline: String, colour: &str) -> Path {
+    let path = Path::new().set("d", outline).set("fill", "none").set("stroke", colour);
     path.set("stroke-width", 1.5)
         .set("stroke-opacity", 0.7)
         .set("stroke-linecap", "round")

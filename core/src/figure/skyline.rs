@@ -95,8 +95,8 @@ impl Skyline {
         rounded(LEFT + (RIGHT - LEFT) * along.min(self.length) as f64 / self.length.max(1) as f64)
     }
 
-    /// `sides` names the baseline and the side that is compared with it.
-    pub fn draw(&self, subtitle: &str, sides: [&str; 2]) -> String {
+    /// `groups` names the baseline, and then the others. A descriptive run has scores and no p-values.
+    pub fn draw(&self, subtitle: &str, groups: &[String], is_descriptive: bool) -> String {
         let strength = |p: f64| -libm::log10(p.max(LEAST_P));
         let strongest =
             self.bins.as_flattened().iter().map(|peak| strength(peak.p)).fold(2.0, f64::max);
@@ -134,11 +134,13 @@ impl Skyline {
                     line([LEFT, at], [RIGHT, at]).set("stroke", INK).set("stroke-dasharray", "4 4"),
                 );
             }
-            let label = format!(
-                "{word} in {} than in {}",
-                shortened(sides[1], 30),
-                shortened(sides[0], 30)
-            );
+            let label = match groups {
+                [low, high] => {
+                    format!("{word} in {} than in {}", shortened(high, 30), shortened(low, 30))
+                }
+                _ if up == 1 => format!("Different among {} groups", groups.len()),
+                _ => continue,
+            };
             group.append(text(
                 &label,
                 LEFT,
@@ -146,13 +148,21 @@ impl Skyline {
                 colour,
             ));
         }
-        let key = "Colour: a region lies there. Dashes: the FDR cut-off.";
+        let key = "Colour: a region lies there. Dashes: the cut-off.";
         group.append(note(key, RIGHT, MIDDLE - HALF_HEIGHT - 12.0).set("text-anchor", "end"));
         let turned = format!("translate({} {MIDDLE}) rotate(-90)", MARGIN + 10.0);
         group.append(
-            note("−log10 of the least combined p", 0.0, 0.0)
-                .set("text-anchor", "middle")
-                .set("transform", turned),
+            note(
+                if is_descriptive {
+                    "Descriptive score"
+                } else {
+                    "−log10 of the least combined p"
+                },
+                0.0,
+                0.0,
+            )
+            .set("text-anchor", "middle")
+            .set("transform", turned),
         );
         page("Differential methylation", subtitle, MIDDLE + HALF_HEIGHT + 68.0, group)
     }

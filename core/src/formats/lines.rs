@@ -192,11 +192,6 @@ impl LineFile {
         self.chunks.name()
     }
 
-    /// The text that has been read ahead.
-    pub fn buffered_bytes(&self) -> usize {
-        self.pending.bytes.len()
-    }
-
     pub fn fraction_read(&self) -> Option<f64> {
         self.chunks.fraction_read()
     }

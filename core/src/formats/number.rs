@@ -53,6 +53,27 @@ pub fn as_printed(value: f64, text: &mut Vec<u8>) -> f64 {
     str::from_utf8(text).ok().and_then(|text| text.parse().ok()).unwrap_or(value)
 }
 
+/// Rounds a finite value to one that printing and reading leave as it is.
+pub fn to_six_digits(value: f64) -> f64 {
+    // These powers of ten are exact, so the quotient is the double nearest to the decimal.
+    const SCALES: [f64; 17] = [
+        1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+        1e21,
+    ];
+    let size = value.abs();
+    match SCALES.iter().find(|&scale| size * scale >= 1e5) {
+        Some(scale) if size < 10.0 => {
+            (f64::from((size * scale + 0.5) as u32) / scale).copysign(value)
+        }
+        _ if size == 0.0 => 0.0,
+        _ if (10.0..1e6).contains(&size) => {
+            let scale = f64::from(10u32.pow(5 - (size as u32).ilog10()));
+            (f64::from((size * scale + 0.5) as u32) / scale).copysign(value)
+        }
+        _ => as_printed(value, &mut Vec::new()),
+    }
+}
+
 /// The usual case, from 0.0001 to 1. It declines where one multiplication might round wrongly.
 fn push_fraction(out: &mut Vec<u8>, value: f64) -> bool {
     let (zeros, scale) = match value {
@@ -140,6 +161,18 @@ mod tests {
             (1e6, "1e+06"),
         ] {
             assert_eq!(general(value), expected);
+        }
+    }
+
+    #[test]
+    fn six_digits_survive_printing() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let value = (rng.f64() - 0.5) * libm::exp10(rng.i32(-30..9).into());
+            let rounded = to_six_digits(value);
+            assert!(
+                (rounded / value - 1.0).abs() < 6e-6 && general(rounded).parse() == Ok(rounded)
+            );
         }
     }
 

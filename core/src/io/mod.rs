@@ -67,6 +67,11 @@ pub trait Storage {
         self.open(name).is_ok()
     }
 
+    /// Whether this input can be read only once.
+    fn is_pipe(&self, _name: &str) -> bool {
+        false
+    }
+
     /// False where a file is known by the last part of its path alone, as in a browser.
     fn has_folders(&self) -> bool {
         false

@@ -1,28 +1,36 @@
-//! The tested column of the design, and the two sides that it divides the samples into.
+//! The tested column of the design, and the groups that it divides the samples into.
 
 use super::factor::{Factor, Values, distinct};
-use crate::error::{Code, Error, Result, quoted};
+use crate::{
+    error::{Code, Error, Result, quoted},
+    figure::Legend,
+};
 
 pub struct Contrast {
-    pub column: Vec<f64>,
-    /// Each sample's side. One of a third level has none.
-    pub sides: Vec<Option<usize>>,
-    /// The column's mean on each side.
+    /// The tested columns of the model: one, or one for each of several groups but the first.
+    pub columns: Vec<Vec<f64>>,
+    /// Each sample's group. Where two of more levels are compared, the others' samples have none.
+    pub groups: Vec<Option<usize>>,
+    /// Each group's name. The first group is the baseline, and is side 0. The others are side 1.
+    pub labels: Vec<String>,
+    /// The first column's mean in the first two groups.
     pub means: [f64; 2],
-    pub labels: [String; 2],
     /// The factor's levels that need no other column.
     pub levels: Vec<usize>,
 }
 
 impl Contrast {
-    /// Side 1 has `level`, and side 0 has `reference`.
+    /// Compares `level`, or else every other level, with `reference`.
     pub fn new(factor: &Factor, level: Option<&str>, reference: Option<&str>) -> Result<Self> {
-        let (column, sides, labels, levels) = match &factor.values {
+        let (columns, groups, labels, levels) = match &factor.values {
             Values::Levels(names, of_samples) => {
-                let pair = choose(factor, names, [reference, level])?;
-                let column = of_samples.iter().map(|&of| f64::from(of == pair[1])).collect();
-                let sides = of_samples.iter().map(|of| pair.iter().position(|level| level == of));
-                (column, sides.collect(), pair.map(|level| names[level].clone()), pair.into())
+                let chosen = choose(factor, names, [reference, level])?;
+                let indicator =
+                    |&level: &usize| of_samples.iter().map(|&of| f64::from(of == level)).collect();
+                let groups =
+                    of_samples.iter().map(|of| chosen.iter().position(|level| level == of));
+                let labels = chosen.iter().map(|&level| names[level].clone()).collect();
+                (chosen[1..].iter().map(indicator).collect(), groups.collect(), labels, chosen)
             }
             Values::Numbers(numbers) => {
                 let values = distinct(numbers.iter().copied());
@@ -31,7 +39,9 @@ impl Contrast {
                     let pair = choose(factor, &names, [reference, level])?;
                     (
                         low,
-                        pair.map(|level| format!("{} = {}", factor.name, names[level])),
+                        [0, 1]
+                            .map(|side| pair[side])
+                            .map(|level| format!("{} = {}", factor.name, names[level])),
                         pair[0] == 1,
                     )
                 } else if level.or(reference).is_some() {
@@ -50,25 +60,52 @@ impl Contrast {
                 };
                 let sides =
                     numbers.iter().map(|&x| Some(usize::from((x > last_low) != is_flipped)));
-                (numbers.clone(), sides.collect::<Vec<_>>(), labels, Vec::new())
+                (vec![numbers.clone()], sides.collect::<Vec<_>>(), labels.into(), Vec::new())
             }
         };
-        let mut contrast = Self { column, sides, means: [0.0; 2], labels, levels };
-        contrast.means = [0, 1].map(|side| {
-            let on_side =
-                contrast.column.iter().zip(&contrast.sides).filter(|(_, of)| **of == Some(side));
-            on_side.map(|(x, _)| x).sum::<f64>() / contrast.size(side) as f64
+        let mut contrast = Self { columns, groups, labels, means: [0.0; 2], levels };
+        contrast.means = [0, 1].map(|group| {
+            let values = contrast.columns[0].iter().zip(&contrast.groups);
+            let own = values.filter(|(_, of)| **of == Some(group));
+            own.map(|(value, _)| value).sum::<f64>() / contrast.size(group) as f64
         });
         Ok(contrast)
     }
 
-    pub fn size(&self, side: usize) -> usize {
-        self.sides.iter().filter(|&&of| of == Some(side)).count()
+    pub fn size(&self, group: usize) -> usize {
+        self.groups.iter().filter(|&&of| of == Some(group)).count()
+    }
+
+    pub fn legend(&self) -> Legend {
+        Legend { labels: self.labels.clone(), of_samples: self.groups.clone() }
+    }
+
+    pub fn has_many_groups(&self) -> bool {
+        self.labels.len() > 2
+    }
+
+    /// Adds up a site's reads, and its methylated reads, in each group.
+    pub fn pool(&self, counts: &[[u32; 2]], sums: &mut [[u64; 2]]) {
+        sums.fill([0; 2]);
+        for (group, &[all, some]) in self.groups.iter().zip(counts) {
+            if let Some(sums) = group.map(|group| &mut sums[group]) {
+                *sums = [sums[0] + u64::from(all), sums[1] + u64::from(some)];
+            }
+        }
+    }
+
+    /// The samples with reads at a site, on side 0 and on side 1.
+    pub fn covered_by_side(&self, counts: &[[u32; 2]]) -> [u32; 2] {
+        let mut covered = [0; 2];
+        for (group, [reads, _]) in self.groups.iter().zip(counts) {
+            group.iter().for_each(|&group| covered[group.min(1)] += u32::from(*reads > 0));
+        }
+        covered
     }
 }
 
-/// The baseline and the tested level. The baseline is by default the first.
-fn choose(factor: &Factor, levels: &[String], given: [Option<&str>; 2]) -> Result<[usize; 2]> {
+/// The baseline and then the tested levels. The baseline is by default the first.
+fn choose(factor: &Factor, levels: &[String], given: [Option<&str>; 2]) -> Result<Vec<usize>> {
     let name = &factor.name;
     let listed = levels.iter().take(12).map(quoted).collect::<Vec<_>>().join(", ");
     let find = |level: &str| {
@@ -88,9 +125,10 @@ fn choose(factor: &Factor, levels: &[String], given: [Option<&str>; 2]) -> Resul
         Some(tested) if tested == reference => {
             Err(Error::usage("the tested level is the reference level"))
         }
-        Some(tested) => Ok([reference, tested]),
-        None if levels.len() == 2 => Ok([reference, 1 - reference]),
-        None => Err(Error::usage(format!("{} has more than two levels: {listed}", quoted(name)))
-            .remedy(format!("Choose two, with --factor {name}=LEVEL and --reference-level"))),
+        Some(tested) => Ok(vec![reference, tested]),
+        None => Ok([reference]
+            .into_iter()
+            .chain((0..levels.len()).filter(|&of| of != reference))
+            .collect()),
     }
 }

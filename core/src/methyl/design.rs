@@ -1,31 +1,57 @@
-//! Turns a sample sheet into the two models that a test compares.
+//! Turns a sample sheet into the models that a test compares.
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     contrast::Contrast,
     factor::{Factor, Values},
     fit::Model,
+    moderated::LinearModel,
     roster::Roster,
+    terms::{SheetColumns, Terms},
 };
 use crate::{
     engine::Engine,
-    error::{Code, Error, Result, quoted},
+    error::{Error, Result, quoted},
     formats::number::counted,
 };
 
 const MOST_COLUMNS: usize = 256;
-const INTERCEPT: &str = "the intercept";
+const DEFAULT_MIN_SAMPLES: u32 = 2;
+
+/// How sites and regions are tested.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum MethylMethod {
+    /// Moderated tests with the samples as the replicates, whose error rates hold
+    #[default]
+    Moderated,
+    /// RADMeth's beta-binomial regression and combined p-values
+    Radmeth,
+}
 
 /// What the user asked of the sheet.
 pub struct Question<'a> {
-    /// A column, or `column=level`.
-    pub factor: Option<&'a str>,
-    pub reference_level: Option<&'a str>,
-    pub ignored: &'a [String],
+    pub columns: SheetColumns<'a>,
+    pub method: MethylMethod,
+    pub min_samples: Option<u32>,
+    pub is_descriptive: bool,
 }
 
 pub struct Design {
     pub samples: Vec<String>,
     pub contrast: Contrast,
+    pub method: MethylMethod,
+    /// The moderated method's model, and its residual degrees of freedom if no sample is missing.
+    pub linear: LinearModel,
+    pub residual_df: u32,
+    /// For each group, the samples that must have reads.
+    pub min_samples: Vec<u32>,
+    /// Whether typical variation stands in for replicates, so that there are no p-values.
+    pub is_descriptive: bool,
+    /// RADMeth's models.
     pub full: Model,
     pub null: Model,
     /// What a unit of the tested column is in the full model's last.
@@ -52,85 +78,127 @@ impl Design {
         samples: Vec<String>,
         question: &Question<'_>,
     ) -> Result<Self> {
-        let rows = roster.rows_of(&samples)?;
-        let heading = |name: &String| roster.heading(name).ok_or_else(|| no_column(roster, name));
-        let ignored: Vec<_> = question.ignored.iter().map(heading).collect::<Result<_>>()?;
-        let used = roster.factors().filter(|(_, name)| !ignored.contains(name));
-        let factors = used.map(|(column, _)| Factor::read(&roster.sheet, column, &rows));
-        let mut factors: Vec<_> = factors.collect::<Result<_>>()?;
-        let (tested, level) = choose_factor(roster, &factors, question.factor)?;
-        let tested = factors.remove(tested);
-        let contrast = Contrast::new(&tested, level, question.reference_level)?;
-
-        let is_intercept =
-            |f: &Factor| !f.varies() && matches!(&f.values, Values::Numbers(x) if x[0] != 0.0);
-        let intercept = factors.iter().position(is_intercept).map(|place| factors.remove(place));
-        let name = intercept.as_ref().map_or(INTERCEPT.to_owned(), |factor| quoted(&factor.name));
-        let mut columns = vec![(name, vec![1.0; samples.len()])];
-        let named = |factor: &Factor, left_out: &[usize]| {
-            let name = quoted(&factor.name);
-            factor.columns(left_out).into_iter().map(move |column| (name.clone(), column))
-        };
-        columns.extend(factors.iter().flat_map(|factor| named(factor, &[0])));
-        let has_covariates = columns.len() > 1;
-        if !contrast.levels.is_empty() {
-            columns.extend(named(&tested, &contrast.levels));
+        let Question { method, is_descriptive, .. } = *question;
+        let Terms { tested, level, covariates } =
+            question.columns.terms(roster, &roster.rows_of(&samples)?)?;
+        let contrast = Contrast::new(&tested, level, question.columns.reference_level)?;
+        if contrast.has_many_groups() && method == MethylMethod::Radmeth {
+            let (name, levels) = (&tested.name, contrast.labels.iter().take(12).map(quoted));
+            let listed = Vec::from_iter(levels).join(", ");
+            return Err(Error::usage(format!(
+                "{} has more than two levels: {listed}",
+                quoted(name)
+            ))
+            .remedy(format!("Choose two, with --factor {name}=LEVEL and --reference-level")));
         }
-        columns.push((quoted(&tested.name), contrast.column.clone()));
+
+        let named = |factor: &Factor, columns: Vec<Vec<f64>>| {
+            Vec::from_iter(columns.into_iter().map(|column| (quoted(&factor.name), column)))
+        };
+        let of_covariates = Vec::from_iter(covariates.iter().map(|of| named(of, of.columns(&[0]))));
+        let other_levels =
+            if contrast.levels.is_empty() { Vec::new() } else { tested.columns(&contrast.levels) };
+        let of_tested = named(&tested, [other_levels, contrast.columns.clone()].concat());
+        let intercept = vec![("the intercept".to_owned(), vec![1.0; samples.len()])];
+        let columns = [intercept, of_covariates.concat(), of_tested.clone()].concat();
         if columns.len() > MOST_COLUMNS {
             let cause = format!(
                 "the design has {} columns, and the limit is {MOST_COLUMNS}",
                 columns.len()
             );
-            return Err(Error::usage(cause).remedy("Leave some factors out with --ignore-columns"));
+            return Err(Error::usage(cause).remedy("Name fewer --covariates"));
         }
         let (basis, unit) = orthogonalise(&columns)?;
         let last = columns.len() - 1;
-        // With covariates the effect needs a coefficient, even where the means could be free.
-        let full = model(&columns, &basis, !has_covariates);
-        let null = model(&columns[..last], &basis[..last], true);
-        describe(engine, &contrast, &factors, intercept.is_none(), samples.len() - columns.len());
-        Ok(Self { samples, contrast, full, null, unit })
-    }
-}
-
-fn no_column(roster: &Roster, name: &str) -> Error {
-    let known: Vec<_> = roster.factors().take(12).map(|(_, name)| quoted(name)).collect();
-    Error::new(Code::NotFound, format!("the design has no column {} to use", quoted(name)))
-        .remedy(format!("Choose among {}", known.join(", ")))
-}
-
-fn choose_factor<'q>(
-    roster: &Roster,
-    factors: &[Factor],
-    asked: Option<&'q str>,
-) -> Result<(usize, Option<&'q str>)> {
-    let Some(asked) = asked else {
-        let varying: Vec<_> = (0..factors.len()).filter(|&place| factors[place].varies()).collect();
-        let names: Vec<_> = varying.iter().map(|&place| quoted(&factors[place].name)).collect();
-        return match varying[..] {
-            [only] => Ok((only, None)),
-            [] => Err(Error::malformed("no column tells the samples apart")
-                .remedy("Add one with each sample's group")),
-            _ => Err(Error::usage("the design has several factors")
-                .remedy(format!("Choose among {} with --factor", names.join(", ")))),
+        let min_samples =
+            question.min_samples.unwrap_or(if is_descriptive { 1 } else { DEFAULT_MIN_SAMPLES });
+        let design = Self {
+            linear: linear_model(&covariates, &of_tested, contrast.columns.len()),
+            residual_df: (samples.len() - columns.len()) as u32,
+            min_samples: (0..contrast.labels.len())
+                .map(|of| min_samples.min(contrast.size(of) as u32))
+                .collect(),
+            // With covariates the effect needs a coefficient, even where the means could be free.
+            full: model(&columns, &basis, covariates.is_empty()),
+            null: model(&columns[..last], &basis[..last], true),
+            samples,
+            contrast,
+            method,
+            is_descriptive,
+            unit,
         };
-    };
-    let find = |name: &str| {
-        let heading = roster.heading(name)?;
-        factors.iter().position(|factor| factor.name == heading)
-    };
-    let with_level =
-        || asked.split_once('=').and_then(|(name, level)| Some((find(name)?, Some(level))));
-    let (place, level) = find(asked)
-        .map(|place| (place, None))
-        .or_else(with_level)
-        .ok_or_else(|| no_column(roster, asked))?;
-    if !factors[place].varies() {
-        let cause = format!("column {} is the same for every sample", quoted(&factors[place].name));
-        return Err(Error::malformed(cause).remedy("Test a column that tells the samples apart"));
+        design.describe(engine, &covariates);
+        if roster.is_design_matrix() && !roster.has_intercept() {
+            engine.note("The design has no intercept, so one was added".into());
+        }
+        design.check_replicates(engine)?;
+        Ok(design)
     }
-    Ok((place, level))
+
+    fn describe(&self, engine: &Engine<'_>, covariates: &[Factor]) {
+        let with_size = |(group, label)| {
+            format!("{} ({})", quoted(label), counted(self.contrast.size(group) as u64, "sample"))
+        };
+        let groups = Vec::from_iter(self.contrast.labels.iter().enumerate().map(with_size));
+        let covariates = covariates.iter().map(|factor| match &factor.values {
+            Values::Numbers(_) => format!("{} as a number", quoted(&factor.name)),
+            Values::Levels(levels, _) => {
+                format!("{} with {} levels", quoted(&factor.name), levels.len())
+            }
+        });
+        let covariates = covariates.collect::<Vec<_>>().join(", ");
+        let adjusted = if covariates.is_empty() { "" } else { ", adjusted for " };
+        let compared = match &groups[..] {
+            [low, high] => format!("Side 1 is {high}, against {low} on side 0"),
+            all => format!("The test is of any difference among {}", all.join(", ")),
+        };
+        engine.note(format!("{compared}{adjusted}{covariates}"));
+    }
+
+    fn check_replicates(&self, engine: &Engine<'_>) -> Result<()> {
+        let labels = &self.contrast.labels;
+        let alone = (0..labels.len()).find(|&group| self.contrast.size(group) == 1);
+        let lack = match alone {
+            _ if self.is_descriptive => return Ok(()),
+            Some(group) => format!("{} has one sample", quoted(&labels[group])),
+            None if self.residual_df == 0 => "the design has as many columns as samples".into(),
+            None => return Ok(()),
+        };
+        let confounded =
+            format!("{lack}, so the variation between samples cannot be told from the effect");
+        match self.method {
+            MethylMethod::Radmeth => {
+                engine.warn(format!("{confounded}, and the p-values will be too small"))
+            }
+            MethylMethod::Moderated if self.residual_df > 0 => {
+                engine.warn(format!(
+                    "{lack}, so a difference may belong to that sample and not to its group"
+                ));
+            }
+            MethylMethod::Moderated => {
+                let remedy =
+                    "Add replicates, or give --descriptive for differences without p-values";
+                return Err(Error::usage(confounded).remedy(remedy));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Absorbs the covariate that has the most levels.
+fn linear_model(covariates: &[Factor], of_tested: &[Column], tested: usize) -> LinearModel {
+    let categorical =
+        covariates.iter().enumerate().filter_map(|(place, factor)| match &factor.values {
+            Values::Levels(levels, of_samples) => Some((levels.len(), place, of_samples)),
+            Values::Numbers(_) => None,
+        });
+    let absorbed = categorical.max();
+    let blocks = absorbed.map_or_else(|| vec![0; of_tested[0].1.len()], |(_, _, of)| of.clone());
+    let others =
+        covariates.iter().enumerate().filter(|(place, _)| absorbed.is_none_or(|of| of.1 != *place));
+    let columns = others.flat_map(|(_, factor)| factor.columns(&[0]));
+    let columns = columns.chain(of_tested.iter().map(|(_, column)| column.clone()));
+    LinearModel::new(blocks, columns.collect(), tested)
 }
 
 /// Gram-Schmidt, to columns with a mean square of 1. It keeps the span of any first few, so the
@@ -169,8 +237,9 @@ fn singular(mut names: Vec<&str>) -> Error {
         [] => format!("column {last} is all 0"),
         others => format!("column {last} follows from {}", others.join(" and ")),
     };
-    Error::malformed(format!("the design is singular: {cause}"))
-        .remedy("Remove a column that is not needed, or name it in --ignore-columns")
+    Error::malformed(format!("the design is singular: {cause}")).remedy(
+        "Leave a column that is not needed out of --covariates, or name it in --ignore-columns",
+    )
 }
 
 fn model(columns: &[Column], basis: &[Vec<f64>], may_be_free: bool) -> Model {
@@ -187,42 +256,4 @@ fn model(columns: &[Column], basis: &[Vec<f64>], may_be_free: bool) -> Model {
     let rows =
         (cells.len() > columns.len() || !may_be_free).then(|| cells.iter().map(row).collect());
     Model { cells, rows }
-}
-
-fn describe(
-    engine: &Engine<'_>,
-    contrast: &Contrast,
-    covariates: &[Factor],
-    adds_intercept: bool,
-    spare_samples: usize,
-) {
-    let [low, high] = [0, 1].map(|side| {
-        format!(
-            "{} ({})",
-            quoted(&contrast.labels[side]),
-            counted(contrast.size(side) as u64, "sample")
-        )
-    });
-    let covariates =
-        covariates.iter().filter(|factor| factor.varies()).map(|factor| match &factor.values {
-            Values::Numbers(_) => format!("{} as a number", quoted(&factor.name)),
-            Values::Levels(levels, _) => {
-                format!("{} with {} levels", quoted(&factor.name), levels.len())
-            }
-        });
-    let covariates = covariates.collect::<Vec<_>>().join(", ");
-    let adjusted = if covariates.is_empty() { "" } else { ", adjusted for " };
-    engine.note(format!("Side 1 is {high}, against {low} on side 0{adjusted}{covariates}"));
-    if adds_intercept {
-        engine.note("The design has no intercept, so one was added".into());
-    }
-    let alone = (0..2).find(|&side| contrast.size(side) == 1);
-    let lack = match alone {
-        Some(side) => format!("{} has one sample", quoted(&contrast.labels[side])),
-        None if spare_samples == 0 => "the design has as many columns as samples".into(),
-        None => return,
-    };
-    engine.warn(format!(
-        "{lack}, so the variation between samples cannot be told from the effect, and the p-values will be too small"
-    ));
 }

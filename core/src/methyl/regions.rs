@@ -1,126 +1,121 @@
-//! Joins runs of significant sites into regions, and prints them as BED.
+//! A region with the sums of its sites, and its line of BED.
+
+use std::ops::Range;
 
 use super::{
     MethylLayout,
-    results::{Outcome, difference},
+    columns::{push_integers, push_numbers},
+    results::{Outcome, difference, level},
 };
-use crate::formats::number::{push_general, push_integer};
 
-#[derive(Clone, Copy)]
-pub struct Rule {
-    pub fdr: f64,
-    pub most_gap: u64,
-    pub layout: MethylLayout,
-}
+/// Genome browsers read the first twelve columns as BED's own, so seqlark's come after them.
+const HEADER: &str = "#chrom\tstart\tend\tdifference\tsignificant_sites\tstrand\tthick_start\tthick_end\tcolour\tblock_count\tblock_sizes\tblock_starts\tp\tfdr\tsites\tlevel_1\tlevel_0";
 
 pub struct Region {
     pub contig: Vec<u8>,
-    pub first: u64,
-    pub last: u64,
-    /// The sites whose own p-value is under the cut-off too.
-    significant: u64,
-    pub sides: [[u64; 2]; 2],
-    /// That of its sites, or 0 while none has one.
-    sign: i8,
+    /// It counts from 0, and its end is exclusive.
+    pub span: Range<u64>,
+    /// The name of a region that the user gave.
+    pub name: Option<String>,
+    pub sites: u64,
+    /// The sites whose own p-value is under the cut-off.
+    pub significant: u64,
+    sides: [[u64; 2]; 2],
+    /// With three or more groups, each one's reads and methylated reads.
+    groups: Vec<[u64; 2]>,
+    /// The sign of the effect, or 0 while it is unknown.
+    pub sign: i8,
+    pub p: f64,
+    pub fdr: f64,
 }
 
-pub struct Scanner {
-    rule: Rule,
-    open: Option<Region>,
+/// The header of [`Region::print`], without the end of its line. `groups` names three or more.
+pub fn header(groups: &[String], has_names: bool) -> String {
+    let levels = String::from_iter(groups.iter().map(|name| format!("\tlevel_of_{name}")));
+    [HEADER, &levels, if has_names { "\tname" } else { "" }].concat()
 }
 
-impl Rule {
-    /// Genome browsers take nine columns for these, and fail on other ones after them.
-    pub fn header(self) -> Vec<u8> {
-        match self.layout {
-            MethylLayout::Radmeth => Vec::new(),
-            MethylLayout::Seqlark => {
-                "#chrom\tstart\tend\tdifference\tsignificant_sites\tstrand\tthick_start\tthick_end\tcolour\n".into()
-            }
-        }
-    }
+fn add_counts(sums: &mut [[u64; 2]], more: &[[u64; 2]]) {
+    let pairs = sums.as_flattened_mut().iter_mut().zip(more.as_flattened());
+    pairs.for_each(|(sum, &count)| *sum = sum.saturating_add(count));
 }
 
 impl Region {
-    pub fn is_higher(&self) -> bool {
-        if self.sign == 0 { difference(self.sides) > 0.0 } else { self.sign > 0 }
+    /// It has no sites yet.
+    pub fn new(contig: &[u8], span: Range<u64>) -> Self {
+        let (name, sites, significant, sides, groups, sign) = Default::default();
+        let (contig, p, fdr) = (contig.to_vec(), f64::NAN, f64::NAN);
+        Self { contig, span, name, sites, significant, sides, groups, sign, p, fdr }
     }
 
-    pub fn print(&self, out: &mut Vec<u8>, layout: MethylLayout) {
-        let integers = |out: &mut Vec<u8>, values: &[u64]| {
-            for &value in values {
-                out.push(b'\t');
-                push_integer(out, value);
-            }
-        };
-        let difference = Some(difference(self.sides)).filter(|d| d.is_finite()).unwrap_or(0.0);
+    /// Adds a site's counts, and leaves the span as it is.
+    pub fn add(&mut self, outcome: &Outcome, groups: &[[u64; 2]], cutoff: f64) {
+        self.add_sums([1, u64::from(outcome.p < cutoff)], &outcome.sides, groups);
+    }
+
+    /// Adds all the sites of another part.
+    pub fn absorb(&mut self, part: &Self) {
+        self.add_sums([part.sites, part.significant], &part.sides, &part.groups);
+    }
+
+    fn add_sums(&mut self, sites: [u64; 2], sides: &[[u64; 2]], groups: &[[u64; 2]]) {
+        (self.sites, self.significant) = (self.sites + sites[0], self.significant + sites[1]);
+        self.groups.resize(self.groups.len().max(groups.len()), [0; 2]);
+        add_counts(&mut self.sides, sides);
+        add_counts(&mut self.groups, groups);
+    }
+
+    /// Among three or more groups, the one with the lowest level and the one with the highest.
+    pub fn extreme_groups(&self) -> Option<[usize; 2]> {
+        let by_level =
+            |a: &usize, b: &usize| level(self.groups[*a]).total_cmp(&level(self.groups[*b]));
+        let covered = || (0..self.groups.len()).filter(|&group| self.groups[group][0] > 0);
+        Some([covered().min_by(by_level)?, covered().max_by(by_level)?])
+    }
+
+    fn difference(&self) -> f64 {
+        difference(self.extreme_groups().map_or(self.sides, |pair| pair.map(|of| self.groups[of])))
+    }
+
+    /// A difference among three or more groups has no direction, and counts as higher.
+    pub fn is_higher(&self) -> bool {
+        !self.groups.is_empty()
+            || if self.sign == 0 { self.difference() > 0.0 } else { self.sign > 0 }
+    }
+
+    /// Leaves the line open. `groups` is their number, if there are three or more.
+    pub fn print(&self, out: &mut Vec<u8>, layout: MethylLayout, groups: usize) {
+        let Range { start, end } = self.span;
         out.extend(&self.contig);
-        integers(out, &[self.first, self.last + 1]);
+        push_integers(out, &[start, end]);
         if layout == MethylLayout::Radmeth {
             out.extend(b"\tdmr");
-            integers(out, &[self.significant]);
-            out.push(b'\t');
-            push_general(out, difference);
-        } else {
-            out.push(b'\t');
-            push_general(out, difference);
-            // BED's score ends at 1000.
-            integers(out, &[self.significant.min(1000)]);
-            out.extend(b"\t.");
-            integers(out, &[self.first, self.last + 1]);
-            out.extend(if self.is_higher() { &b"\t213,94,0"[..] } else { b"\t0,114,178" });
+            push_integers(out, &[self.significant]);
+            return push_numbers(
+                out,
+                &[Some(self.difference()).filter(|of| of.is_finite()).unwrap_or(0.0)],
+            );
         }
-        out.push(b'\n');
-    }
-}
-
-impl Scanner {
-    pub fn new(rule: Rule) -> Self {
-        Self { rule, open: None }
-    }
-
-    /// Takes the next site of the same contig, and gives the region that it ends.
-    pub fn push(
-        &mut self,
-        contig: &[u8],
-        position: u64,
-        outcome: &Outcome,
-        fdr: f64,
-    ) -> Option<Region> {
-        let is_radmeth = self.rule.layout == MethylLayout::Radmeth;
-        if outcome.p.is_nan() && !is_radmeth {
-            return None;
-        }
-        if fdr >= self.rule.fdr || fdr.is_nan() {
-            return self.close();
-        }
-        let sign = if is_radmeth {
-            0
-        } else {
-            i8::from(outcome.effect > 0.0) - i8::from(outcome.effect < 0.0)
-        };
-        let breaks = |open: &Region| {
-            position - open.last > self.rule.most_gap.saturating_add(1) || open.sign * sign < 0
-        };
-        let ended =
-            if !is_radmeth && self.open.as_ref().is_some_and(breaks) { self.close() } else { None };
-        let open = self.open.get_or_insert_with(|| Region {
-            contig: contig.to_vec(),
-            first: position,
-            last: position,
-            significant: 0,
-            sides: [[0; 2]; 2],
-            sign,
+        push_numbers(out, &[self.difference()]);
+        // BED's score ends at 1000.
+        push_integers(out, &[self.significant.min(1000)]);
+        out.extend(b"\t.");
+        push_integers(out, &[start, end]);
+        out.extend(match self.is_higher() {
+            _ if groups > 0 || self.difference().is_nan() => &b"\t91,102,115"[..],
+            true => b"\t213,94,0",
+            false => b"\t0,114,178",
         });
-        (open.last, open.sign) = (position, (open.sign + sign).signum());
-        open.significant += u64::from(outcome.p < self.rule.fdr);
-        let sums = open.sides.as_flattened_mut().iter_mut().zip(outcome.sides.as_flattened());
-        sums.for_each(|(sum, &count)| *sum = sum.saturating_add(count));
-        ended
-    }
-
-    /// Ends the open region, as the end of a contig does.
-    pub fn close(&mut self) -> Option<Region> {
-        self.open.take().filter(|region| region.significant > 0)
+        push_integers(out, &[1, end - start, 0]);
+        push_numbers(out, &[self.p, self.fdr]);
+        push_integers(out, &[self.sites]);
+        push_numbers(out, &[level(self.sides[1]), level(self.sides[0])]);
+        for group in 0..groups {
+            push_numbers(out, &[self.groups.get(group).map_or(f64::NAN, |&counts| level(counts))]);
+        }
+        if let Some(name) = &self.name {
+            out.push(b'\t');
+            out.extend(name.as_bytes());
+        }
     }
 }

@@ -53,12 +53,39 @@ impl Roster {
         })
     }
 
-    /// The one of this name, or else the only one that differs from it in letter case alone.
-    pub fn heading(&self, name: &str) -> Option<&str> {
-        let headings = || self.sheet.headings.iter().map(String::as_str);
-        let mut alike = headings().filter(|heading| heading.to_lowercase() == name.to_lowercase());
+    /// The factor of this name, or else the only one that differs from it in letter case alone.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let mut alike = self.factors().filter(|(_, of)| of.to_lowercase() == name.to_lowercase());
         let only = alike.next().filter(|_| alike.next().is_none());
-        headings().find(|&heading| heading == name).or(only)
+        let found = self.factors().find(|&(_, heading)| heading == name).or(only);
+        found.map(|(column, _)| column).ok_or_else(|| {
+            let known: Vec<_> = self.factors().take(12).map(|(_, name)| quoted(name)).collect();
+            Error::new(Code::NotFound, format!("the design has no column {} to use", quoted(name)))
+                .in_file(&self.sheet.name)
+                .remedy(format!("Choose among {}", known.join(", ")))
+        })
+    }
+
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.sheet.rows.iter().map(move |(_, cells)| &cells[column][..])
+    }
+
+    pub fn varies(&self, column: usize) -> bool {
+        self.cells(column).any(|cell| cell != self.sheet.rows[0].1[column])
+    }
+
+    /// RADMeth's matrix has no heading for the samples. A table from R need not have one either, so
+    /// it must also hold only 0 and 1, or only numbers with an intercept among them.
+    pub fn is_design_matrix(&self) -> bool {
+        let cells = || self.factors().flat_map(|(column, _)| self.cells(column));
+        let is_binary = cells().all(|cell| matches!(cell, "0" | "1"));
+        let is_numeric = cells().all(|cell| cell.parse::<f64>().is_ok());
+        self.sheet.headings[self.name_column].is_empty()
+            && (is_binary || is_numeric && self.has_intercept())
+    }
+
+    pub fn has_intercept(&self) -> bool {
+        self.factors().any(|(column, _)| self.cells(column).all(|cell| cell.parse() == Ok(1.0)))
     }
 
     /// Each is looked for from the sheet's folder, then as it is written, and then by its last

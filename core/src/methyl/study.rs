@@ -1,65 +1,140 @@
-//! A sheet with its samples' counts, which are a table or a file for each.
+//! The samples' counts, which are a table or a file for each, with their sheet if there is one.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
-use super::{BLOCK_BYTES, Cohort, Design, Question, Roster, Samples};
+use super::{BLOCK_BYTES, Cohort, Design, Question, Roster, Samples, TEXT_BYTES};
 use crate::{
-    engine::{Blocks, Engine},
+    engine::{Blocks, Engine, Records},
     error::{Error, Result, quoted},
     figure::LevelChart,
     formats::{
         lines::{LineFile, Text},
-        methylation::{Table, read_samples},
+        methylation::{Table, TableHeader, is_sample, is_table},
         names::first_repeat,
+        number::grouped,
         region::Region,
     },
 };
 
 pub struct Study<'a> {
-    pub sheet: &'a str,
-    /// If there is none, the counts are the cohort's.
-    pub table: Option<&'a str>,
+    pub design: Option<&'a str>,
+    /// Its files are the inputs. One input alone may be a sheet or a table instead.
     pub cohort: Cohort<'a>,
+    /// Whether the user has said how samples' files are to be read.
+    pub has_sample_options: bool,
 }
 
-pub(super) enum Counts<'a> {
-    Table(Box<LineFile>),
+pub struct OpenStudy<'a> {
+    pub roster: Option<Roster>,
+    pub samples: Vec<String>,
+    pub counts: Counts<'a>,
+    /// The file that errors about the rows name.
+    pub source: String,
+}
+
+pub enum Counts<'a> {
+    Table(Box<LineFile>, Arc<TableHeader>),
     Samples(Samples<'a>),
 }
 
 impl<'a> Study<'a> {
-    pub(super) async fn open(
-        mut self,
-        engine: &Engine<'_>,
-        question: &Question<'_>,
-    ) -> Result<(Arc<Design>, Counts<'a>)> {
-        let roster = Roster::read(engine, self.sheet).await?;
-        let (samples, counts) = match self.table {
-            Some(name) => open_table(engine, name)
-                .await
-                .map(|(file, samples)| (samples, Counts::Table(Box::new(file))))?,
+    pub(super) async fn open(mut self, engine: &Engine<'_>) -> Result<OpenStudy<'a>> {
+        let files = &mut self.cohort.samples.files;
+        let (sheet, table) = match (self.design, &files[..]) {
+            (Some(sheet), [table]) => (Some(sheet.to_owned()), Some(table.clone())),
+            (None, [only]) => match kind_of(engine, only).await? {
+                Input::Sheet => (files.pop(), None),
+                Input::Table => (None, files.pop()),
+                Input::Sample => (None, None),
+            },
+            (sheet, _) => (sheet.map(str::to_owned), None),
+        };
+        let roster = match &sheet {
+            Some(sheet) => Some(Roster::read(engine, sheet).await?),
+            None => None,
+        };
+        let (samples, counts) = match &table {
+            Some(_) if self.has_sample_options => {
+                return Err(Error::usage(
+                    "the options for samples' files do not apply to a proportion table",
+                ));
+            }
+            Some(name) => {
+                let (file, header) = open_table(engine, name).await?;
+                (header.samples.clone(), Counts::Table(Box::new(file), header))
+            }
             None => {
-                (self.cohort.settle(engine, Some(&roster))?, Counts::Samples(self.cohort.samples))
+                (self.cohort.settle(engine, roster.as_ref())?, Counts::Samples(self.cohort.samples))
             }
         };
-        Ok((Arc::new(Design::new(engine, &roster, samples, question)?), counts))
+        Ok(OpenStudy { roster, samples, counts, source: table.or(sheet).unwrap_or_default() })
+    }
+}
+
+enum Input {
+    Sheet,
+    Table,
+    Sample,
+}
+
+/// A pipe can be read only once, so it is taken for a sheet.
+async fn kind_of(engine: &Engine<'_>, name: &str) -> Result<Input> {
+    if name == "-" || engine.storage().is_pipe(name) {
+        return Ok(Input::Sheet);
+    }
+    let Ok(mut file) = LineFile::open_fields(engine, name).await else { return Ok(Input::Sheet) };
+    let start = file.preview().await?;
+    Ok(match (is_table(&start), is_sample(&start)) {
+        (true, _) => Input::Table,
+        (_, true) => Input::Sample,
+        _ => Input::Sheet,
+    })
+}
+
+impl OpenStudy<'_> {
+    pub fn design(&self, engine: &Engine<'_>, question: &Question<'_>) -> Result<Arc<Design>> {
+        let roster = self.roster.as_ref().ok_or_else(|| {
+            Error::usage("the counts come with no sample sheet").remedy("Give one with --design")
+        })?;
+        Design::new(engine, roster, self.samples.clone(), question).map(Arc::new)
+    }
+}
+
+impl<'e> Counts<'e> {
+    /// All the rows. `lines` counts those of the samples' files.
+    pub fn tables(self, engine: &'e Engine<'e>, lines: &'e RefCell<Records>) -> Blocks<'e, Table> {
+        match self {
+            Self::Table(file, header) => {
+                let name = file.name().to_owned();
+                parse(engine, &header, name, file.texts(engine, "reading", TEXT_BYTES))
+            }
+            Self::Samples(samples) => samples.tables(engine, lines),
+        }
     }
 }
 
 pub(super) fn parse<'e>(
     engine: &'e Engine<'e>,
-    design: &Arc<Design>,
+    header: &Arc<TableHeader>,
     name: String,
     texts: Blocks<'e, Text>,
 ) -> Blocks<'e, Table> {
-    let design = Arc::clone(design);
-    let parse = move |text: Text| Table::parse(&text, &name, &design.samples);
+    let header = Arc::clone(header);
+    let parse = move |text: Text| Table::parse(&text, &name, &header);
     engine.stage("read", BLOCK_BYTES, texts, parse).into_blocks()
 }
 
-pub(super) fn level_chart(design: &Design) -> LevelChart {
-    let sides = design.contrast.sides.iter().copied();
-    LevelChart::new(design.samples.iter().cloned().zip(sides).collect())
+/// Where the report's records are the sites, this tells of the lines of the samples' files.
+pub(super) fn note_skipped(engine: &Engine<'_>, lines: &Records) {
+    let skipped =
+        lines.skipped.iter().map(|(reason, &count)| format!("{} {reason}", grouped(count)));
+    let skipped = skipped.collect::<Vec<_>>().join(", ");
+    if !skipped.is_empty() {
+        engine.note(format!(
+            "Of the samples' {} lines, these were skipped: {skipped}",
+            grouped(lines.read)
+        ));
+    }
 }
 
 /// Charts the rows that lie in the region, and gives them with their contig.
@@ -73,20 +148,21 @@ pub(super) fn add_sites<'t>(
     for (contig, rows) in table.sites.runs() {
         let Some(shown) = region.on(contig) else { continue };
         for row in rows.filter(|&row| shown.contains(&(table.sites.positions[row] + 1))) {
-            chart.add(table.sites.positions[row] + 1, &table.counts[row * samples..][..samples]);
+            chart.add(table.sites.positions[row] + 1, table.row(row, samples));
             added.push((contig, row));
         }
     }
     added
 }
 
-/// Opens a proportion table, and gives its samples.
-pub async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Vec<String>)> {
+pub async fn open_table(engine: &Engine<'_>, name: &str) -> Result<(LineFile, Arc<TableHeader>)> {
     let mut file = LineFile::open_fields(engine, name).await?;
-    let samples = read_samples(&mut file).await?;
-    if let Some(place) = first_repeat(&samples) {
-        let error = Error::malformed(format!("the header names {} twice", quoted(&samples[place])));
-        return Err(error.in_file(name).remedy("Give each sample a name of its own"));
+    let header = TableHeader::read(&mut file).await?;
+    if let Some(place) = first_repeat(&header.samples) {
+        let cause = format!("the header names {} twice", quoted(&header.samples[place]));
+        return Err(Error::malformed(cause)
+            .in_file(name)
+            .remedy("Give each sample a name of its own"));
     }
-    Ok((file, samples))
+    Ok((file, Arc::new(header)))
 }

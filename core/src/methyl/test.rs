@@ -1,11 +1,11 @@
-//! The likelihood-ratio test of each site.
+//! RADMeth's likelihood-ratio test of each site.
 
 use fearless_simd::Level;
 
 use super::{
     design::Design,
     fit::{Counts, Fitter},
-    results::{Outcome, Results},
+    results::{Outcome, Results, Status},
 };
 use crate::formats::methylation::Table;
 
@@ -17,31 +17,27 @@ impl Design {
         let mut fitters = [&self.full, &self.null].map(|model| Fitter::new(Level::new(), model));
         let sites = table.counts.chunks(self.samples.len());
         let outcomes = sites.map(|counts| self.test_site(&mut fitters, counts)).collect();
-        Results { sites: table.sites, outcomes, adjusted: Vec::new() }
+        Results { sites: table.sites, outcomes, ..Results::default() }
     }
 
     fn test_site(&self, [full, null]: &mut [Fitter<'_>; 2], counts: &[Counts]) -> Outcome {
         let mut sides = [[0; 2]; 2];
-        for (side, &[all, some]) in self.contrast.sides.iter().zip(counts) {
-            if let Some(sums) = side.map(|side| &mut sides[side]) {
-                *sums = [sums[0] + u64::from(all), sums[1] + u64::from(some)];
-            }
-        }
-        let untested = Outcome::untested(sides);
-        if untested.obstacle().is_some() {
-            return untested;
+        self.contrast.pool(counts, &mut sides);
+        if let Some(obstacle) = Status::obstacle(&sides) {
+            return Outcome::untested(&sides, obstacle);
         }
         let (best, worse) = (full.fit(counts), null.fit(counts));
         let gain = best.log_likelihood - worse.log_likelihood;
         let has_gain = gain > LEAST_GAIN - 1e-14 * worse.log_likelihood;
         if !has_gain && self.is_confounded(counts) {
-            return untested;
+            return Outcome::untested(&sides, Status::NotFitted);
         }
         Outcome {
             p: if has_gain { libm::erfc(gain.sqrt()) } else { 1.0 },
             effect: if has_gain { self.effect(full, counts) as f32 } else { 0.0 },
             dispersion: best.dispersion as f32,
             sides,
+            status: Status::Tested,
         }
     }
 
@@ -68,9 +64,9 @@ impl Design {
     fn effect(&self, full: &Fitter<'_>, counts: &[Counts]) -> f64 {
         let (mut change, mut samples, mut free_means) = (0.0, 0.0, [0.0; 2]);
         for (cell, members) in self.full.cells.iter().enumerate() {
-            let Some(side) = self.contrast.sides[members[0]] else { continue };
+            let Some(side) = self.contrast.groups[members[0]] else { continue };
             let moved = self.contrast.means.map(|mean| {
-                full.shifted_mean(cell, (mean - self.contrast.column[members[0]]) * self.unit)
+                full.shifted_mean(cell, (mean - self.contrast.columns[0][members[0]]) * self.unit)
             });
             let [Some(low), Some(high)] = moved else {
                 free_means[side] = full.mean(cell);

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
 
-use super::{MethylCutoffs, MethylDesign, MethylSamples};
+use super::{MethylCutoffs, MethylDesign, MethylSamples, MethylTesting};
 use crate::{
-    commands::{Analysis, Divisible, Outputs, RunOptions, check_inputs},
+    commands::{Analysis, Divisible, Outputs, RunOptions, check_faults, check_inputs},
     engine::Engine,
-    error::{Error, Result},
+    error::Result,
     formats::region::Region,
-    methyl::{Bins, MethylLayout, jobs::dmr},
+    methyl::{Bins, MethylMethod, jobs::dmr},
 };
 
 /// The options of `methyl dmr`.
@@ -27,24 +27,30 @@ pub struct MethylDmr {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub sites: Option<String>,
 
+    /// Test the regions of this BED file, and do not look for others
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE.bed"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub regions: Option<String>,
+
     /// Make --plot show each sample's levels in chrom:start-end, 1-based and inclusive
     #[cfg_attr(feature = "clap", arg(long, value_name = "REGION"))]
     #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
     pub plot_region: Option<Region>,
 
-    /// The gaps between sites whose correlation is estimated: low:high:width
+    /// The gaps between sites whose correlation RADMeth's method estimates: low:high:width
     #[cfg_attr(feature = "clap", arg(long, default_value_t))]
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub bins: Bins,
-
-    /// The columns and rules
-    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
-    pub format: MethylLayout,
 
     /// What is tested.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub test: MethylDesign,
+
+    /// How it is tested.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub testing: MethylTesting,
 
     /// How the samples' files are read.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -80,19 +86,25 @@ impl Analysis for MethylDmr {
 
     fn check(&self) -> Result<()> {
         check_inputs(self.input.iter().chain(&self.test.design))?;
-        if self.plot_region.is_some() && self.run.plot.is_none() {
-            return Err(Error::usage("--plot-region needs --plot"));
-        }
-        self.test.check_study(&self.input, &self.samples)?;
-        self.cutoffs.check(self.format)
+        let is_radmeth = self.testing.method() == MethylMethod::Radmeth;
+        check_faults(&[
+            (self.plot_region.is_some() && self.run.plot.is_none(), "--plot-region needs --plot"),
+            (self.test.design.is_none() && self.input.len() > 1, "several inputs need a --design"),
+            (is_radmeth && self.regions.is_some(), "RADMeth's method cannot test --regions"),
+        ])?;
+        self.samples.check(&self.input)?;
+        self.testing.check()?;
+        self.cutoffs.check(self.testing.format)
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let job = dmr::Job {
-            study: self.test.study(&self.input, &self.samples),
-            question: self.test.question(),
+            study: self.samples.study(&self.input, self.test.design.as_deref()),
+            question: self.testing.question(&self.test),
             bins: self.bins,
-            rule: self.cutoffs.rule(self.format),
+            rule: self.cutoffs.rule(self.testing.format),
+            regions: self.regions.as_deref(),
+            genes: self.cutoffs.genes.as_deref(),
             plot_region: self.plot_region.as_ref(),
         };
         let Outputs { main, extras: [sites, _], plot } = outputs;

@@ -18,7 +18,7 @@ use crate::{
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct MethylLevels {
-    /// A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
+    /// A sample sheet with a column named file, a proportion table, or the samples' files
     #[cfg_attr(feature = "typescript", ts(type = "Input | Input[]"))]
     #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]
     pub input: Vec<String>,
@@ -33,7 +33,12 @@ pub struct MethylLevels {
     #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
     pub shade: Option<String>,
 
-    /// What divides the samples into two sides.
+    /// GFF3, GTF or BED, for the genes to draw under the levels
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub genes: Option<String>,
+
+    /// What divides the samples into groups.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub test: MethylDesign,
@@ -69,16 +74,17 @@ impl Analysis for MethylLevels {
 
     fn check(&self) -> Result<()> {
         self.region()?;
-        self.test.check_study(&self.input, &self.samples)?;
+        self.samples.check(&self.input)?;
         check_inputs(self.input.iter().chain(&self.test.design).chain(&self.shade))
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let job = levels::Job {
-            study: self.test.study(&self.input, &self.samples),
-            question: self.test.question(),
+            study: self.samples.study(&self.input, self.test.design.as_deref()),
+            columns: self.test.columns(),
             region: self.region()?,
             shaded: self.shade.as_deref(),
+            genes: self.genes.as_deref(),
         };
         levels::run(engine, job, &mut outputs.main, outputs.plot.as_mut()).await
     }

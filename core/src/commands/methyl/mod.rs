@@ -2,18 +2,21 @@
 
 mod dmr;
 mod levels;
+mod qc;
 mod shared;
 
 pub use dmr::MethylDmr;
 pub use levels::MethylLevels;
+pub use qc::MethylQc;
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeAs, OneOrMany, Same};
-use shared::{MethylCutoffs, MethylDesign, MethylSamples};
+use shared::{MethylCutoffs, MethylDesign, MethylSamples, MethylTesting};
 
 use super::{Analysis, Divisible, Outputs, RunOptions, check_inputs};
 use crate::{
     engine::Engine,
     error::{Error, Result},
+    formats::methylation::TableLayout,
     methyl::{
         Bins, MethylLayout,
         jobs::{adjust, regions, table, test},
@@ -26,11 +29,13 @@ use crate::{
 pub enum MethylCommand {
     /// From a sample sheet to differentially methylated regions, in one run
     Dmr(MethylDmr),
+    /// Each sample's coverage and level, the samples' correlations and a PCA
+    Qc(MethylQc),
     /// Merge the samples' files into a proportion table
     Table(MethylTable),
-    /// Test each site of a proportion table by beta-binomial regression
+    /// Test each site of a proportion table, and the windows around it
     Test(MethylTest),
-    /// Combine neighbouring sites' p-values, and give each site its false discovery rate
+    /// Give the tested sites their false discovery rates
     Adjust(MethylAdjust),
     /// Join significant sites into regions
     Regions(MethylRegions),
@@ -54,6 +59,10 @@ pub struct MethylTable {
     #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
     pub design: Option<String>,
 
+    /// The table's columns
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: TableLayout,
+
     /// How the samples' files are read.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -75,7 +84,7 @@ impl Analysis for MethylTable {
     }
 
     fn divisible(&self) -> Divisible {
-        Divisible::No("the samples' files are read side by side from their starts")
+        Divisible::No("each row needs all the samples' files")
     }
 
     fn check(&self) -> Result<()> {
@@ -87,7 +96,7 @@ impl Analysis for MethylTable {
         table::run(
             engine,
             self.samples.cohort(&self.input),
-            self.design.as_deref(),
+            (self.design.as_deref(), self.format),
             &mut outputs.main,
         )
         .await
@@ -104,14 +113,15 @@ pub struct MethylTest {
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
 
-    /// The columns and rules
-    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
-    pub format: MethylLayout,
-
     /// What is tested.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub test: MethylDesign,
+
+    /// How it is tested.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub testing: MethylTesting,
 
     /// Outputs and resources.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -135,12 +145,20 @@ impl Analysis for MethylTest {
     fn check(&self) -> Result<()> {
         let design =
             self.test.design.as_ref().ok_or_else(|| Error::usage("no --design is given"))?;
+        self.testing.check()?;
         check_inputs([&self.input, design])
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
         let files = [&self.input, self.test.design.as_deref().unwrap_or_default()];
-        test::run(engine, files, &self.test.question(), self.format, &mut outputs.main).await
+        test::run(
+            engine,
+            files,
+            &self.testing.question(&self.test),
+            self.testing.format,
+            &mut outputs.main,
+        )
+        .await
     }
 }
 
@@ -154,7 +172,7 @@ pub struct MethylAdjust {
     #[cfg_attr(feature = "typescript", ts(type = "Input"))]
     pub input: String,
 
-    /// The gaps between sites whose correlation is estimated: low:high:width
+    /// The gaps between sites whose correlation RADMeth's method estimates: low:high:width
     #[cfg_attr(feature = "clap", arg(long, default_value_t))]
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub bins: Bins,
@@ -235,7 +253,7 @@ impl Analysis for MethylRegions {
     }
 
     async fn run(&self, engine: &Engine<'_>, outputs: &mut Outputs) -> Result<()> {
-        let rule = self.cutoffs.rule(self.format);
+        let rule = (self.cutoffs.rule(self.format), self.cutoffs.genes.as_deref());
         regions::run(engine, &self.input, rule, &mut outputs.main, outputs.plot.as_mut()).await
     }
 }

@@ -1,12 +1,15 @@
 //! The options that several `methyl` commands take.
 
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeAs, OneOrMany, Same};
 
 use crate::{
-    commands::check_range,
+    commands::{check_faults, check_range},
     error::{Error, Result},
-    formats::methylation::{Context, SampleFormat},
-    methyl::{Cohort, Filters, MethylLayout, Question, Rule, Samples, Study},
+    formats::methylation::{Context, SampleFormat, modification_code},
+    methyl::{
+        Cohort, Filters, MethylLayout, MethylMethod, Question, Rule, Samples, SheetColumns, Study,
+    },
 };
 
 /// How the samples' files are read.
@@ -22,6 +25,10 @@ pub struct MethylSamples {
     /// The samples' names, separated by commas; by default the sheet's, or from the files' names
     #[cfg_attr(feature = "clap", arg(long, value_delimiter = ','))]
     pub names: Vec<String>,
+
+    /// The modification to read from bedMethyl, such as h or a; by default the only one, or else m
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODE"))]
+    pub modification: Option<String>,
 
     /// Count a sample as having no reads at a site where it has fewer
     #[cfg_attr(feature = "clap", arg(long, value_name = "READS"))]
@@ -47,6 +54,7 @@ impl Default for MethylSamples {
         Self {
             input_format: None,
             names: Vec::new(),
+            modification: None,
             min_coverage: 1,
             context: None,
             pool_strands: false,
@@ -74,9 +82,14 @@ impl MethylSamples {
             files: files.to_vec(),
             format: self.input_format,
             genome: self.genome.as_deref(),
+            modification: self.modification.as_deref().map(modification_code),
             filters,
         };
         Cohort { samples, names: &self.names }
+    }
+
+    pub(super) fn study<'a>(&'a self, input: &[String], design: Option<&'a str>) -> Study<'a> {
+        Study { design, cohort: self.cohort(input), has_sample_options: *self != Self::default() }
     }
 }
 
@@ -91,7 +104,7 @@ pub struct MethylDesign {
     #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
     pub design: Option<String>,
 
-    /// The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+    /// The column to test, or COLUMN=LEVEL for one level against the baseline; by default the only one
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub factor: Option<String>,
 
@@ -99,47 +112,79 @@ pub struct MethylDesign {
     #[cfg_attr(feature = "clap", arg(long, value_name = "LEVEL"))]
     pub reference_level: Option<String>,
 
-    /// Columns that are no covariates, separated by commas
+    /// The columns to adjust for, separated by commas, or none; COLUMN:number or COLUMN:category says how to read one
+    #[cfg_attr(feature = "clap", arg(long, value_delimiter = ',', value_name = "COLUMNS"))]
+    #[cfg_attr(feature = "typescript", ts(type = "string | string[]"))]
+    #[serde(deserialize_with = "OneOrMany::<Same>::deserialize_as")]
+    pub covariates: Vec<String>,
+
+    /// Adjust for all further columns but these, separated by commas
     #[cfg_attr(feature = "clap", arg(long, value_delimiter = ',', value_name = "COLUMNS"))]
     pub ignore_columns: Vec<String>,
 }
 
 impl MethylDesign {
-    /// Without a design, the one input is the sheet.
-    fn sheet_and_counts<'a>(&'a self, input: &'a [String]) -> (&'a str, &'a [String]) {
-        match &self.design {
-            Some(sheet) => (sheet, input),
-            None => (input.first().map_or("", String::as_str), &[]),
-        }
-    }
-
-    pub(super) fn check_study(&self, input: &[String], samples: &MethylSamples) -> Result<()> {
-        let (_, counts) = self.sheet_and_counts(input);
-        if self.design.is_none() && input.len() > 1 {
-            return Err(Error::usage("several inputs need a --design"));
-        }
-        if counts.len() == 1 && *samples != MethylSamples::default() {
-            let cause = "the options for samples' files do not apply to a proportion table";
-            return Err(Error::usage(cause));
-        }
-        samples.check(counts)
-    }
-
-    pub(super) fn study<'a>(
-        &'a self,
-        input: &'a [String],
-        samples: &'a MethylSamples,
-    ) -> Study<'a> {
-        let (sheet, counts) = self.sheet_and_counts(input);
-        let table = (counts.len() == 1).then(|| &counts[0][..]);
-        Study { sheet, table, cohort: samples.cohort(counts) }
-    }
-
-    pub(super) fn question(&self) -> Question<'_> {
-        Question {
+    pub(super) fn columns(&self) -> SheetColumns<'_> {
+        SheetColumns {
             factor: self.factor.as_deref(),
             reference_level: self.reference_level.as_deref(),
+            covariates: &self.covariates,
             ignored: &self.ignore_columns,
+        }
+    }
+}
+
+/// How the sites are tested.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Method"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
+pub struct MethylTesting {
+    /// The method; by default moderated, or radmeth with --format radmeth
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub method: Option<MethylMethod>,
+
+    /// Test a site only if this many samples of each group have reads, or all of a smaller group; by default 2
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SAMPLES"))]
+    pub min_samples: Option<u32>,
+
+    /// Describe the differences and give no p-values, as for one sample a side
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub descriptive: bool,
+
+    /// The columns and rules
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub format: MethylLayout,
+}
+
+impl MethylTesting {
+    pub(super) fn method(&self) -> MethylMethod {
+        match self.format {
+            MethylLayout::Seqlark => self.method.unwrap_or_default(),
+            MethylLayout::Radmeth => MethylMethod::Radmeth,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let is_radmeth = self.method() == MethylMethod::Radmeth;
+        check_faults(&[
+            (
+                self.method.is_some_and(|asked| asked != self.method()),
+                "--format radmeth needs --method radmeth",
+            ),
+            (is_radmeth && self.min_samples.is_some(), "RADMeth's method has no --min-samples"),
+            (is_radmeth && self.descriptive, "RADMeth's method has no --descriptive"),
+            (self.min_samples == Some(0), "--min-samples must be at least 1"),
+        ])
+    }
+
+    pub(super) fn question<'a>(&self, design: &'a MethylDesign) -> Question<'a> {
+        let (method, min_samples) = (self.method(), self.min_samples);
+        Question {
+            columns: design.columns(),
+            method,
+            min_samples,
+            is_descriptive: self.descriptive,
         }
     }
 }
@@ -150,7 +195,7 @@ impl MethylDesign {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase")]
 pub struct MethylCutoffs {
-    /// A region's sites have a lower false discovery rate
+    /// The highest false discovery rate of the regions
     #[cfg_attr(feature = "clap", arg(long, value_name = "RATE", default_value_t = Self::default().fdr))]
     pub fdr: f64,
 
@@ -158,11 +203,16 @@ pub struct MethylCutoffs {
     #[cfg_attr(feature = "clap", arg(long, value_name = "BASES"))]
     #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().max_gap))]
     pub max_gap: u32,
+
+    /// GFF3, GTF or BED, to give each region its nearest gene
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    #[cfg_attr(feature = "typescript", ts(type = "Input | null"))]
+    pub genes: Option<String>,
 }
 
 impl Default for MethylCutoffs {
     fn default() -> Self {
-        Self { fdr: 0.01, max_gap: 1000 }
+        Self { fdr: 0.01, max_gap: 1000, genes: None }
     }
 }
 
@@ -173,6 +223,10 @@ impl MethylCutoffs {
                 Error::usage("--format radmeth has no --max-gap").remedy("Leave out one of them")
             );
         }
+        check_faults(&[(
+            layout == MethylLayout::Radmeth && self.genes.is_some(),
+            "--format radmeth has no columns for --genes",
+        )])?;
         check_range("--fdr", self.fdr, 0.0, 1.0)
     }
 

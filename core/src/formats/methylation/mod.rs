@@ -1,16 +1,18 @@
 //! Counts of methylated reads: one sample's file, and the table of all samples.
 
+mod calls;
 mod detection;
 mod genome;
 mod sample;
 mod sites;
 mod table;
 
-pub use detection::{Detected, detect, sample_name};
+pub use calls::{Call, CallGroup, Calls, Context, Strand};
+pub use detection::{context_of_file, detect, is_sample, sample_name};
 pub use genome::{Genome, Stretch};
-pub use sample::{Call, Calls, Context, SampleFormat, Strand};
+pub use sample::{METHYLCYTOSINE, SampleFormat, modification_code};
 pub use sites::{Order, Sites};
-pub use table::{Table, read_samples};
+pub use table::{Table, TableHeader, TableLayout, is_table};
 
 use super::number::{parse_integer, parse_whole};
 use crate::error::{Error, Result, quoted};

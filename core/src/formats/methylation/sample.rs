@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    MOST_READS, Order, decimal, position, reads, sites::same, too_many_methylated, wrong_width,
+    Call, Calls, Context, MOST_READS, Strand, decimal, position, reads, too_many_methylated,
+    wrong_width,
 };
 use crate::{
     error::{Error, Result, quoted},
@@ -25,96 +26,43 @@ pub enum SampleFormat {
     Bedgraph,
     /// Bismark's CpG or CX report
     BismarkReport,
+    /// The same report from --zero_based
+    BismarkZeroReport,
     /// modkit's bedMethyl
     Bedmethyl,
+    /// ENCODE's bedMethyl, which ends in the reads and a percentage
+    Encode,
+    /// The BED of pb-CpG-tools
+    PbCpg,
     /// dnmtools' counts
     Dnmtools,
     /// methylKit's table
     Methylkit,
+    /// DSS's input: chr, pos, N and X
+    Dss,
+    /// The allc of methylpy and ALLCools
+    Allc,
 }
 
-/// The bases that follow a cytosine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CytosineContext"))]
-pub enum Context {
-    /// G
-    #[cfg_attr(feature = "clap", value(name = "CpG", alias = "CG"))]
-    CpG,
-    /// Another base, and then G
-    #[cfg_attr(feature = "clap", value(name = "CHG"))]
-    #[serde(rename = "CHG")]
-    Chg,
-    /// Two other bases
-    #[cfg_attr(feature = "clap", value(name = "CHH"))]
-    #[serde(rename = "CHH")]
-    Chh,
-    /// Unknown bases, or some other motif
-    #[cfg_attr(feature = "clap", value(name = "other"))]
-    #[serde(rename = "other")]
-    Other,
-}
+/// The SAM code of 5-methylcytosine, which is all that formats without codes hold.
+pub const METHYLCYTOSINE: &[u8] = b"m";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Strand {
-    Plus,
-    Minus,
-}
-
-/// One line.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Call {
-    /// From 0.
-    pub position: u64,
-    /// All reads, and the methylated ones.
-    pub counts: [u32; 2],
-    pub strand: Option<Strand>,
-    pub context: Option<Context>,
-}
-
-/// Some lines.
-#[derive(Default)]
-pub struct Calls {
-    pub contigs: Vec<(Vec<u8>, Vec<Call>)>,
-    lines: Vec<u64>,
-    pub without_reads: u64,
-    pub other_modifications: u64,
-}
-
-impl Context {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::CpG => "CpG",
-            Self::Chg => "CHG",
-            Self::Chh => "CHH",
-            Self::Other => "other",
-        }
-    }
-
-    /// dnmtools divides CHG in two, and marks a likely mutation with an x.
-    fn parse(field: &[u8]) -> Self {
-        match field.strip_suffix(b"x").unwrap_or(field) {
-            b"CpG" | b"CG" | b"CPG" => Self::CpG,
-            b"CHG" | b"CXG" | b"CCG" => Self::Chg,
-            b"CHH" => Self::Chh,
-            _ => Self::Other,
-        }
+/// The SAM code of a modification that a user has named.
+pub fn modification_code(name: &str) -> &str {
+    match &name.to_lowercase()[..] {
+        "5mc" => "m",
+        "5hmc" => "h",
+        "4mc" => "21839",
+        "6ma" | "m6a" => "a",
+        _ => name,
     }
 }
 
-impl Strand {
-    pub fn sign(self) -> u8 {
-        if self == Self::Plus { b'+' } else { b'-' }
-    }
-
-    /// modkit gives a dot to a CpG whose strands it has pooled, at the place of the plus strand's.
-    pub(super) fn parse(field: &[u8]) -> Option<Self> {
-        match field {
-            b"+" | b"F" | b"." => Some(Self::Plus),
-            b"-" | b"R" => Some(Self::Minus),
-            _ => None,
-        }
-    }
+/// The row of sums that people add below a spreadsheet.
+pub(super) fn is_total(first_field: &[u8]) -> bool {
+    let word = first_field.strip_suffix(b":").unwrap_or(first_field);
+    let is_word = |total: &&str| word.eq_ignore_ascii_case(total.as_bytes());
+    ["total", "totals", "sum", "grand"].iter().any(is_word)
 }
 
 /// Comments, and the headers that the callers and genome browsers use.
@@ -133,7 +81,12 @@ impl SampleFormat {
             Self::BismarkCov => "Bismark coverage, 1-based",
             Self::Bedgraph => "bedGraph with counts, 0-based",
             Self::BismarkReport => "a Bismark cytosine report, 1-based",
+            Self::BismarkZeroReport => "a Bismark cytosine report, 0-based",
             Self::Bedmethyl => "bedMethyl, 0-based",
+            Self::Encode => "ENCODE's bedMethyl, 0-based",
+            Self::PbCpg => "the BED of pb-CpG-tools, 0-based",
+            Self::Dss => "DSS's input, 1-based",
+            Self::Allc => "allc, 1-based",
             Self::Dnmtools => "dnmtools counts, 0-based",
             Self::Methylkit => "a methylKit table, 1-based",
         }
@@ -141,28 +94,26 @@ impl SampleFormat {
 
     pub(crate) fn parse(self, text: &Text, file: &str) -> Result<Calls> {
         let mut calls = Calls::default();
-        text.parse(file, |number, line| {
-            let (contig, call) = match self.parse_line(line) {
-                Ok(Some(parsed)) if !line.starts_with(b"#") => parsed,
-                _ if is_header(line) => return Ok(()),
-                other => return other.map(|_| calls.other_modifications += 1),
-            };
-            if call.counts[0] == 0 {
-                calls.without_reads += 1;
-                return Ok(());
+        text.parse(file, |_, line| {
+            match self.parse_line(line) {
+                Ok((contig, code, call)) if !contig.starts_with(b"#") && !is_total(contig) => {
+                    match call.counts[0] {
+                        0 => calls.without_reads += 1,
+                        _ => calls.push(contig, code, call),
+                    }
+                }
+                _ if is_header(line) => {}
+                Err(error) if !fields(line).next().is_some_and(is_total) => return Err(error),
+                _ => calls.totals += 1,
             }
-            match calls.contigs.last_mut() {
-                Some((last, of_last)) if same(last, contig) => of_last.push(call),
-                _ => calls.contigs.push((contig.to_vec(), vec![call])),
-            }
-            calls.lines.push(number);
             Ok(())
         })?;
         Ok(calls)
     }
 
-    /// `None` for another modification than 5mC.
-    fn parse_line(self, line: &[u8]) -> Result<Option<(&[u8], Call)>> {
+    /// Gives the contig, the modification's code and the call.
+    fn parse_line(self, line: &[u8]) -> Result<(&[u8], &[u8], Call)> {
+        let mut code = METHYLCYTOSINE;
         let (contig, at, counts, strand, context) = match self {
             Self::BismarkCov | Self::Bedgraph => {
                 let [contig, start, end, percent, some, rest] = self.columns(line)?;
@@ -171,25 +122,40 @@ impl SampleFormat {
                 check_percent(percent, counts)?;
                 (contig, at, counts, is_merged.then_some(Strand::Plus), None)
             }
-            Self::BismarkReport => {
+            Self::BismarkReport | Self::BismarkZeroReport => {
                 let [contig, at, sign, some, rest, context] = self.columns(line)?;
-                (
-                    contig,
-                    from_one(at)?,
-                    sum(some, rest)?,
-                    strand(sign)?,
-                    Some(Context::parse(context)),
-                )
+                let at = if self == Self::BismarkReport { from_one(at)? } else { position(at)? };
+                (contig, at, sum(some, rest)?, strand(sign)?, Some(Context::parse(context)))
             }
             Self::Bedmethyl => {
-                let [contig, start, _, name, _, sign, _, _, _, all, _, some] =
+                let [contig, start, _, name, _, sign, _, _, _, all, percent, some] =
                     self.columns(line)?;
-                let mut parts = name.split(|&byte| byte == b',');
-                let (counts, strand) = ([reads(all)?, reads(some)?], strand(sign)?);
-                if parts.next() != Some(b"m") {
-                    return Ok(None);
-                }
-                (contig, position(start)?, counts, strand, parts.next().map(Context::parse))
+                let (counts, context) = ([reads(all)?, reads(some)?], context_of_motif(name));
+                check_percent(percent, counts).map_err(|error| {
+                    error.remedy("Column 12 must hold the modified reads, as modkit writes it")
+                })?;
+                code = name.split(|&byte| byte == b',').next().unwrap_or(name);
+                (contig, position(start)?, counts, strand(sign)?, context)
+            }
+            Self::Encode => {
+                let [contig, start, _, _, _, sign, _, _, _, all, percent] = self.columns(line)?;
+                let context = fields(line).nth(11).map(Context::parse);
+                (contig, position(start)?, share(all, percent, 100.0)?, strand(sign)?, context)
+            }
+            Self::PbCpg => {
+                let [contig, start, _, _, _, _, some, rest] = self.columns(line)?;
+                (contig, position(start)?, sum(some, rest)?, Some(Strand::Plus), Some(Context::CpG))
+            }
+            Self::Dss => {
+                let [contig, at, all, some] = self.columns(line)?;
+                (contig, from_one(at)?, [reads(all)?, reads(some)?], None, None)
+            }
+            Self::Allc => {
+                let [contig, at, sign, bases, some, all] = self.columns(line)?;
+                // For NOMe-seq the bases start one before the cytosine.
+                let bases = if let [_, b'C', _, _] = bases { &bases[1..] } else { bases };
+                let counts = [reads(all)?, reads(some)?];
+                (contig, from_one(at)?, counts, strand(sign)?, Some(Context::parse(bases)))
             }
             Self::Dnmtools => {
                 let [contig, at, sign, context, level, all] = self.columns(line)?;
@@ -210,7 +176,7 @@ impl SampleFormat {
         if counts[1] > counts[0] {
             return Err(too_many_methylated(counts[0].into(), counts[1].into()));
         }
-        Ok(Some((contig, Call { position: at, counts, strand, context })))
+        Ok((contig, code, Call { position: at, counts, strand, context }))
     }
 
     /// The first few.
@@ -238,17 +204,14 @@ impl SampleFormat {
     }
 }
 
-impl Calls {
-    pub fn check(&self, order: &mut Order) -> Result<()> {
-        let mut lines = self.lines.iter().copied().peekable();
-        for (contig, calls) in &self.contigs {
-            order.enter(contig, lines.peek().copied())?;
-            for call in calls {
-                order.advance(call.position, call.strand.map(Strand::sign), lines.next())?;
-            }
-        }
-        Ok(())
+/// modkit's name is a code, or a code with a motif and the base's offset in it, as in `m,CG,0`.
+fn context_of_motif(name: &[u8]) -> Option<Context> {
+    let mut parts = name.split(|&byte| byte == b',');
+    if matches!(parts.next(), Some(b"a" | b"A")) {
+        return Some(Context::Other);
     }
+    let (motif, offset) = (parts.next()?, parts.next().and_then(parse_integer).unwrap_or(0));
+    Some(Context::parse(motif.get(usize::try_from(offset).ok()?..)?))
 }
 
 fn strand(field: &[u8]) -> Result<Option<Strand>> {
@@ -279,6 +242,8 @@ fn check_percent(percent: &[u8], [all, some]: [u32; 2]) -> Result<()> {
     let (all, some) = (u64::from(all), u64::from(some));
     if let Some(whole @ 2..=100) = whole
         && (whole * all).abs_diff(100 * some) > all
+        // With an exponent, the digits before the point are not the whole part.
+        && decimal(percent).is_none_or(|exact| (exact - 100.0 * some as f64 / all as f64).abs() > 1.0)
     {
         let cause = format!("{} percent does not fit {some} of {all} reads", quoted(percent));
         return Err(Error::malformed(cause)

@@ -1,6 +1,6 @@
 //! The names of a run of sites, and the check that they are in order.
 
-use std::{cell::RefCell, ops::Range, rc::Rc};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,23 @@ impl Sites {
         self.positions.push(position);
     }
 
+    /// Adds some rows of another run.
+    pub fn extend(&mut self, from: &Self, wanted: Range<usize>) {
+        for (contig, rows) in from.runs() {
+            for row in rows.start.max(wanted.start)..rows.end.min(wanted.end) {
+                let [strand, context] = &from.labels[from.label_of[row]];
+                self.push(contig, from.positions[row], [strand, context]);
+            }
+        }
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.contigs.truncate(self.runs().take_while(|(_, own)| own.start < rows).count());
+        self.contigs.last_mut().into_iter().for_each(|(_, end)| *end = rows.min(*end));
+        self.positions.truncate(rows);
+        self.label_of.truncate(rows);
+    }
+
     /// Each contig with its rows.
     pub fn runs(&self) -> impl Iterator<Item = (&[u8], Range<usize>)> {
         let starts = [0].into_iter().chain(self.contigs.iter().map(|&(_, end)| end));
@@ -70,9 +87,7 @@ pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
 /// Contigs may come in any order, but each once, with ascending positions.
 pub struct Order {
     file: String,
-    contigs: Rc<RefCell<Contigs>>,
-    /// A bit for each of them that this file has had, and the count of those.
-    seen: Vec<u64>,
+    contigs: Contigs,
     seen_count: u64,
     contig: Vec<u8>,
     position: u64,
@@ -85,13 +100,8 @@ impl Order {
     pub const SITES_A_POSITION: u64 = 3;
 
     pub fn new(file: &str, budget: &Budget) -> Self {
-        Self::sharing(file, Rc::new(RefCell::new(Contigs::new(budget))))
-    }
-
-    /// For one of several files that are read side by side, which store each name only once.
-    pub fn sharing(file: &str, contigs: Rc<RefCell<Contigs>>) -> Self {
-        let (file, seen, contig) = (file.to_owned(), Vec::new(), Vec::new());
-        Self { file, contigs, seen, seen_count: 0, contig, position: 0, strands: 0 }
+        let (file, contigs, contig) = (file.to_owned(), Contigs::new(budget), Vec::new());
+        Self { file, contigs, seen_count: 0, contig, position: 0, strands: 0 }
     }
 
     /// Gives the number of the contig of the first of them, from 1.
@@ -109,18 +119,14 @@ impl Order {
         Ok(first.unwrap_or(0))
     }
 
-    pub fn enter(&mut self, contig: &[u8], line: Option<u64>) -> Result<()> {
+    fn enter(&mut self, contig: &[u8], line: Option<u64>) -> Result<()> {
         if contig != self.contig {
-            let number = self.contigs.borrow_mut().number(contig);
-            let number = number.map_err(|error| error.in_file(&self.file))? as usize;
-            let (word, bit) = (number / 64, 1 << (number % 64));
-            self.seen.resize(self.seen.len().max(word + 1), 0);
-            if self.seen[word] & bit != 0 {
+            let number = self.contigs.number(contig).map_err(|error| error.in_file(&self.file))?;
+            if u64::from(number) < self.seen_count {
                 let cause =
                     format!("{} comes again after {}", quoted(contig), quoted(&self.contig));
                 return Err(self.unsorted(&cause, line));
             }
-            self.seen[word] |= bit;
             self.seen_count += 1;
             (self.contig, self.position, self.strands) = (contig.to_vec(), 0, 0);
         }
@@ -128,7 +134,7 @@ impl Order {
     }
 
     #[inline]
-    pub fn advance(&mut self, position: u64, strand: Option<u8>, line: Option<u64>) -> Result<()> {
+    fn advance(&mut self, position: u64, strand: Option<u8>, line: Option<u64>) -> Result<()> {
         let strand = 1 << (u8::from(strand == Some(b'+')) + 2 * u8::from(strand == Some(b'-')));
         if position > self.position {
             (self.position, self.strands) = (position, 0);

@@ -4,7 +4,11 @@ use std::{fmt, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::error::{Error, Result, quoted};
+use crate::{
+    engine::Engine,
+    error::{Error, Result, quoted},
+    methyl::MethylMethod,
+};
 
 const WIDEST: u64 = 10_000;
 
@@ -17,6 +21,12 @@ pub struct Bins {
 }
 
 impl Bins {
+    pub(crate) fn warn_if_unused(self, engine: &Engine<'_>, method: MethylMethod) {
+        if self != Self::default() && method != MethylMethod::Radmeth {
+            engine.warn("--bins was not used, since only RADMeth's method has bins".into());
+        }
+    }
+
     pub(super) fn count(self) -> usize {
         ((self.high - self.low) / self.width) as usize
     }

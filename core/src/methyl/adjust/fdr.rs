@@ -16,7 +16,7 @@ const SHIFT: u32 = 47;
 
 pub struct PValues {
     buckets: Vec<Vec<f64>>,
-    count: u64,
+    pub count: u64,
 }
 
 /// For each bucket, the highest p-value of each step with its FDR, descending. It is as printed.

@@ -1,6 +1,6 @@
-//! `methyl adjust`: combined p-values and the FDR of tested sites.
+//! `methyl adjust`: the false discovery rates of tested sites.
 
-use super::{SIDES, open_results, pass_on};
+use super::{open_results, pass_on, side_labels};
 use crate::{
     engine::Engine,
     error::Result,
@@ -21,10 +21,13 @@ pub async fn run(
     output: &mut Output,
     plot: Option<&mut Output>,
 ) -> Result<()> {
-    let (_, results) = open_results(engine, input).await?;
-    let adjusted = adjust::adjust(engine, results, input, bins, rule.layout).await?;
-    let mut findings =
-        Findings::new(rule, None, plot.is_some().then(|| Figure::Genome(Skyline::default())));
-    pass_on(engine, adjusted, rule.layout, Some(output), &mut findings).await?;
-    findings.finish(engine, SIDES, plot)
+    let (columns, results) = open_results(engine, input).await?;
+    let columns = columns.adjusted(rule.layout);
+    bins.warn_if_unused(engine, columns.method);
+    let figure = plot.is_some().then(|| Figure::Genome(Skyline::default()));
+    let (mut findings, labels) =
+        (Findings::new(rule, &columns, None, figure), side_labels(&columns));
+    let adjusted = adjust::adjust(engine, results, input, bins, columns).await?;
+    pass_on(engine, adjusted, Some(output), &mut findings).await?;
+    findings.finish(engine, &labels, plot)
 }

@@ -3,15 +3,14 @@
 pub mod adjust;
 pub mod dmr;
 pub mod levels;
+pub mod qc;
 pub mod regions;
 pub mod table;
 pub mod test;
 
 use super::{
-    BLOCK_BYTES, MethylLayout, TEXT_BYTES,
-    adjust::Adjusted,
-    findings::Findings,
-    results::{Columns, Results},
+    BLOCK_BYTES, TEXT_BYTES, adjust::Adjusted, columns::Columns, findings::Findings,
+    results::Results,
 };
 use crate::{
     engine::{Blocks, Division, Engine},
@@ -20,8 +19,11 @@ use crate::{
     io::Output,
 };
 
-const SIDES: [&str; 2] = ["side 0", "side 1"];
-const ON_THE_CPU: &str = "the fit needs 64-bit floats, so it ran on the CPU";
+/// The names of the sides where no sheet gives any.
+fn side_labels(columns: &Columns) -> Vec<String> {
+    let sides = ["side 0", "side 1"].map(String::from);
+    if columns.groups.is_empty() { sides.into() } else { columns.groups.clone() }
+}
 
 async fn divide_table<'e>(engine: &'e Engine<'e>, file: &mut LineFile) -> Result<Division<'e>> {
     let (span, byte) = file.divide(engine).await?;
@@ -33,10 +35,10 @@ async fn open_results<'e>(
     name: &str,
 ) -> Result<(Columns, Blocks<'e, Results>)> {
     let mut file = LineFile::open_fields(engine, name).await?;
-    let columns = Columns::of(&mut file).await?;
-    let columns = columns.unwrap_or(Columns { layout: MethylLayout::Radmeth, is_adjusted: true });
+    let columns = Columns::of_file(&mut file).await?;
     let (name, texts) = (name.to_owned(), file.texts(engine, "reading", 2 * TEXT_BYTES));
-    let parse = move |text: Text| columns.parse(&text, &name);
+    let read_as = columns.clone();
+    let parse = move |text: Text| read_as.parse(&text, &name);
     Ok((columns, engine.stage("read", BLOCK_BYTES, texts, parse).into_blocks()))
 }
 
@@ -44,13 +46,11 @@ async fn open_results<'e>(
 async fn pass_on(
     engine: &Engine<'_>,
     adjusted: Adjusted,
-    layout: MethylLayout,
     mut sites: Option<&mut Output>,
     findings: &mut Findings<'_>,
 ) -> Result<()> {
-    let columns = Columns { layout, is_adjusted: true };
-    sites.as_mut().map_or(Ok(()), |output| output.write(columns.header()))?;
-    let print = sites.as_ref().map(|output| (columns, output.encoding()));
+    sites.as_mut().map_or(Ok(()), |output| output.write(adjusted.columns.header()))?;
+    let print = sites.as_ref().map(|output| output.encoding());
     let consume = async |(results, text): (Results, Vec<u8>)| {
         findings.add(&results)?;
         sites.as_mut().map_or(Ok(()), |output| output.write_encoded(&text))

@@ -1,6 +1,6 @@
 //! `methyl regions`: runs of significant sites.
 
-use super::{SIDES, open_results};
+use super::{open_results, side_labels};
 use crate::{
     engine::Engine,
     error::{Code, Error, Result},
@@ -9,7 +9,8 @@ use crate::{
     io::Output,
     methyl::{
         BLOCK_BYTES, Rule,
-        findings::{Figure, Findings},
+        annotation::Annotation,
+        findings::{Bed, Figure, Findings},
         results::Results,
     },
 };
@@ -17,7 +18,7 @@ use crate::{
 pub async fn run(
     engine: &Engine<'_>,
     input: &str,
-    rule: Rule,
+    (rule, genes): (Rule, Option<&str>),
     output: &mut Output,
     plot: Option<&mut Output>,
 ) -> Result<()> {
@@ -27,8 +28,10 @@ pub async fn run(
         return Err(error.remedy("Run `seqlark methyl adjust` on it first"));
     }
     let figure = plot.is_some().then(|| Figure::Genome(Skyline::default()));
-    let (mut findings, mut order) =
-        (Findings::new(rule, Some(output), figure), Order::new(input, engine.budget()));
+    let (columns, genes) = (columns.adjusted(rule.layout), Annotation::read(engine, genes).await?);
+    let bed = Bed { output, genes: genes.as_ref(), given: None };
+    let mut findings = Findings::new(rule, &columns, Some(bed), figure);
+    let mut order = Order::new(input, engine.budget());
     let scan = async |(records, results): (_, Results)| {
         order.check(&results.sites)?;
         engine.report().records.add(&records);
@@ -36,5 +39,5 @@ pub async fn run(
     };
     let count = |results: Results| Ok((results.count(), results));
     engine.drive(engine.stage("count", BLOCK_BYTES, results, count), scan).await?;
-    findings.finish(engine, SIDES, plot)
+    findings.finish(engine, &side_labels(&columns), plot)
 }

@@ -5,7 +5,10 @@ use std::cell::RefCell;
 use crate::{
     engine::Engine,
     error::Result,
-    formats::{methylation::Table, number::counted},
+    formats::{
+        methylation::{Table, TableHeader, TableLayout},
+        number::counted,
+    },
     io::Output,
     methyl::{BLOCK_BYTES, Cohort, Roster},
 };
@@ -13,19 +16,19 @@ use crate::{
 pub async fn run(
     engine: &Engine<'_>,
     mut cohort: Cohort<'_>,
-    sheet: Option<&str>,
+    (sheet, layout): (Option<&str>, TableLayout),
     output: &mut Output,
 ) -> Result<()> {
     let roster = match sheet {
         Some(sheet) => Some(Roster::read(engine, sheet).await?),
         None => None,
     };
-    let names = cohort.settle(engine, roster.as_ref())?;
-    output.write(Table::header(&names))?;
+    let header = TableHeader { layout, samples: cohort.settle(engine, roster.as_ref())? };
+    output.write(header.print())?;
     let (lines, samples, encoding, mut sites) =
-        (RefCell::default(), names.len(), output.encoding(), 0);
+        (RefCell::default(), header.samples.len(), output.encoding(), 0);
     let print = move |table: Table| {
-        Ok((encoding.encode(table.print(samples)), table.sites.positions.len()))
+        Ok((encoding.encode(table.print(&header)), table.sites.positions.len()))
     };
     let write = async |(text, rows): (Vec<u8>, usize)| {
         sites += rows as u64;

@@ -1,116 +1,115 @@
-//! A sample's calls, contig by contig: from its file, or back from scratch space.
+//! Reads one sample's calls on one contig back from scratch space, sorted and with each site once.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::VecDeque,
-    ops::Range,
-};
+use std::{collections::VecDeque, ops::Range};
 
-use super::spill::SpillIndex;
+use super::store::Entry;
 use crate::{
-    engine::{Blocks, Engine, Function, Records, Stage},
-    error::Result,
-    formats::{
-        contigs::Contigs,
-        lines::{LineFile, Text},
-        methylation::{Call, Calls, Order, SampleFormat},
-    },
-    io::{Scratch, Stash, scratch},
+    engine::Engine,
+    error::{Error, Result, quoted},
+    formats::methylation::Call,
+    io::{Reservation, Stash},
 };
 
-/// The text of all files that is parsed at a time.
-const TEXT_BYTES: usize = 1 << 20;
-/// What the calls take at worst, which is with a new contig on every line.
-const PARSED_BYTES_A_BYTE: usize = 8;
+/// Short contigs would otherwise cost a read each.
+const READ_AHEAD: u64 = 1 << 12;
+/// The calls of a sorted contig are decoded this many at a time.
+const SORTED_CALLS: usize = 1 << 12;
 
-/// Where a contig's calls lie in scratch space.
-pub type Pieces = VecDeque<Range<u64>>;
-
-pub enum Feed<'f, 'e> {
-    Live(&'f mut Live<'e>),
-    Spilled(Pieces),
+pub struct Feed<'a> {
+    file: &'a str,
+    /// modkit repeats a site for each motif that it is part of.
+    may_repeat: bool,
+    pub repeats: u64,
+    /// What was last read from scratch space, and where it starts there.
+    buffer: (Vec<u8>, u64),
+    entries: &'a [Entry],
+    /// The contig's encoded calls, if they had to be sorted.
+    sorted: Option<(VecDeque<Vec<u8>>, Reservation)>,
+    pub waiting: Vec<Call>,
 }
 
-pub struct Live<'e> {
-    parsed: Stage<'e, Function<Text, Calls>>,
-    order: Order,
-    ready: VecDeque<(Vec<u8>, Vec<Call>)>,
-    lines: &'e RefCell<Records>,
-}
+/// Scratch space, with its length.
+pub struct Stored(pub Stash, pub u64);
 
-impl Feed<'_, '_> {
-    /// The contig's next calls.
-    pub async fn more(&mut self, contig: &[u8], stash: &mut Stash) -> Result<Option<Vec<Call>>> {
-        match self {
-            Self::Live(live) => {
-                let is_next = live.contig().await? == Some(contig);
-                Ok(live.ready.pop_front_if(|_| is_next).map(|(_, calls)| calls))
-            }
-            Self::Spilled(pieces) => match pieces.pop_front() {
-                Some(piece) => scratch::decode(&stash.read(piece).await?).map(Some),
-                None => Ok(None),
-            },
-        }
-    }
-}
-
-impl<'e> Live<'e> {
-    /// It is one of `files`, which share `lines` and `progress`.
-    pub fn new(
-        engine: &'e Engine<'e>,
-        mut file: LineFile,
-        format: SampleFormat,
-        order: Order,
-        files: usize,
-        lines: &'e RefCell<Records>,
-        progress: &'e Cell<f64>,
-    ) -> Self {
-        let (name, bytes) = (file.name().to_owned(), (TEXT_BYTES / files).max(1 << 14));
-        let texts = Blocks::new(async move |outlet| {
-            let mut before = 0.0;
-            while let Some(text) = file.next(engine.scaled(bytes)).await? {
-                let fraction = file.fraction_read();
-                progress.update(|all| all + (fraction.unwrap_or(0.0) - before) / files as f64);
-                before = fraction.unwrap_or(0.0);
-                engine.set_progress("reading samples", fraction.map(|_| progress.get()));
-                outlet.send(text).await;
-            }
-            Ok(())
-        });
-        let block_bytes = PARSED_BYTES_A_BYTE * bytes * files;
-        let parsed =
-            engine.stage("samples", block_bytes, texts, move |text| format.parse(&text, &name));
-        Self { parsed, order, ready: VecDeque::new(), lines }
+impl<'a> Feed<'a> {
+    pub fn new(file: &'a str, may_repeat: bool) -> Self {
+        let (buffer, entries, sorted, waiting) = Default::default();
+        Self { file, may_repeat, repeats: 0, buffer, entries, sorted, waiting }
     }
 
-    /// That of the next calls.
-    pub async fn contig(&mut self) -> Result<Option<&[u8]>> {
-        while self.ready.is_empty()
-            && let Some(calls) = self.parsed.next().await?
-        {
-            calls.check(&mut self.order)?;
-            let mut lines = self.lines.borrow_mut();
-            lines.count(0, calls.without_reads, "without reads");
-            lines.count(0, calls.other_modifications, "of another modification");
-            self.ready.extend(calls.contigs);
-        }
-        Ok(self.ready.front().map(|(contig, _)| &contig[..]))
-    }
-
-    /// Stores the rest of the file.
-    pub async fn spill(
-        mut self,
-        scratch: &mut Scratch<'_>,
-        contigs: &RefCell<Contigs>,
-        index: &mut SpillIndex,
+    pub async fn start_contig(
+        &mut self,
+        engine: &Engine<'_>,
+        entries: &'a [Entry],
+        stored: &mut Stored,
     ) -> Result<()> {
-        while self.contig().await?.is_some() {
-            for (contig, calls) in self.ready.drain(..) {
-                let number = contigs.borrow_mut().number(&contig)?;
-                index.push(number, scratch.push(&scratch::encode(&calls)?)?)?;
+        const WHAT: &str = "the unsorted sites of a contig";
+        const ADVICE: &str = "Sort the file by chromosome and position";
+        (self.entries, self.sorted) = (entries, None);
+        if entries.iter().skip(1).all(|entry| entry.is_in_order) {
+            return Ok(());
+        }
+        let mut calls = Vec::new();
+        for entry in std::mem::take(&mut self.entries) {
+            calls.extend(self.read(entry.range(), stored).await?);
+            let checked = engine.check_resident(size_of_val(&calls[..]) as u64, WHAT, ADVICE);
+            checked.map_err(|error| error.in_file(self.file))?;
+            engine.checkpoint().await?;
+        }
+        calls.sort_unstable_by_key(Call::site);
+        let parts: VecDeque<_> =
+            calls.chunks(SORTED_CALLS).map(Call::encode).collect::<Result<_>>()?;
+        let mut memory = engine.budget().reservation(WHAT, ADVICE);
+        memory.grow(parts.iter().map(|part| part.len() as u64).sum())?;
+        self.sorted = Some((parts, memory));
+        Ok(())
+    }
+
+    /// Makes at least `wanted` calls wait, unless the contig ends first.
+    pub async fn fill(&mut self, wanted: usize, contig: &[u8], stored: &mut Stored) -> Result<()> {
+        while self.waiting.len() < wanted {
+            let more = match self.entries.split_off_first() {
+                Some(entry) => self.read(entry.range(), stored).await?,
+                None => match self.sorted.as_mut().and_then(|(parts, _)| parts.pop_front()) {
+                    Some(part) => Call::decode(&part)?,
+                    None => break,
+                },
+            };
+            let last = self.waiting.len().saturating_sub(1);
+            self.waiting.extend(more);
+            if !self.waiting[last..].is_sorted_by(|a, b| a.site() < b.site()) {
+                self.drop_repeats(contig)?;
             }
         }
-        index.end_sample();
+        Ok(())
+    }
+
+    async fn read(&mut self, range: Range<u64>, stored: &mut Stored) -> Result<Vec<Call>> {
+        let (bytes, start) = &mut self.buffer;
+        if range.start < *start || range.end > *start + bytes.len() as u64 {
+            let end = range.end.max(range.start + READ_AHEAD).min(stored.1);
+            (*bytes, *start) = (stored.0.read(range.start..end).await?, range.start);
+        }
+        Call::decode(&bytes[(range.start - *start) as usize..(range.end - *start) as usize])
+    }
+
+    fn drop_repeats(&mut self, contig: &[u8]) -> Result<()> {
+        // Of a site's motifs, the one that tells its context best comes first.
+        self.waiting.sort_by_key(|call| (call.site(), call.context));
+        let clashes = |pair: &&[Call]| {
+            pair[0].site() == pair[1].site()
+                && !(self.may_repeat && pair[0].counts == pair[1].counts)
+        };
+        if let Some(pair) = self.waiting.windows(2).find(clashes) {
+            let (contig, position) = (quoted(contig), pair[0].position + 1);
+            let cause = format!("the site at base {position} of {contig} is listed twice");
+            return Err(Error::malformed(cause)
+                .in_file(self.file)
+                .remedy("Keep one line for each site"));
+        }
+        let all = self.waiting.len();
+        self.waiting.dedup_by_key(|call| call.site());
+        self.repeats += (all - self.waiting.len()) as u64;
         Ok(())
     }
 }

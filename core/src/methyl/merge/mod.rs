@@ -1,37 +1,28 @@
 //! Merges the samples' files into the rows of a table.
 //!
-//! The files are read side by side while they agree on the next contig. From where they first
-//! differ, the rest of each goes to scratch space, and is read back contig by contig. Either way
-//! the contigs are the first file's in its order, then those that the second adds, and so on.
+//! Only its last line shows that a file is sorted, so each file goes to scratch space first. The calls
+//! are then read back contig by contig: the first file's contigs in its order, then those that the
+//! second adds, and so on.
 
 mod feed;
+mod load;
 mod overlap;
 mod rows;
-mod spill;
+mod store;
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-    sync::Arc,
-};
+use std::{cell::RefCell, sync::Arc};
 
-use feed::{Feed, Live};
+use feed::{Feed, Stored};
+use load::Loaded;
 use overlap::Overlap;
 pub use rows::Filters;
 use rows::Slice;
-use spill::SpillIndex;
+use store::CallStore;
 
 use crate::{
     engine::{Blocks, Engine, Outlet, Records},
-    error::{Error, Result},
-    formats::{
-        contigs::Contigs,
-        lines::LineFile,
-        methylation::{
-            Call, Context, Detected, Genome, Order, SampleFormat, Strand, Table, detect,
-        },
-    },
-    io::Stash,
+    error::{Error, Result, quoted},
+    formats::methylation::{Genome, METHYLCYTOSINE, SampleFormat, Table},
 };
 
 /// The calls of all samples in a block.
@@ -41,12 +32,15 @@ pub struct Samples<'a> {
     pub files: Vec<String>,
     pub format: Option<SampleFormat>,
     pub genome: Option<&'a str>,
+    /// The code of the modification to read.
+    pub modification: Option<&'a str>,
     pub filters: Filters,
 }
 
 struct Merge<'e> {
     engine: &'e Engine<'e>,
     genome: Option<Genome>,
+    stored: Stored,
     outlet: Outlet<Slice>,
 }
 
@@ -81,148 +75,86 @@ impl<'e> Samples<'e> {
         lines: &RefCell<Records>,
         outlet: Outlet<Slice>,
     ) -> Result<()> {
-        let progress = Cell::new(0.0);
-        let (mut live, mut by_pooling) = (Vec::new(), [None; 2]);
-        let contigs = Rc::new(RefCell::new(Contigs::new(engine.budget())));
-        let mut buffers = engine.budget().reservation("the samples' buffers", "Give fewer samples");
-        for name in &self.files {
-            let mut file = LineFile::open_fields(engine, name).await?;
-            // Its text is also held compressed, and parsed.
-            buffers.grow(3 * file.buffered_bytes() as u64)?;
-            let (format, is_pooled) = self.format_of(engine, &mut file).await?;
-            is_pooled
-                .into_iter()
-                .for_each(|is_pooled| by_pooling[usize::from(is_pooled)] = Some(name));
-            let order = Order::sharing(name, Rc::clone(&contigs));
-            live.push(Live::new(engine, file, format, order, self.files.len(), lines, &progress));
+        let mut genome = match self.genome {
+            Some(name) => Some(Genome::read(engine, name).await?),
+            None => None,
+        };
+        let (mut store, mut loaded) = (CallStore::new(engine), Vec::new());
+        for sample in 0..self.files.len() {
+            loaded.push(self.load(engine, sample, genome.as_mut(), &mut store, lines).await?);
         }
-        if let ([Some(apart), Some(pooled)], false) = (by_pooling, self.filters.pools_strands) {
+        self.check_alike(engine, &loaded)?;
+
+        let (index, scratch) = store.finish();
+        let stored = Stored(scratch.finish()?, index.length());
+        let (mut merge, mut done) = (Merge { engine, genome, stored, outlet }, 0);
+        let feeds = self.files.iter().zip(&loaded);
+        let feeds = feeds.map(|(file, of)| Feed::new(file, of.format == SampleFormat::Bedmethyl));
+        let mut feeds = Vec::from_iter(feeds);
+        for (contig, entries) in index.by_contig() {
+            engine.set_progress("merging", Some(done as f64 / index.length() as f64));
+            for (feed, entries) in feeds.iter_mut().zip(entries) {
+                done += entries.iter().map(|of| of.range().end - of.range().start).sum::<u64>();
+                feed.start_contig(engine, entries, &mut merge.stored).await?;
+            }
+            merge.contig(contig, &mut feeds).await?;
+        }
+        let repeats = feeds.iter().map(|feed| feed.repeats).sum();
+        lines.borrow_mut().count(0, repeats, "repeated for another motif");
+        Ok(())
+    }
+
+    fn check_alike(&self, engine: &Engine<'_>, loaded: &[Loaded]) -> Result<()> {
+        let files = || self.files.iter().zip(loaded);
+        let [apart, pooled] =
+            [false, true].map(|is| files().find(|(_, of)| of.is_pooled == Some(is)));
+        if let (Some((apart, _)), Some((pooled, _)), false) =
+            (apart, pooled, self.filters.pools_strands)
+        {
             engine.warn(format!(
                 "{pooled} seems to pool the strands of each CpG, and {apart} to keep them apart. --pool-strands would make them alike"
             ));
         }
-        let genome = match self.genome {
-            Some(name) => Some(Genome::read(engine, name).await?),
-            None => None,
+        // Bisulfite cannot tell 5mC from 5hmC, so its files go with modkit's combined code too.
+        let goes_with = |of: &Loaded, code: &[u8]| {
+            of.modification.as_ref().is_none_or(|own| own == code)
+                || code == b"C" && of.format != SampleFormat::Bedmethyl
         };
-        let (mut merge, mut nothing) = (Merge { engine, genome, outlet }, Stash::Held(Vec::new()));
-        loop {
-            let mut next = Vec::new();
-            for sample in &mut live {
-                next.extend(sample.contig().await?.map(<[u8]>::to_vec));
+        let mut codes = files().filter_map(|(file, of)| Some((file, of.modification.as_deref()?)));
+        let Some((first, code)) = codes.find(|(_, code)| *code != METHYLCYTOSINE) else {
+            return Ok(());
+        };
+        engine.note(format!("The modification is {}", quoted(code)));
+        match files().find(|(_, of)| !goes_with(of, code)) {
+            Some((other, _)) => {
+                let cause =
+                    format!("it has the modification {}, and {other} has another", quoted(code));
+                let remedy =
+                    "Call the same modification in all samples, or choose one with --modification";
+                Err(Error::malformed(cause).in_file(first).remedy(remedy))
             }
-            next.dedup();
-            match &next[..] {
-                [] => return Ok(()),
-                [contig] => {
-                    let feeds = live.iter_mut().map(Feed::Live).collect();
-                    merge.contig(contig, feeds, &mut nothing).await?;
-                }
-                _ => return merge.through_scratch(live, &contigs).await,
-            }
+            None => Ok(()),
         }
-    }
-
-    /// Also says whether its CpGs have their strands pooled, if its start shows that.
-    async fn format_of(
-        &self,
-        engine: &Engine<'_>,
-        file: &mut LineFile,
-    ) -> Result<(SampleFormat, Option<bool>)> {
-        let start = file.preview().await?;
-        let name = file.name();
-        let detected = match self.format {
-            Some(format) => Some(Detected { format, is_ambiguous: false }),
-            None => detect(&start, name)?,
-        };
-        let Some(Detected { format, is_ambiguous }) = detected else {
-            return Ok((SampleFormat::BismarkCov, None));
-        };
-        if is_ambiguous {
-            engine.warn(format!(
-                "{name} is ambiguous, and was read as 0-based. If it holds merged CpGs from 1, give --input-format bismark-cov; if not, bedgraph"
-            ));
-        }
-        let calls: Vec<_> =
-            format.parse(&start, name)?.contigs.into_iter().flat_map(|(_, calls)| calls).collect();
-        let has_strand = calls.iter().all(|call| call.strand.is_some());
-        let has_context = calls.iter().all(|call| call.context.is_some());
-        let assumed = match (has_strand, has_context) {
-            _ if self.genome.is_some() => "",
-            (false, _) => "; without --genome its sites count as + and CpG",
-            (_, false) => "; without --genome its sites count as CpG",
-            _ => "",
-        };
-        engine.note(format!("{name}: read as {}{assumed}", format.description()));
-        match self.filters.context.filter(|_| !has_context && self.genome.is_none()) {
-            Some(Context::CpG) => engine.warn(format!(
-                "{name} gives no contexts, so --context kept all its sites. --genome would tell them"
-            )),
-            Some(_) => {
-                let error = Error::usage("the file gives no contexts, which --context needs");
-                return Err(error.in_file(name).remedy("Add --genome"));
-            }
-            None => {}
-        }
-        let is_pooled = calls.iter().all(|call| call.strand == Some(Strand::Plus));
-        let shows_pairs = matches!(format, SampleFormat::BismarkCov | SampleFormat::Bedgraph);
-        Ok((
-            format,
-            (!calls.is_empty() && (!is_pooled || shows_pairs || calls.len() >= 30))
-                .then_some(is_pooled),
-        ))
     }
 }
 
 impl Merge<'_> {
-    async fn through_scratch(
-        &mut self,
-        live: Vec<Live<'_>>,
-        contigs: &RefCell<Contigs>,
-    ) -> Result<()> {
-        let (mut scratch, mut index) =
-            (self.engine.scratch(), SpillIndex::new(self.engine.budget()));
-        for sample in live {
-            sample.spill(&mut scratch, contigs, &mut index).await?;
-        }
-        let all = scratch.push(&[])?.end;
-        let (mut stash, mut done) = (scratch.finish()?, 0);
-        for (number, pieces) in index.by_contig() {
-            self.engine.set_progress("merging", Some(done as f64 / all as f64));
-            done += pieces.iter().flatten().map(|piece| piece.end - piece.start).sum::<u64>();
-            let contig = contigs.borrow().name(number).to_vec();
-            self.contig(&contig, pieces.into_iter().map(Feed::Spilled).collect(), &mut stash)
-                .await?;
-        }
-        Ok(())
-    }
-
     /// Cuts all samples' calls at the same positions.
-    async fn contig(
-        &mut self,
-        contig: &[u8],
-        mut feeds: Vec<Feed<'_, '_>>,
-        stash: &mut Stash,
-    ) -> Result<()> {
+    async fn contig(&mut self, contig: &[u8], feeds: &mut [Feed<'_>]) -> Result<()> {
         // Eight calls span at least three positions, so that every slice moves on.
-        let share = self.engine.scaled(BLOCK_CALLS / feeds.len()).max(8);
-        let (mut waiting, mut start) = (vec![Vec::<Call>::new(); feeds.len()], 0);
+        let (share, mut start) = (self.engine.scaled(BLOCK_CALLS / feeds.len()).max(8), 0);
         while start < u64::MAX {
             let mut end = u64::MAX;
-            for (feed, calls) in feeds.iter_mut().zip(&mut waiting) {
-                while calls.len() < share
-                    && let Some(more) = feed.more(contig, stash).await?
-                {
-                    calls.extend(more);
-                }
-                end = end.min(calls.get(share - 1).map_or(end, |call| call.position - 1));
+            for feed in feeds.iter_mut() {
+                feed.fill(share, contig, &mut self.stored).await?;
+                end = end.min(feed.waiting.get(share - 1).map_or(end, |call| call.position - 1));
             }
-            let take = |calls: &mut Vec<Call>| {
+            let take = |Feed { waiting: calls, .. }: &mut Feed<'_>| {
                 let taken = calls[..calls.partition_point(|call| call.position <= end)].to_vec();
                 calls.drain(..taken.partition_point(|call| call.position < end));
                 taken
             };
-            let calls: Vec<_> = waiting.iter_mut().map(take).collect();
+            let calls: Vec<_> = feeds.iter_mut().map(take).collect();
             let ends = calls.iter().flat_map(|calls| calls.first().into_iter().chain(calls.last()));
             let ends = ends.map(|call| call.position);
             let stretch = match (&mut self.genome, ends.clone().min().zip(ends.max())) {

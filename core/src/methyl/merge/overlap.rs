@@ -34,7 +34,7 @@ impl Overlap {
         for (file, &[own, shared]) in files.iter().zip(&self.0) {
             if own == 0 {
                 engine.warn(format!(
-                    "{file} gives no site: it is empty, the filters left nothing, or it is bedMethyl without the modification m"
+                    "{file} gives no site: it is empty, or the filters left nothing"
                 ));
             } else if files.len() > 1 && 20 * shared < own {
                 engine.warn(format!(

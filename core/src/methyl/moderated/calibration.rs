@@ -1,0 +1,174 @@
+//! Learns from an even sample of the chunks what each test borrows from the whole study.
+
+use std::sync::Arc;
+
+use super::{
+    Chunks,
+    fitter::Fitter,
+    prior::{FullFit, Priors, Variance},
+    scores::{Dispersions, Excess, Scores},
+    windows::{SIZES, windows},
+};
+use crate::{engine::Engine, error::Result, formats::methylation::Table, methyl::Design};
+
+const SITE_STRATA: usize = 16;
+pub const WINDOW_STRATA: usize = 8;
+/// A descriptive run trusts the typical dispersions as if they were measured on this many degrees.
+const DESCRIPTIVE_DF: f64 = 10.0;
+/// Near a level of 0 or 1 a score varies less than its weight says, so dispersions are estimated
+/// where a sample has this many reads of the rarer kind, and where level x (1 - level) is this high.
+const MIN_RARER_READS: f64 = 2.0;
+const MIN_LEVEL_VARIANCE: f64 = 0.1;
+/// The windows' size, by its place in [`SIZES`], that estimates the regional dispersion.
+const REGIONAL_SIZE: usize = 2;
+/// The windows of the null contrast are counted where p / share is under this.
+const NULL_CUTOFF: f64 = 1e-3;
+/// The regions for each window where sites are independent and variances known. Correlated sites
+/// give fewer. The estimate starts from this value, with the weight of ten windows.
+const MAX_REGIONS_PER_WINDOW: f64 = 0.65;
+/// Rarer windows overlap less than those that were counted, so a lower estimate is not trusted.
+const MIN_REGIONS_PER_WINDOW: f64 = 0.35;
+
+pub struct Calibration {
+    pub design: Arc<Design>,
+    pub dispersions: Dispersions,
+    pub site_priors: Priors,
+    /// For each of the [`SIZES`].
+    pub window_priors: Vec<Priors>,
+    /// The regions that chance alone gives in the whole study, for each unit of a window's p / share.
+    pub false_regions: f64,
+}
+
+impl Calibration {
+    pub async fn learn(
+        engine: &Engine<'_>,
+        design: &Arc<Design>,
+        chunks: &mut Chunks,
+        usable_sites: u64,
+    ) -> Result<Arc<Self>> {
+        let assumed = || Priors::assumed(DESCRIPTIVE_DF, full_fit(design));
+        let mut learnt = Self {
+            design: Arc::clone(design),
+            dispersions: Dispersions::TYPICAL,
+            site_priors: assumed(),
+            window_priors: SIZES.map(|_| assumed()).into(),
+            false_regions: MAX_REGIONS_PER_WINDOW * usable_sites as f64,
+        };
+        if design.is_descriptive {
+            return Ok(Arc::new(learnt));
+        }
+        learnt.dispersions = estimate_dispersions(engine, design, chunks).await?;
+        learnt.fit_priors(engine, chunks).await?;
+        let learnt = Arc::new(learnt);
+        let regions_per_window = learnt.count_null_regions(engine, chunks).await?;
+        let (site_priors, window_priors) =
+            (learnt.site_priors.clone(), learnt.window_priors.clone());
+        Ok(Arc::new(Self {
+            design: Arc::clone(design),
+            site_priors,
+            window_priors,
+            false_regions: regions_per_window * usable_sites as f64,
+            ..*learnt
+        }))
+    }
+
+    async fn fit_priors(&mut self, engine: &Engine<'_>, chunks: &mut Chunks) -> Result<()> {
+        let (design, dispersions) = (Arc::clone(&self.design), self.dispersions);
+        // Those of each size of window, and then those of the sites.
+        let variances_of = move |table: Table| {
+            let scores = Scores::new(&table, &design, dispersions.site, |_, _| {});
+            let mut fitter = Fitter::new(&design, dispersions.regional);
+            let mut variances = vec![Vec::new(); SIZES.len() + 1];
+            for window in windows(&table.sites, &scores.rows) {
+                let fit = fitter.fit_window(&scores, window.sites);
+                variances[window.size]
+                    .extend(fit.and_then(|fit| Variance::of(&fit, fitter.sums.covariate())));
+            }
+            variances[SIZES.len()].extend((0..scores.rows.len()).filter_map(|site| {
+                Variance::of(&fitter.fit(scores.of_site(site)).ok()?, scores.site_covariate(site))
+            }));
+            variances
+        };
+        let mut all = vec![Vec::new(); SIZES.len() + 1];
+        let mut sampled = chunks.map(engine, "fitting priors", chunks.sample(), variances_of);
+        while let Some(more) = sampled.next().await? {
+            all.iter_mut().zip(more).for_each(|(all, more)| all.extend(more));
+        }
+        let full = full_fit(&self.design);
+        self.site_priors = Priors::fit(all.pop().unwrap_or_default(), SITE_STRATA, full);
+        self.window_priors =
+            all.into_iter().map(|of| Priors::fit(of, WINDOW_STRATA, full)).collect();
+        Ok(())
+    }
+
+    /// Overlapping windows pass together by chance, and then make only one false region. A contrast
+    /// among the residuals has no true effect, so it shows how many regions there are for each window.
+    async fn count_null_regions(
+        self: &Arc<Self>,
+        engine: &Engine<'_>,
+        chunks: &mut Chunks,
+    ) -> Result<f64> {
+        let (learnt, null) = (Arc::clone(self), self.design.linear.with_null_contrast());
+        let count = move |table: Table| {
+            let Self { design, dispersions, window_priors, .. } = &*learnt;
+            let scores = Scores::new(&table, design, dispersions.site, |_, _| {});
+            let mut fitter = Fitter::of_model(design, &null, dispersions.regional);
+            let (mut passed, mut is_covered) = (0, vec![false; scores.rows.len() + 1]);
+            for window in windows(&table.sites, &scores.rows) {
+                let Some(fit) = fitter.fit_window(&scores, window.sites.clone()) else { continue };
+                let (priors, covariate) = (&window_priors[window.size], fitter.sums.covariate());
+                if priors.may_be_rare(&fit, covariate)
+                    && priors.test(&fit, covariate).1 <= NULL_CUTOFF * window.share
+                {
+                    passed += 1;
+                    is_covered[window.sites].fill(true);
+                }
+            }
+            [is_covered.windows(2).filter(|pair| pair[0] && !pair[1]).count(), passed]
+        };
+        let [mut regions, mut passed] = [10.0 * MAX_REGIONS_PER_WINDOW, 10.0];
+        let mut sampled = chunks.map(engine, "counting null regions", chunks.sample(), count);
+        while let Some(more) = sampled.next().await? {
+            [regions, passed] = [regions + more[0] as f64, passed + more[1] as f64];
+        }
+        Ok((regions / passed).max(MIN_REGIONS_PER_WINDOW))
+    }
+}
+
+pub fn full_fit(design: &Design) -> FullFit {
+    FullFit { tested_df: design.linear.tested_df(), residual_df: design.residual_df }
+}
+
+async fn estimate_dispersions(
+    engine: &Engine<'_>,
+    design: &Arc<Design>,
+    chunks: &mut Chunks,
+) -> Result<Dispersions> {
+    let (design, typical) = (Arc::clone(design), Dispersions::TYPICAL);
+    let excesses_of = move |table: Table| {
+        let scores = Scores::new(&table, &design, typical.site, |_, _| {});
+        let (mut fitter, mut excesses) =
+            (Fitter::new(&design, typical.regional), [Excess::default(); 2]);
+        for site in
+            (0..scores.rows.len()).filter(|&at| scores.site_covariate(at) >= MIN_RARER_READS)
+        {
+            if let Ok(fit) = fitter.fit(scores.of_site(site)) {
+                excesses[0].add(Excess::of(&fit, scores.of_site(site), typical.site));
+            }
+        }
+        for window in windows(&table.sites, &scores.rows).filter(|of| of.size == REGIONAL_SIZE) {
+            if let Some(fit) = fitter.fit_window(&scores, window.sites)
+                && fitter.sums.covariate() >= MIN_LEVEL_VARIANCE
+            {
+                excesses[1].add(Excess::of(&fit, &fitter.window, typical.regional));
+            }
+        }
+        excesses
+    };
+    let mut excesses = [Excess::default(); 2];
+    let mut sampled = chunks.map(engine, "estimating dispersions", chunks.sample(), excesses_of);
+    while let Some(more) = sampled.next().await? {
+        excesses.iter_mut().zip(more).for_each(|(sum, more)| sum.add(more));
+    }
+    Ok(Dispersions::estimate(excesses))
+}

@@ -1,0 +1,195 @@
+//! What all sites or windows say about the variance of one (Smyth 2004).
+//!
+//! A residual variance s2 on d degrees of freedom is taken to be s0 F(d, d0). The test then uses
+//! the variance (d0 s0 + d s2) / (d0 + d), on d0 + d degrees of freedom. The scale s0 and the
+//! weight d0 are fitted by maximum likelihood, in strata of a covariate such as the level.
+
+use std::collections::BTreeMap;
+
+use super::{f_distribution::FDistribution, least_squares::Fit};
+
+const MIN_STRATUM: usize = 400;
+/// Fewer variances tell too little about their spread, so they get [`WEAK_DF`].
+const MIN_VARIANCES: usize = 40;
+const WEAK_DF: f64 = 2.0;
+/// The prior never weighs more than this, nor more than one degree of freedom for each 20 variances.
+const MAX_DF: f64 = 50.0;
+/// Counts make tiny variances common, so the likelihood uses only the number of the lowest fifth.
+const CENSORED_SHARE: f64 = 0.2;
+/// The reads alone vary more than this, unless the samples are copies of each other.
+const MIN_SCALE: f64 = 0.05;
+const BINS_PER_E_FOLD: f64 = 8.0;
+
+/// One site's or window's residual variance.
+#[derive(Clone, Copy)]
+pub struct Variance {
+    covariate: f32,
+    value: f32,
+    df: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Prior {
+    scale: f64,
+    df: f64,
+}
+
+#[derive(Clone)]
+pub struct Priors {
+    /// The highest covariate of each stratum but the last.
+    bounds: Vec<f32>,
+    /// Each stratum's prior, with the test's distribution for each number of residual degrees.
+    strata: Vec<(Prior, Vec<FDistribution>)>,
+    tested_df: u32,
+}
+
+/// The degrees of freedom of a fit in which no sample is missing.
+#[derive(Clone, Copy)]
+pub struct FullFit {
+    pub tested_df: u32,
+    pub residual_df: u32,
+}
+
+impl Variance {
+    /// `None` if the fit leaves no degree of freedom.
+    pub fn of(fit: &Fit, covariate: f64) -> Option<Self> {
+        let (value, df) = ((fit.residual / f64::from(fit.residual_df)) as f32, fit.residual_df);
+        (df > 0).then_some(Self { covariate: covariate as f32, value, df })
+    }
+}
+
+impl Priors {
+    /// Trusts the weights, as if the variance had been measured on `df` degrees of freedom.
+    pub fn assumed(df: f64, full: FullFit) -> Self {
+        Self::new(Vec::new(), vec![Prior { scale: 1.0, df }], full)
+    }
+
+    pub fn fit(mut variances: Vec<Variance>, max_strata: usize, full: FullFit) -> Self {
+        variances.sort_by(|a, b| a.covariate.total_cmp(&b.covariate));
+        let count = (variances.len() / MIN_STRATUM).clamp(1, max_strata);
+        let (size, mut rest) = (variances.len() / count, &mut variances[..]);
+        let (mut bounds, mut priors) = (Vec::new(), Vec::new());
+        while priors.len() + 1 < count && rest.len() >= 2 * size {
+            // Equal covariates stay in one stratum.
+            let bound = rest[size - 1].covariate;
+            let end = rest.partition_point(|variance| variance.covariate <= bound);
+            if rest.len() - end < size / 2 {
+                break;
+            }
+            let stratum;
+            (stratum, rest) = rest.split_at_mut(end);
+            bounds.push(bound);
+            priors.push(Prior::fit(stratum));
+        }
+        priors.push(Prior::fit(rest));
+        Self::new(bounds, priors, full)
+    }
+
+    fn new(bounds: Vec<f32>, priors: Vec<Prior>, full: FullFit) -> Self {
+        let with_distributions = |prior: Prior| {
+            let of_df = |df| FDistribution::new(full.tested_df.into(), prior.df + f64::from(df));
+            (prior, (0..=full.residual_df).map(of_df).collect())
+        };
+        let strata = priors.into_iter().map(with_distributions).collect();
+        Self { bounds, strata, tested_df: full.tested_df }
+    }
+
+    fn stratum(&self, covariate: f64) -> &(Prior, Vec<FDistribution>) {
+        &self.strata[self.bounds.partition_point(|&bound| bound < covariate as f32)]
+    }
+
+    /// A quick check that is true wherever the p-value is under 0.02.
+    pub fn may_be_rare(&self, fit: &Fit, covariate: f64) -> bool {
+        let (prior, _) = self.stratum(covariate);
+        let df = prior.df + f64::from(fit.residual_df);
+        fit.explained * df > 5.0 * (prior.df * prior.scale + fit.residual)
+    }
+
+    /// The moderated variance, and the p-value of the tested columns.
+    pub fn test(&self, fit: &Fit, covariate: f64) -> (f64, f64) {
+        let (prior, usual) = self.stratum(covariate);
+        let (tested_df, df) = (f64::from(fit.tested_df), prior.df + f64::from(fit.residual_df));
+        let variance = (prior.df * prior.scale + fit.residual) / df;
+        let known = usual.get(fit.residual_df as usize).filter(|_| fit.tested_df == self.tested_df);
+        let distribution = known.copied().unwrap_or_else(|| FDistribution::new(tested_df, df));
+        (variance, distribution.tails(fit.explained / (tested_df * variance))[1].max(1e-300))
+    }
+}
+
+impl Prior {
+    fn fit(variances: &mut [Variance]) -> Self {
+        let sum: f64 = variances.iter().map(|variance| f64::from(variance.value)).sum();
+        let mean = sum / variances.len().max(1) as f64;
+        if variances.len() < MIN_VARIANCES {
+            return Self { scale: mean.max(1.0), df: WEAK_DF };
+        }
+        let censored = (CENSORED_SHARE * variances.len() as f64) as usize;
+        let cut = variances.select_nth_unstable_by(censored, |a, b| a.value.total_cmp(&b.value));
+        let cut = f64::from(cut.1.value).max(MIN_SCALE / 5.0);
+        // For each number of degrees, the censored variances and then the bins of ln(s2 / cut).
+        let mut histograms = BTreeMap::<u32, Vec<f64>>::new();
+        for Variance { value, df, .. } in &*variances {
+            let bin = (BINS_PER_E_FOLD * libm::log(f64::from(*value) / cut)).ceil() as usize;
+            let counts = histograms.entry(*df).or_default();
+            counts.resize(counts.len().max(bin + 1), 0.0);
+            counts[bin] += 1.0;
+        }
+        let log_likelihood = |[log_scale, log_df]: [f64; 2]| -> f64 {
+            let log_cut = libm::log(cut) - log_scale;
+            let of_df = |(&df, counts): (&u32, &Vec<f64>)| -> f64 {
+                let distribution = FDistribution::new(df.into(), libm::exp(log_df));
+                let of_bin = |(bin, count): (usize, &f64)| match bin {
+                    0 => count * libm::log(distribution.tails(libm::exp(log_cut))[0].max(1e-300)),
+                    _ => {
+                        let log_f = log_cut + (bin as f64 - 0.5) / BINS_PER_E_FOLD;
+                        count * distribution.log_density_of_log(log_f)
+                    }
+                };
+                counts.iter().enumerate().filter(|(_, count)| **count > 0.0).map(of_bin).sum()
+            };
+            histograms.iter().map(of_df).sum()
+        };
+        let max_df = MAX_DF.min(variances.len() as f64 / 20.0);
+        let bounds = [[MIN_SCALE, 1e9], [1.0, max_df]].map(|ends| ends.map(libm::log));
+        let [scale, df] = climb(log_likelihood, [libm::log(mean), 2.0], bounds).map(libm::exp);
+        Self { scale, df }
+    }
+}
+
+/// A compass search for the maximum within the bounds. The second axis is flatter, and takes longer steps.
+fn climb(height: impl Fn([f64; 2]) -> f64, start: [f64; 2], bounds: [[f64; 2]; 2]) -> [f64; 2] {
+    let within =
+        |point: [f64; 2]| [0, 1].map(|axis| point[axis].clamp(bounds[axis][0], bounds[axis][1]));
+    let (mut point, mut step) = (within(start), 0.16);
+    let mut best = height(point);
+    while step > 0.004 {
+        let moves = [[step, 0.0], [-step, 0.0], [0.0, 4.0 * step], [0.0, -4.0 * step]];
+        let tried = moves.into_iter().map(|by| within([point[0] + by[0], point[1] + by[1]]));
+        match tried.map(|next| (next, height(next))).find(|(_, height)| *height > best) {
+            Some(higher) => (point, best) = higher,
+            None => step /= 2.0,
+        }
+    }
+    point
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_prior_that_drew_the_variances_is_found() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // A chi-square on an even number of degrees is a sum of exponentials.
+        let mut mean_square = |df: u32| {
+            (0..df / 2).map(|_| -2.0 * libm::log(1.0 - random.f64())).sum::<f64>() / f64::from(df)
+        };
+        let mut draw = |df| Variance {
+            covariate: 0.0,
+            value: (0.7 * mean_square(df) / mean_square(6)) as f32,
+            df,
+        };
+        let prior = Prior::fit(&mut Vec::from_iter((0..20_000).map(|at| draw(2 + at % 2 * 2))));
+        assert!((prior.scale - 0.7).abs() < 0.03 && (prior.df - 6.0).abs() < 0.5, "{prior:?}");
+    }
+}

@@ -1,0 +1,161 @@
+//! Joins runs of significant sites into regions.
+//!
+//! A significant window may reach past the sites that differ, so the moderated method trims each
+//! run. A site gains if its effect is over half of the window's and loses if it is under, and the
+//! ends go where the sum of the gains is greatest.
+
+use std::mem;
+
+use super::{
+    MethylLayout, MethylMethod,
+    moderated::MAX_WINDOW_SITES,
+    regions::Region,
+    results::{Outcome, Results, Support, difference},
+};
+
+/// The sites at each end of a run whose windows bear on that end.
+const END_SITES: usize = 2 * MAX_WINDOW_SITES;
+/// The variance of a difference, beyond that of the reads. It keeps deep sites from outweighing all.
+const SITE_VARIANCE: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub fdr: f64,
+    pub most_gap: u64,
+    pub layout: MethylLayout,
+}
+
+struct Member {
+    position: u64,
+    outcome: Outcome,
+    groups: Vec<[u64; 2]>,
+    support: Support,
+}
+
+struct Run {
+    /// Has the sums of the sites that are not among the members.
+    region: Region,
+    /// The sites that may yet be trimmed: all of a short run, and the ends of a long one.
+    members: Vec<Member>,
+    least_expect: f64,
+}
+
+pub struct Scanner {
+    rule: Rule,
+    method: MethylMethod,
+    open: Option<Run>,
+}
+
+impl Scanner {
+    pub fn new(rule: Rule, method: MethylMethod) -> Self {
+        Self { rule, method, open: None }
+    }
+
+    /// Takes the next site of the same contig, and gives the region that it ends.
+    pub fn push(&mut self, contig: &[u8], results: &Results, row: usize) -> Option<Region> {
+        let is_radmeth = self.rule.layout == MethylLayout::Radmeth;
+        let (position, outcome) = (results.sites.positions[row], results.outcomes[row]);
+        let support = results.supports.get(row).filter(|_| self.method == MethylMethod::Moderated);
+        let adjustment = &results.adjustments[row];
+        let (evidence, effect, fdr) = match support {
+            Some(of) => (of.window_expect, of.window_effect, adjustment.region_fdr),
+            None => (outcome.p, outcome.effect, adjustment.fdr),
+        };
+        if evidence.is_nan() && !is_radmeth {
+            return None;
+        }
+        if fdr >= self.rule.fdr || fdr.is_nan() {
+            return self.close();
+        }
+        let sign = if is_radmeth { 0 } else { i8::from(effect > 0.0) - i8::from(effect < 0.0) };
+        let breaks = |Run { region, .. }: &Run| {
+            (position + 1).saturating_sub(region.span.end) > self.rule.most_gap + 1
+                || region.sign * sign < 0
+        };
+        let ended =
+            if !is_radmeth && self.open.as_ref().is_some_and(breaks) { self.close() } else { None };
+        let Run { region, members, least_expect } = self.open.get_or_insert_with(|| Run {
+            region: Region::new(contig, position..position),
+            members: Vec::new(),
+            least_expect: f64::INFINITY,
+        });
+        (region.span.end, region.sign) = (position + 1, (region.sign + sign).signum());
+        let Some(&support) = support else {
+            region.add(&outcome, &[], self.rule.fdr);
+            return ended;
+        };
+        if support.window_expect < *least_expect {
+            *least_expect = support.window_expect;
+            // A descriptive run has no p-values, and so no rates.
+            (region.p, region.fdr) =
+                (support.window_p, if support.window_p.is_nan() { f64::NAN } else { fdr });
+        }
+        members.push(Member {
+            position,
+            outcome,
+            groups: results.groups_of(row).to_vec(),
+            support,
+        });
+        if members.len() == 4 * END_SITES {
+            let middle = members.drain(END_SITES..3 * END_SITES);
+            middle.for_each(|of| region.add(&of.outcome, &of.groups, self.rule.fdr));
+        }
+        ended
+    }
+
+    /// Ends the open region, as the end of a contig does.
+    pub fn close(&mut self) -> Option<Region> {
+        let run = mem::take(&mut self.open)?;
+        match self.method {
+            MethylMethod::Moderated => run.trimmed(self.rule.fdr),
+            MethylMethod::Radmeth => Some(run.region).filter(|region| region.significant > 0),
+        }
+    }
+}
+
+impl Run {
+    /// `None` if no part of it differs, as when a short `--max-gap` has cut it off a region.
+    fn trimmed(self, cutoff: f64) -> Option<Region> {
+        let Self { mut region, members, .. } = self;
+        let mut whole = Region::new(&[], 0..0);
+        members.iter().for_each(|of| whole.add(&of.outcome, &of.groups, cutoff));
+        let count = members.len();
+        let ends = [&members[..count.min(END_SITES)], &members[count.saturating_sub(END_SITES)..]];
+        let window_effects = ends.map(|end| {
+            let supports = end.iter().map(|member| member.support);
+            let strongest = supports.min_by(|a, b| a.window_expect.total_cmp(&b.window_expect));
+            strongest.map_or(0.0, |support| f64::from(support.window_effect))
+        });
+        let mut sums = vec![0.0];
+        for (place, member) in members.iter().enumerate() {
+            let gain = member
+                .gain(window_effects[usize::from(2 * place >= count)], whole.extreme_groups());
+            sums.push(sums[place] + gain);
+        }
+        let lasts = |first: usize| {
+            (count.saturating_sub(MAX_WINDOW_SITES).max(first + 1)..=count)
+                .map(move |end| [first, end])
+        };
+        let gain = |[first, end]: [usize; 2]| sums[end] - sums[first];
+        let cuts = (0..count.min(MAX_WINDOW_SITES + 1)).flat_map(lasts);
+        let [first, end] = cuts.max_by(|a, b| gain(*a).total_cmp(&gain(*b)))?;
+        if gain([first, end]) <= 0.0 && count <= MAX_WINDOW_SITES {
+            return None;
+        }
+        members[first..end].iter().for_each(|of| region.add(&of.outcome, &of.groups, cutoff));
+        region.span = members[first].position..members[end - 1].position + 1;
+        Some(region)
+    }
+}
+
+impl Member {
+    /// Among three or more groups, the effect is between the region's `extremes`.
+    fn gain(&self, window_effect: f64, extremes: Option<[usize; 2]>) -> f64 {
+        let sides = extremes.map_or(self.outcome.sides, |pair| pair.map(|of| self.groups[of]));
+        let is_fitted = extremes.is_none() && !self.outcome.effect.is_nan();
+        let effect = if is_fitted { self.outcome.effect.into() } else { difference(sides) };
+        let variance = 1.0 / sides[0][0] as f64 + 1.0 / sides[1][0] as f64 + SITE_VARIANCE;
+        let gain = (effect * window_effect.signum() - window_effect.abs() / 2.0) / variance;
+        if gain.is_nan() { 0.0 } else { gain }
+    }
+}
