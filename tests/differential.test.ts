@@ -1,7 +1,7 @@
 // The first promise: an input and its options fix the output, on every back end.
 import { describe, expect, inject, test } from "vitest";
 import { WITH_FIGURES } from "../web/src/generated.js";
-import { CASES, matrix, READER_CASES } from "./support/cases.js";
+import { CASES, matrix, SMALL_CASES } from "./support/cases.js";
 import { fingerprint, type Options, type Outputs, runCli } from "./support/cli.js";
 import { runInChromium, runInNode } from "./support/wasm.js";
 
@@ -31,7 +31,7 @@ describe.each(CASES)("%s", (_, command, options) => {
   const isMethyl = command.startsWith("methyl");
   // These have no stage that the report counts as work.
   const isUncounted =
-    ["index", "ld pack", "methyl levels"].includes(command) ||
+    ["index", "ld pack", "methyl levels", "methyl qc"].includes(command) ||
     options.invert ||
     options.input === matrix;
   const hasNoGpuKernel = isUncounted || isMethyl || command === "align";
@@ -66,8 +66,8 @@ describe.each(CASES)("%s", (_, command, options) => {
   });
 });
 
-describe.each(READER_CASES)("%s", (_, command, options) => {
-  // Readers are the same on every back end, so one target of each suite is enough.
+describe.each(SMALL_CASES)("%s", (_, command, options) => {
+  // One processor does all the work of these, so one target of each suite is enough.
   const targets = TARGETS.filter(([suite]) => suite === inject("suite")).slice(-1);
 
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {

@@ -71,7 +71,7 @@ test.each(others)("three ranks of two threads: %s", (_, command, options) => {
   expect(outcome(shared, options)).toEqual(outcome(runCli(command, options), options));
 });
 
-const long = { input: longTable(), design, threads: 1 };
+const long = { input: longTable(), design, method: "radmeth", threads: 1 };
 
 test.each(Object.entries(TRANSPORTS))(
   "every rank gets work while rank 0 computes, over %s",
@@ -123,7 +123,12 @@ describe("a fault gives one message and leaves no file", () => {
   test.each(Object.entries(TRANSPORTS))("a bad record, over %s", async (_, transport) => {
     const lines = readFileSync(table.path, "utf8").split("\n");
     lines[4000] += "\t7";
-    const options = { input: file("bad.txt", lines.join("\n")), design, ...FINE };
+    const options = {
+      input: file("bad.txt", lines.join("\n")),
+      design,
+      method: "radmeth",
+      ...FINE,
+    };
     const run = launched("methyl test", options, mpirun(4, transport));
     expect(await run.messages()).toEqual([expect.stringContaining("bad.txt, line 4001:")]);
   });

@@ -25,7 +25,7 @@ import { EXAMPLE, scratch, seededRandom } from "./support/files.js";
 const output = scratch("cli.out");
 const [checkpoint, partial] = [`${output}.checkpoint`, `${output}.partial`];
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-const job = { input: longTable(), design, threads: 1, resume: true };
+const job = { input: longTable(), design, method: "radmeth", threads: 1, resume: true };
 
 /** Sends the signal once the checkpoint has grown by this much. */
 async function stopped(command: string, options: Options, bytes: number, signal: NodeJS.Signals) {

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 SITES = 3_000_000
 SAMPLES = 6
-FACTOR = ["--factor", "case"]
+FACTOR = ["--factor", "case", "--method", "radmeth"]
 SKEWED_SITES = 9_000_000
 QUERIES = 160
 ROUNDS = 5

@@ -73,7 +73,21 @@ def measure(sites: int, samples: int, has_batches: bool, bench: Bench) -> Score:
     return Score(ours, "radmeth", peer, agreement)
 
 
+def measure_dmr(bench: Bench) -> Score:
+    """The whole analysis by the default method, beside the peer's test of the sites alone."""
+    peer = measure(200_000, 6, False, bench).peer
+    table, design = bench.dir / "methylation-6.txt", bench.dir / "design-6.txt"
+    ours, output = bench.ours("methyl", "dmr", table, "--design", design)
+    planted = simulate(np.random.default_rng(bench.seed), 200_000, 6).planted
+    found = np.array([row[1:3] for row in read_table(output)], np.int64)
+    meets = (found[:, :1] <= planted[:, 1]) & (found[:, 1:] > planted[:, 0])
+    require(meets.any(axis=1).mean() >= 0.97, "over 3% of the regions were not planted")
+    quality = f"{meets.any(axis=0).sum()} of {len(planted)} planted found; {(~meets.any(axis=1)).sum()} false"
+    return Score(ours, "radmeth", peer, quality)
+
+
 ROWS = [
     Row("methyl-groups", 30, 100, 100, partial(measure, 200_000, 6, False)),
     Row("methyl-covariate", 10, 50, 100, partial(measure, 20_000, 16, True)),
+    Row("methyl-dmr", 60, 200, 100, measure_dmr),
 ]

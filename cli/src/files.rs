@@ -12,8 +12,7 @@ use seqlark_core::{Sink, Source, Spool, Storage, shell::RunOptions};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::{
-    machine,
-    sources::{Descriptors, OpenFile, Stream},
+    sources::{OpenFile, Stream},
     unfinished,
 };
 
@@ -25,7 +24,6 @@ pub struct Files {
     /// What it writes directly. The shell may have led one to an input, as with `>>`.
     streams: RefCell<Vec<Handle>>,
     scratch_folder: PathBuf,
-    descriptors: Descriptors,
 }
 
 /// An output that has been started.
@@ -90,7 +88,6 @@ impl Files {
             targets: RefCell::default(),
             streams: RefCell::default(),
             scratch_folder: scratch_folder(options),
-            descriptors: Descriptors::new(machine::max_open_files()),
         }
     }
 
@@ -178,7 +175,7 @@ impl Storage for Files {
             return Ok(Box::new(Stream(file)));
         }
         self.refuse_target(&Handle::from_file(file.try_clone()?)?)?;
-        self.descriptors.source(name, file)
+        Ok(Box::new(OpenFile::new(file)?))
     }
 
     fn exists(&self, name: &str) -> bool {

@@ -53,18 +53,6 @@ fn process_limit() -> Option<u64> {
     None
 }
 
-/// What `ulimit -n` allows.
-#[cfg(unix)]
-pub fn max_open_files() -> u64 {
-    use nix::sys::resource::{Resource, getrlimit};
-    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft)
-}
-
-#[cfg(not(unix))]
-pub fn max_open_files() -> u64 {
-    u64::MAX
-}
-
 /// The same text for processes that are bound to the same CPUs. Only Linux tells.
 #[cfg(feature = "mpi")]
 pub fn allowed_cpus() -> String {

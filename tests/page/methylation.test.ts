@@ -2,8 +2,8 @@
 import { basename } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
-import { SAMPLE_FILES, SHEET, scratch, tableOf } from "../support/files.js";
-import { EXAMPLE_STUDY, proportionTable, strandedFiles } from "../support/methylation.js";
+import { PLANTED, SAMPLE_FILES, SHEET, scratch, tableOf } from "../support/files.js";
+import { EXAMPLE_STUDY, genesOf, proportionTable, strandedFiles } from "../support/methylation.js";
 import {
   alert,
   anywhere,
@@ -56,7 +56,7 @@ test("samples that are put in groups give the command line's regions, and each o
   );
   expect(regions).toBe(exampleCli().text);
   const [, first, ...others] = tableOf(regions);
-  expect(await cellsOfRow("Regions", 1)).toEqual(first.slice(0, 5));
+  expect(await cellsOfRow("Regions", 1)).toEqual([...first.slice(0, 5), ...first.slice(12)]);
 
   await table("Regions").getByRole("button", { name: first[1] }).click();
   const plotRegion = `${first[0]}:${Number(first[1]) - 499}-${Number(first[2]) + 500}`;
@@ -98,17 +98,47 @@ test("a sheet that is dropped with its files is run with the chosen options", as
   await field("Baseline").fill("-dox");
   await field("Highest FDR").fill("0.02");
   await field("Lowest coverage").fill("8");
-  await field("Columns to ignore").fill("remark");
   await field("Pool a CpG's strands").check();
+  await run();
+  await alert('"batch", "remark"');
+  await field("Covariates").fill("batch");
   await run();
   const [regions] = await expectDownloadsOfShownCommand("regions.bed");
   await text(/lower in \+dox; .* under 0.02/).waitFor();
   expect(await commandLine()).toMatch(
-    /--genome .* --min-coverage 8 .* --ignore-columns remark --pool-strands/,
+    /--genome .* --min-coverage 8 .* --covariates batch --pool-strands/,
   );
   expect(tableOf(regions).length).toBeGreaterThan(5);
   await table("Regions").locator("tbody tr").first().click();
   await expectDownloadsOfShownCommand("levels.tsv", "levels.svg");
+});
+
+test("given regions and genes are told apart, tested and drawn", async () => {
+  const genes = scratch("genes.gff3", genesOf(EXAMPLE_STUDY));
+  copyToScratch(SHEET, PLANTED, ...SAMPLE_FILES);
+  await dropPaths(anywhere(), genes, PLANTED, SHEET, ...SAMPLE_FILES);
+  await run();
+  await expectDownloadsOfShownCommand("regions.bed");
+  expect(await commandLine()).toMatch(/--regions planted.bed --genes genes.gff3/);
+  expect((await cellsOfRow("Regions", 1)).slice(-3)).toEqual(["gene1", "0", "promoter"]);
+  await table("Regions").locator("tbody tr").first().click();
+  const [, levels] = await expectDownloadsOfShownCommand("levels.tsv", "levels.svg");
+  expect(levels).toContain('data-name="gene1"');
+  await screenshot("methyl-genes");
+});
+
+test("the samples are checked", async () => {
+  copyToScratch(SHEET, ...SAMPLE_FILES);
+  await chooseJob("Check the samples");
+  await dropPaths(anywhere(), SHEET, ...SAMPLE_FILES);
+  await run();
+  const [samples] = await expectDownloadsOfShownCommand("samples.tsv", "samples.svg");
+  expect(
+    tableOf(samples)
+      .slice(1)
+      .map((row) => row[9]),
+  ).toEqual(EXAMPLE_STUDY.samples.map(({ group }) => group));
+  await screenshot("methyl-qc");
 });
 
 test("the steps, one at a time, give the regions of one run", async () => {

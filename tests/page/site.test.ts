@@ -115,7 +115,11 @@ test.each([
     () => [EXAMPLE, `${EXAMPLE}.tbi`, join(ROOT, "examples/trait.tsv.gz")],
     ["Clump", "Make an LD matrix"],
   ],
-  ["methylation calls with a sheet", () => [SHEET, ...SAMPLE_FILES], ["Find methylated regions"]],
+  [
+    "methylation calls with a sheet",
+    () => [SHEET, ...SAMPLE_FILES],
+    ["Find methylated regions", "Check the samples"],
+  ],
   ["files that do not belong together", () => [EXAMPLE, QUERIES], []],
 ])("the offers fit %s", async (_, paths, offers) => {
   await visitView("start");

@@ -17,12 +17,13 @@ import {
 import {
   bismarkCov,
   EXAMPLE_STUDY,
+  genesOf,
   proportionTable,
   simulate,
   strandedFiles,
 } from "./methylation.js";
 import { pedigreeOnX, withPhaseSets } from "./pedigrees.js";
-import { contig, fastaFile, genes, proteins } from "./sequences.js";
+import { contig, fastaFile, genes: annotation, proteins } from "./sequences.js";
 
 const file = (name: string, content: string | Buffer) => ({ path: scratch(name, content) });
 const example = file("chr20.vcf.gz", readFileSync(EXAMPLE));
@@ -116,6 +117,15 @@ const pooling = {
   poolStrands: true,
 };
 const twoGroups = { input: file("table.txt", proportionTable(study)), design: sheet };
+const threeGroups = file(
+  "three.csv",
+  `sample,dose\n${study.samples.map(({ name }, i) => `${name},${["none", "low", "high"][i >> 1]}\n`).join("")}`,
+);
+const annotation = file("genes.gff3", genesOf(study));
+const tiles = file(
+  "tiles.bed",
+  Array.from({ length: 600 }, (_, at) => `simA\t${900 * at}\t${900 * at + 1200}\n`).join(""),
+);
 
 // Some samples are deep enough for log-gamma, and some have next to no reads.
 const patients = [4, 700, 15, 2, 40, 9, 350, 25].map((depth, i) => {
@@ -199,8 +209,6 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["the exact DNA search, in format 0", "search", { query: fewReads, database: reference, mode: "exact", outfmt: 0 }],
   ["a DNA search of an index without DUST, in PAF", "search", { query: fastq, database: relativesIndex, reward: 1, penalty: -2, dust: false, outfmt: "paf" }],
   ["wrapped FASTQ, with all secondary records", "search", { query: wrappedFastq, database: relatives, mode: "fast", secondary: "all", outfmt: "sam" }],
-  ["degenerate primers", "search", { query: primers, database: relatives, outfmt: "6 std positive" }],
-  ["tandem arrays and unrelated DNA", "search", { query: changedArrays, database: array, outfmt: "6 std btop" }],
   ["align, in SAM", "align", { queries: assemblies, reference, format: "sam" }],
   ["align to an index, in PAF", "align", { queries: assemblies, reference: referenceIndex, format: "paf" }],
   ["align, in FASTA", "align", { queries: assemblies, reference, format: "fasta" }],
@@ -210,7 +218,12 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["methyl table, with a lowest coverage", "methyl table", { input: covFiles, minCoverage: 10 }],
   ["methyl table, pooling files whose contigs differ in order", "methyl table", pooling],
   ["methyl test of two groups", "methyl test", twoGroups],
-  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, factor: "group" }],
+  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, factor: "group", covariates: ["age", "batch"] }],
+  ["methyl test by RADMeth's method", "methyl test", { ...covariates, factor: "group", covariates: ["age", "batch"], method: "radmeth" }],
+  ["methyl dmr of three groups, with genes", "methyl dmr", { ...twoGroups, design: threeGroups, genes: annotation, sites: "sites.tsv" }],
+  ["methyl dmr of given regions", "methyl dmr", { ...twoGroups, regions: tiles, genes: annotation, plotRegion: "simB:1-60000" }],
+  ["a descriptive methyl dmr", "methyl dmr", { ...twoGroups, descriptive: true }],
+  ["methyl qc", "methyl qc", covariates],
   ["methyl test of a number, in RADMeth's format", "methyl test", { ...covariates, factor: "age", ignoreColumns: ["batch"], ...radmeth }],
   ["methyl adjust", "methyl adjust", { input: tested }],
   ["methyl adjust, in RADMeth's format", "methyl adjust", { input: radTested, bins: "1:400:20", ...radmeth }],
@@ -218,7 +231,7 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["methyl regions, in RADMeth's format", "methyl regions", { input: radAdjusted, ...radmeth }],
   ["methyl dmr of a sheet, with its sites", "methyl dmr", { input: sheet, files: covFiles, sites: "sites.tsv" }],
   ["methyl dmr of pooled strands, with a region's figure", "methyl dmr", { ...pooling, design: sheet, plotRegion: "simB:1-60000" }],
-  ["methyl levels", "methyl levels", { input: sheet, files: covFiles, region: "simB:1-60000" }],
+  ["methyl levels", "methyl levels", { input: sheet, files: covFiles, region: "simB:1-60000", genes: annotation }],
   ["methyl dmr of a table, in RADMeth's format", "methyl dmr", { ...twoGroups, referenceLevel: "treated", sites: "sites.txt", ...radmeth }],
   ["the transform of duplicates and powers", "ebwt", { input: words }],
   ["its inverse", "ebwt", { input: transformed, invert: true }],
@@ -232,11 +245,14 @@ export const CASES: [name: string, command: string, options: Options][] = [
 
 const sample = (name: string) => ({ path: join(ROOT, "core/tests/files/samples", name) });
 
-/** Files that other programs wrote. They test the readers, and are too small to share out. */
+/** These are too small to share out. Most test the readers on files that other programs wrote. */
 // biome-ignore format: one case a line
-export const READER_CASES: typeof CASES = [
+export const SMALL_CASES: typeof CASES = [
+  ["degenerate primers", "search", { query: primers, database: relatives, outfmt: "6 std positive" }],
+  ["tandem arrays and unrelated DNA", "search", { query: changedArrays, database: array, outfmt: "6 std btop" }],
   ["a BCF", "ld pairs", { input: sample("calls.bcf"), minR2: 0 }],
   ["an index whose bins span 2^32 bases", "ld pairs", { input: sample("deep.vcf.gz"), files: [sample("deep.vcf.gz.csi")], region: "2:2,000,000,000-", minR2: 0 }],
-  ["zstd, xz and bzip2", "dist", { input: ["zst", "xz", "bz2"].map((ending) => sample(`genomes.fa.${ending}`)) }],
-  ["a workbook", "methyl test", { input: sample("counts.tsv"), design: sample("design.xlsx"), factor: "group" }],
+  ["zstd, xz and bzip2", "dist", { input: ["zst", "xz", "bz2"].map((ending) => sample(`genomes.fa.${ending}`)), per: "file" }],
+  ["a workbook", "methyl test", { input: sample("counts.tsv"), design: sample("design.xlsx"), factor: "group", covariates: ["age"] }],
+  ["the callers' formats", "methyl table", { input: ["c2.bedGraph", "c3.CpG_report.txt", "t1.bedmethyl", "t2.counts", "t3.methylkit", "u1.dss", "u2.allc", "u3.encode", "u4.pbcpg"].map(sample), format: "columns" }],
 ];

@@ -82,8 +82,8 @@ export const toReference = { queries: reads, reference, format: "sam", plot: fal
 // biome-ignore format: one case a line
 export const SHARDED: [name: string, command: string, options: Options][] = [
   ["methyl test", "methyl test", { input: table, design }],
-  ["methyl test of BGZF", "methyl test", { input: bgzip("counts.txt"), design }],
-  ["methyl test with CRLF and a byte-order mark", "methyl test", { input: crlfTable, design }],
+  ["methyl test of BGZF", "methyl test", { input: bgzip("counts.txt"), design, method: "radmeth" }],
+  ["methyl test with CRLF and a byte-order mark", "methyl test", { input: crlfTable, design, method: "radmeth" }],
   ["pairs of BGZF", "ld pairs", { input: bgzf, ...near }],
   ["pairs of a plain VCF", "ld pairs", { input: vcf, window: "40variants", plot: false }],
   ["pairs of plain gzip", "ld pairs", { input: gzip, ...near }],
@@ -110,6 +110,7 @@ export const SHARDED: [name: string, command: string, options: Options][] = [
 // biome-ignore format: one case a line
 export const MERGED: typeof SHARDED = [
   ["dmr", "methyl dmr", { input: table, design, sites: "sites.tsv" }],
+  ["dmr by RADMeth's method", "methyl dmr", { input: table, design, sites: "sites.tsv", method: "radmeth" }],
   ["dist", "dist", { input: { path: MAMMALS } }],
   ["dist in several sorts", "dist", { input: fastaFile("long.fa", proteins.slice(0, 400)), maxMemory: "16M", plot: false }],
   ["decay", "ld decay", { input: bcf, window: "5kb" }],
@@ -125,7 +126,7 @@ export function outcome(outputs: Outputs, options: Options = {}) {
   return { ...rest, records: options.tasks ? null : records, warnings: ofTheJob };
 }
 
-/** Some seconds of work. */
+/** Some seconds of work by RADMeth's method. */
 export function longTable(): { path: string } {
   const [header, ...rows] = readFileSync(table.path, "utf8").split(/(?<=\n)/);
   const copy = (_: unknown, n: number) => rows.join("").replaceAll("sim", `c${n}`);

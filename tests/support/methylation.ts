@@ -118,6 +118,24 @@ export function strandedFiles({ samples, sites }: Study) {
   return { files, genome: fastaFile("methylome.fa", sequences) };
 }
 
+/** GFF3 with a gene of two exons that starts in each planted region. Every second one is on the minus strand. */
+export function genesOf({ planted }: Study): string {
+  const lines = planted.flatMap(({ contig, start, end }, at) => {
+    const [id, strand] = [`gene${at + 1}`, "+-"[at % 2]];
+    const middle = Math.round((start + end) / 2);
+    const from = strand === "+" ? middle : middle - 2999;
+    const line = (kind: string, first: number, last: number, attributes: string) =>
+      `${[contig, "simulated", kind, from + first, from + last, ".", strand, ".", attributes].join("\t")}\n`;
+    return [
+      line("gene", 0, 2999, `ID=${id}`),
+      line("mRNA", 0, 2999, `ID=${id}.1;Parent=${id}`),
+      line("exon", 0, 299, `Parent=${id}.1`),
+      line("exon", 2700, 2999, `Parent=${id}.1`),
+    ];
+  });
+  return `##gff-version 3\n${lines.join("")}`;
+}
+
 const replicates = (group: Sample["group"]) =>
   [1, 2, 3].map((number): Sample => ({ name: `${group}${number}`, group, depth: 20 }));
 
@@ -135,6 +153,7 @@ export function exampleTexts(): Record<string, string> {
   return {
     "methylation.csv": `sample,group,file\n${rows.join("")}`,
     "planted.bed": regions.join(""),
+    "genes.gff3": genesOf(EXAMPLE_STUDY),
     ...Object.fromEntries(samples.map(({ name }, i) => [`${name}.cov.gz`, bismarkCov(sites, i)])),
   };
 }

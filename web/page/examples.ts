@@ -57,7 +57,7 @@ export const EXAMPLES: Record<string, Example[]> = {
       files: files(
         "control1.cov.gz control2.cov.gz control3.cov.gz treated1.cov.gz treated2.cov.gz treated3.cov.gz",
       ),
-      jobs: ["methyl dmr", "methyl table"],
+      jobs: ["methyl dmr", "methyl qc", "methyl table"],
     },
   ],
   trees: [

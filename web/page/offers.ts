@@ -31,8 +31,9 @@ const RULES: Rule[] = [
   { view: "ld", job: "proxies", title: "Find proxies", about: "The best partners of lead variants", needs: [["genotypes"]], takes: BESIDE, most: 1 },
   { view: "ld", job: "prune", title: "Prune", about: "Keep variants that are not in LD", needs: [["genotypes"]], takes: BESIDE, most: 1 },
   { view: "ld", job: "decay", title: "Draw the decay of LD", about: "For one population or several", needs: [["genotypes"]], takes: [...BESIDE, "sheet"], most: 2 },
-  { view: "methylation", job: "dmr", title: "Find methylated regions", about: "Where two groups of samples differ", needs: [["counts", "proportions"]], takes: ["sheet"] },
-  { view: "methylation", job: "adjust", title: "Adjust the p-values", about: "Combine neighbouring sites, and add the FDR", needs: [["tested"]], most: 1 },
+  { view: "methylation", job: "dmr", title: "Find methylated regions", about: "Where groups of samples differ", needs: [["counts", "proportions"]], takes: ["sheet", "intervals", "genes"] },
+  { view: "methylation", job: "qc", title: "Check the samples", about: "Their coverage, correlations and PCA", needs: [["counts", "proportions"]], takes: ["sheet"] },
+  { view: "methylation", job: "adjust", title: "Adjust the p-values", about: "Add the false discovery rates", needs: [["tested"]], most: 1 },
   { view: "methylation", job: "regions", title: "Join sites into regions", about: "At an FDR that you choose", needs: [["adjusted"]], most: 1 },
 ];
 

@@ -46,7 +46,7 @@ fn faults_of_a_table() {
 fn faults_of_a_design() {
     let with = |header: &str, cells: &dyn Fn(usize) -> String| {
         let rows: String = (0..6).map(|s| format!("s{s},{},{}\n", s / 3, cells(s))).collect();
-        test(table(&[GOOD]), format!("sample,case,{header}\n{rows}"), json!({ "factor": "case" }))
+        test(table(&[GOOD]), format!("sample,case,{header}\n{rows}"), json!({ "factor": "case", "covariates": Vec::from_iter(header.split(',')) }))
     };
     let confounded = with("age,batch", &|s| format!("{},{}", s * s, ["x", "y"][s / 3]));
     assert_refused(
@@ -121,7 +121,6 @@ fn unsorted_sites_are_refused_wherever_order_matters() {
         let lines = |rest: &str| sites.map(|site| format!("{site} {rest}\n")).concat();
         for scale in [1.0, 1e-6] {
             let options = || json!({ "blockScale": scale });
-            assert_refused(step("table", lines("+ CpG 0.5 4"), options()), code, &["in, line 3"]);
             assert_refused(
                 step("adjust", lines("+ CpG 0.5 4 1 4 2"), options()),
                 code,

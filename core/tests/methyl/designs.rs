@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{THREE_AGAINST_THREE, assert_close, table, test};
+use crate::{THREE_AGAINST_THREE, assert_close, radmeth, table, test};
 
 const COUNTS: [&str; 3] =
     ["9 6 10 8 1 1 2 2 2 1 14 1", "17 7 10 0 14 3 5 1 9 1 7 1", "12 8 10 5 17 4 15 14 13 6 4 4"];
@@ -17,7 +17,7 @@ fn the_boundaries_have_their_exact_values_and_each_untested_site_its_reason() {
         "5 5 5 5 5 5 5 5 5 5 5 5",
         "5 0 5 0 5 0 5 0 5 0 5 0",
     ];
-    let run = test(table(&rows), THREE_AGAINST_THREE, json!({})).unwrap();
+    let run = radmeth(table(&rows), THREE_AGAINST_THREE, json!({})).unwrap();
     // Six coin tosses that all go their group's way gain 6 ln 2.
     let split = libm::erfc((6.0 * 2f64.ln()).sqrt());
     assert_close(&run.column("p")[..2], &[split, 1.0], 1e-5);
@@ -43,7 +43,6 @@ fn the_higher_of_two_peaks_counts() {
 #[test]
 fn sheets_as_people_save_them_give_what_the_design_matrix_gives() {
     let expected = test(table(&COUNTS), THREE_AGAINST_THREE, json!({ "factor": "case" })).unwrap();
-    assert!(expected.report.notes.iter().all(|note| !note.contains("intercept")));
     let sheet = |header: &str, row: &dyn Fn(usize, &str) -> String| {
         let rows = [1, 5, 0, 3, 2, 4].map(|s| row(s, ["wild type", "mutant"][s / 3]));
         header.to_owned() + &rows.concat()
@@ -59,7 +58,6 @@ fn sheets_as_people_save_them_give_what_the_design_matrix_gives() {
     ] {
         let run = test(table(&COUNTS), &sheet, json!({})).unwrap();
         assert_eq!(run.text, expected.text, "{sheet}");
-        assert!(run.report.notes.iter().any(|note| note.contains("intercept")));
     }
 }
 
@@ -82,7 +80,7 @@ fn a_covariate_is_the_same_in_any_unit_and_a_text_factor_as_its_indicators() {
     let with = |header: &str, cells: [&str; 6]| {
         let rows = cells.iter().enumerate().map(|(s, cells)| format!("s{s};{};{cells}\n", s / 3));
         let sheet = format!("sample;case;{header}\n{}", rows.collect::<String>());
-        test(table(&COUNTS), sheet, json!({ "factor": "case" })).unwrap().column("p")
+        test(table(&COUNTS), sheet, json!({ "factor": "case", "covariates": Vec::from_iter(header.split(';')) })).unwrap().column("p")
     };
     let years = with("born", ["1961", "1975", "1990", "1958", "1984", "1980"]);
     assert_close(&with("age", ["3,9", "2,5", "1", "4,2", "1,6", "2"]), &years, 1e-5);
@@ -96,7 +94,7 @@ fn the_effect_is_adjusted_where_the_pooled_levels_mislead() {
     // Within each tissue the cases have 1.5 times the odds, but most are of the tissue that is low.
     let sheet = "tissue case\ns0 0 0\ns1 1 0\ns2 1 0\ns3 0 1\ns4 0 1\ns5 1 1";
     let counts = table(&["600 100 500 400 500 400 650 150 650 150 700 600"]);
-    let run = test(counts, sheet, json!({ "factor": "case" })).unwrap();
+    let run = radmeth(counts, sheet, json!({ "factor": "case" })).unwrap();
     assert!(run.column("level_1")[0] < run.column("level_0")[0]);
     assert_close(&run.column("effect"), &[(3.0 / 13.0 - 1.0 / 6.0 + 6.0 / 7.0 - 0.8) / 2.0], 1e-5);
 }
@@ -110,21 +108,68 @@ fn one_of_three_levels_is_tested_against_the_reference() {
     };
     assert_close(&[effect("low"), effect("high")].concat(), &[0.0, 0.8], 1e-6);
     assert!(
-        test(&counts, sheet, json!({})).unwrap_err().to_string().contains("--factor dose=LEVEL")
+        radmeth(&counts, sheet, json!({})).unwrap_err().to_string().contains("--factor dose=LEVEL")
     );
 }
 
 #[test]
-fn a_group_of_one_gets_a_warning() {
+fn one_sample_a_side_is_refused_unless_the_run_is_descriptive() {
     let run = test(table(&["9 1 9 2 9 8"]), "case\ns0 0\ns1 0\ns2 1", json!({})).unwrap();
     assert!(run.report.warnings[0].contains("has one sample"));
+    let alone = |options| test(table(&["10 1 10 8"]), "case\ns0 0\ns1 1", options);
+    assert!(alone(json!({})).unwrap_err().to_string().contains("--descriptive"));
+    let run = alone(json!({ "descriptive": true })).unwrap();
+    assert_eq!(["p", "effect", "status"].map(|name| run.cells(name)[0]), ["NA", "0.7", "descriptive"]);
+}
+
+#[test]
+fn a_site_needs_reads_in_enough_samples() {
+    let counts = table(&["9 1 9 2 0 0 9 8 9 7 9 9", "9 1 0 0 0 0 9 8 9 7 9 9"]);
+    let statuses = |options| test(&counts, THREE_AGAINST_THREE, options).unwrap().cells("status").join(" ");
+    assert_eq!(statuses(json!({})), "tested few-samples");
+    assert_eq!(statuses(json!({ "minSamples": 1 })), "tested tested");
+    assert_eq!(statuses(json!({ "minSamples": 3 })), "few-samples few-samples");
+    let run = test(&counts, THREE_AGAINST_THREE, json!({})).unwrap();
+    assert_eq!([run.column("samples_0"), run.column("samples_1")], [[2.0, 1.0], [3.0, 3.0]]);
+}
+
+#[test]
+fn further_columns_are_asked_about_and_only_those_named_are_used() {
+    let rows = (0..6).map(|s| format!("s{s},{},{},mouse,{}\n", s / 3, 101 + s * s, ["", "redone"][s % 2]));
+    let sheet = format!("sample,case,tube,species,remark\n{}", String::from_iter(rows));
+    let with = |options| test(table(&COUNTS), &sheet, options);
+    let asked = with(json!({ "factor": "case" })).unwrap_err().to_string();
+    assert!(asked.contains("\"tube\", \"remark\"") && asked.contains("--covariates none"), "{asked}");
+    let plain = test(table(&COUNTS), THREE_AGAINST_THREE, json!({})).unwrap().text;
+    assert_eq!(with(json!({ "factor": "case", "covariates": "none" })).unwrap().text, plain);
+    let adjusted = with(json!({ "factor": "case", "covariates": ["tube"] })).unwrap().text;
+    assert!(adjusted != plain);
+    assert_eq!(with(json!({ "factor": "case", "ignoreColumns": ["remark"] })).unwrap().text, adjusted);
+}
+
+#[test]
+fn numbered_batches_are_categories_and_ages_are_numbers() {
+    let with = |heading: &str, covariate: &str, cells: [&str; 6]| {
+        let rows = cells.iter().enumerate().map(|(s, cell)| format!("s{s},{},{cell}\n", s / 3));
+        let sheet = format!("sample,case,{heading}\n{}", String::from_iter(rows));
+        test(table(&COUNTS), sheet, json!({ "covariates": covariate })).unwrap().text
+    };
+    let numbers = ["1", "2", "7", "7", "1", "2"];
+    let lettered = with("x", "x", ["a", "b", "c", "c", "a", "b"]);
+    for (heading, covariate) in [("Donor ID", "Donor ID"), ("x", "x"), ("age", "age:category")] {
+        assert_eq!(with(heading, covariate, numbers), lettered, "{covariate}");
+    }
+    assert!(with("age", "age", numbers) != lettered);
+    assert_eq!(with("age", "age", numbers), with("batch", "batch:number", numbers));
 }
 
 #[test]
 fn a_site_with_no_whole_pair_is_not_tested_in_a_paired_design() {
     let sheet = "sample,pair,case\ns0,a,0\ns1,b,0\ns2,c,0\ns3,a,1\ns4,b,1\ns5,c,1";
     let counts = table(&["20 2 20 3 0 0 0 0 0 0 20 19", "20 2 20 3 0 0 20 2 0 0 20 19"]);
-    let run = test(counts, sheet, json!({ "factor": "case" })).unwrap();
+    let run = test(&counts, sheet, json!({ "covariates": "pair", "minSamples": 1 })).unwrap();
+    assert_eq!(run.cells("status"), ["not-fitted", "few-samples"]);
+    let run = radmeth(counts, sheet, json!({ "covariates": "pair" })).unwrap();
     assert_eq!(
         [1, 2].map(|row| [run.rows()[row][4], run.rows()[row][9]]),
         [["NA", "not-fitted"], ["1", "tested"]]

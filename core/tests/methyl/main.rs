@@ -1,10 +1,14 @@
 //! The `methyl` commands through the public API.
 
 mod bad_input;
+mod callers;
 mod designs;
+mod error_rates;
 mod published;
 mod regions;
 mod samples;
+mod simulate;
+mod study;
 
 use seqlark_core::{Command, MemoryStorage, Report, Result};
 use serde_json::{Value, json};
@@ -16,6 +20,7 @@ struct Run {
     report: Report,
     text: String,
     sites: Option<String>,
+    figure: Option<String>,
 }
 
 impl Run {
@@ -25,9 +30,13 @@ impl Run {
 
     /// The numbers in one column, by its name.
     fn column(&self, name: &str) -> Vec<f64> {
+        self.cells(name).iter().map(|cell| cell.parse().unwrap_or(f64::NAN)).collect()
+    }
+
+    fn cells(&self, name: &str) -> Vec<&str> {
         let rows = self.rows();
         let place = rows[0].iter().position(|&cell| cell == name).unwrap();
-        rows[1..].iter().map(|row| row[place].parse().unwrap_or(f64::NAN)).collect()
+        rows[1..].iter().map(|row| row[place]).collect()
     }
 }
 
@@ -37,7 +46,7 @@ fn run(command: &str, files: &[(&str, impl AsRef<[u8]>)], options: Value) -> Res
     let command = Command::named(&format!("methyl {command}"), options)?;
     let report = pollster::block_on(command.run(&storage))?;
     let text = |name| storage.get(name).map(|bytes| String::from_utf8(bytes.to_vec()).unwrap());
-    Ok(Run { report, text: text("-").unwrap(), sites: text("sites") })
+    Ok(Run { report, text: text("-").unwrap(), sites: text("sites"), figure: text("plot") })
 }
 
 /// Runs a command whose input is one text.
@@ -49,6 +58,11 @@ fn step(command: &str, input: impl AsRef<[u8]>, mut options: Value) -> Result<Ru
 fn test(table: impl AsRef<[u8]>, design: impl AsRef<[u8]>, mut options: Value) -> Result<Run> {
     (options["input"], options["design"]) = (json!("table"), json!("design"));
     run("test", &[("table", table.as_ref()), ("design", design.as_ref())], options)
+}
+
+fn radmeth(table: impl AsRef<[u8]>, design: impl AsRef<[u8]>, mut options: Value) -> Result<Run> {
+    options["method"] = "radmeth".into();
+    test(table, design, options)
 }
 
 /// A table of the samples s0, s1 and so on, with a site every 10 bases.

@@ -4,7 +4,7 @@ use std::{env, fs, io::Read, path::Path};
 
 use serde_json::json;
 
-use crate::{assert_close, step, test};
+use crate::{assert_close, radmeth, step};
 
 fn data(name: &str) -> String {
     let folder = env::var("SEQLARK_TEST_DATA").expect("SEQLARK_TEST_DATA names the test data");
@@ -22,7 +22,7 @@ fn data(name: &str) -> String {
 fn every_p_value_is_that_of_the_exact_maximum() {
     for (set, sites) in [("edge", 12), ("methylkit4", 500), ("rrbs16", 300)] {
         let [table, design] = ["table", "design"].map(|part| data(&format!("{set}.{part}.txt")));
-        let found = test(table, design, json!({ "factor": "case" })).unwrap().column("p");
+        let found = radmeth(table, design, json!({ "factor": "case" })).unwrap().column("p");
         let exact = data(&format!("{set}.exact-ml.tsv"));
         let pair = |line: &str| {
             let cells: Vec<f64> = line.split('\t').map(|cell| cell.parse().unwrap()).collect();

@@ -80,7 +80,7 @@ fn combined_p_values_and_the_fdr_are_those_of_the_stated_method() {
 }
 
 #[test]
-fn a_default_region_ends_at_a_gap_or_a_change_of_sign_but_not_at_an_untested_site() {
+fn a_region_of_combined_p_values_ends_at_a_gap_or_a_change_of_sign_but_not_at_an_untested_site() {
     let text = "c 100 + CpG 0.001 0.001 0.001 10 9 10 1
         c 110 + CpG 1 1 1 0 0 10 1
         c 120 + CpG 0.5 0.001 0.001 10 7 10 1
@@ -119,11 +119,11 @@ fn dmr_gives_what_the_steps_give_and_finds_a_planted_region() {
     let rows: Vec<_> =
         (0..3000).map(|site| [0, 1, 2, 3, 4, 5].map(|s| counts(site, s)).join(" ")).collect();
     let files = [("table", table(&rows)), ("design", THREE_AGAINST_THREE.to_owned())];
-    for format in ["seqlark", "radmeth"] {
-        let tested = test(&files[0].1, &files[1].1, json!({ "format": format })).unwrap();
+    for (format, method) in [("seqlark", "moderated"), ("seqlark", "radmeth"), ("radmeth", "radmeth")] {
+        let tested = test(&files[0].1, &files[1].1, json!({ "format": format, "method": method })).unwrap();
         let adjusted = step("adjust", tested.text, json!({ "format": format })).unwrap().text;
         let regions = step("regions", &adjusted, json!({ "format": format })).unwrap();
-        let options = json!({ "input": "table", "design": "design", "sites": "sites", "format": format, "blockScale": 0.01 });
+        let options = json!({ "input": "table", "design": "design", "sites": "sites", "format": format, "method": method, "blockScale": 0.01 });
         let whole = run("dmr", &files, options).unwrap();
         assert!(whole.text == regions.text && whole.sites.unwrap() == adjusted);
         if format == "seqlark" {

@@ -76,7 +76,7 @@ fn the_same_counts_in_every_format_give_the_same_table() {
 }
 
 #[test]
-fn merged_cpgs_are_told_apart_where_they_can_be_and_else_said_to_be_ambiguous() {
+fn merged_cpgs_are_told_apart_where_they_can_be_and_else_asked_about() {
     let (from_one, from_zero) =
         ("chr1 3 4 50 5 5\nchr1 13 14 0 0 9\n", "chr1 2 4 50 5 5\nchr1 12 14 0 0 9\n");
     for (name, text, format) in [
@@ -88,7 +88,12 @@ fn merged_cpgs_are_told_apart_where_they_can_be_and_else_said_to_be_ambiguous() 
         assert_eq!(run.text, "a\nchr1:2:+:CpG\t10\t5\nchr1:12:+:CpG\t9\t0\n");
         assert!(run.report.warnings.is_empty());
     }
-    assert!(table_of("a.cov", from_one, json!({})).report.warnings[0].contains("--input-format"));
+    let asked = crate::step("table", from_one, json!({})).unwrap_err();
+    assert!(asked.to_string().contains("--input-format"));
+    for (text, sites) in [(from_one, [2, 12]), ("chr1 2 3 50 5 5\nchr1 13 14 0 0 9\n", [2, 13])] {
+        let run = table_of("a.cov", text, json!({ "genome": "genome.fa" }));
+        assert_eq!([1, 2].map(|row| run.rows()[row][0].split(':').nth(1).unwrap().parse::<u32>().unwrap()), sites);
+    }
 }
 
 #[test]
@@ -167,7 +172,7 @@ fn files_of_one_name_are_told_apart_by_their_folders() {
 fn a_sample_that_does_not_match_the_others_gets_a_warning() {
     for (odd, hint) in [
         (file("cov").replace("chr1", "1"), "odd shares only 0 of its 6 sites"),
-        (file("bed").replace("\tm\t", "\tC\t"), "odd gives no site"),
+        (String::new(), "odd gives no site"),
         ("chr1 2 4 50 5 5\n".into(), "--pool-strands"),
     ] {
         let files = [("a", file("cov")), ("b", file("cov")), ("odd", odd)];

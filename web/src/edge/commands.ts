@@ -18,6 +18,7 @@ export const MEDIA_TYPES: Record<keyof Commands, string> = {
   "ld scores": TEXT,
   "ld blocks": TEXT,
   "methyl dmr": TEXT,
+  "methyl qc": TEXT,
   "methyl table": TEXT,
   "methyl test": TEXT,
   "methyl adjust": TEXT,

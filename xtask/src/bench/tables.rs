@@ -76,6 +76,8 @@ pub const ALL: &[Table] = &[
     table("ld-look-ups", "ld_jobs.py look-ups", &[BGZIP, PANEL]),
     row!("methyl-groups", &[DNMTOOLS]),
     row!("methyl-covariate", &[DNMTOOLS]),
+    row!("methyl-dmr", &[DNMTOOLS]),
+    table("methyl-errors", "error_rates.py", &[Program("Rscript")]),
     table("methylome-native", "methylome.py native", &[]),
     table("methylome-wasm", "methylome.py native wasm", &[Package]),
     table("methylome-peer", "methylome.py peer", &[DNMTOOLS]),

@@ -20,6 +20,10 @@ async function samplesOfTable(table: Source): Promise<Omit<Sample, "group">[]> {
     .trimStart()
     .split("\n", 2)
     .map((line) => cellsOf(line).filter(Boolean));
+  if (header[4]?.endsWith("_reads")) {
+    const headings = header.slice(4).filter((_, at) => at % 2 === 0);
+    return headings.map((heading) => ({ name: heading.replace(/_reads$/, ""), file: undefined }));
+  }
   const count = (row.length - 1) / 2;
   const names =
     header.length >= 2 * count && count > 1
@@ -38,11 +42,12 @@ function samplesOfFiles(files: Source[]): Omit<Sample, "group">[] {
   return files.map((file, at) => ({ name: (areDistinct && stems[at]) || file.name, file }));
 }
 
-/** Names such as control1 and treated_2 tell their groups, if they make just two. */
+/** Names such as control1 and treated_2 tell their groups, if those have replicates. */
 function withGroups(samples: Omit<Sample, "group">[]): Sample[] {
   const guesses = samples.map(({ name }) => name.replace(/[-_ ]?(rep)?[-_ ]?\d+$/i, ""));
-  const areTwo = new Set(guesses).size === 2 && samples.length > 2;
-  return samples.map((sample, at) => ({ ...sample, group: areTwo ? (guesses[at] ?? "") : "" }));
+  const count = new Set(guesses).size;
+  const areGroups = count === 2 ? samples.length > 2 : count > 2 && samples.length >= 2 * count;
+  return samples.map((sample, at) => ({ ...sample, group: areGroups ? (guesses[at] ?? "") : "" }));
 }
 
 export class Groups {
@@ -79,12 +84,16 @@ export class Groups {
     return [...new Set(this.samples.map(({ group }) => group.trim()))].filter(Boolean);
   }
 
+  get isComplete(): boolean {
+    return this.#names().length > 1 && this.samples.every(({ group }) => group.trim());
+  }
+
   /** Throws an error for the user to read if the groups are not complete. */
   sheet(): File {
     const unplaced = this.samples.find(({ group }) => !group.trim());
     if (unplaced) throw lacking(`Give “${unplaced.name}” a group, or choose a sample sheet.`);
     if (this.#names().length < 2)
-      throw lacking("Put the samples in two groups, or choose a sample sheet.");
+      throw lacking("Put the samples in two or more groups, or choose a sample sheet.");
     // The apostrophe keeps a spreadsheet from taking a name for a formula. The core drops it.
     const guarded = (cell: string) => cell.trim().replace(/^[=+@-]/, "'$&");
     const quoted = (cell: string) => `"${guarded(cell).replaceAll('"', '""')}"`;
@@ -99,7 +108,6 @@ export class Groups {
 
   render(): unknown {
     const names = this.#names();
-    const isComplete = names.length > 1 && this.samples.every(({ group }) => group.trim());
     const field = (sample: Sample) => {
       const type = ({ target }: { target: HTMLInputElement }) => {
         sample.group = target.value;
@@ -114,7 +122,7 @@ export class Groups {
         <p class="muted">Name each sample's group. The first sample's is the baseline. For covariates, choose a sample sheet instead.</p>
         <div class="groups small">${this.samples.map(field)}</div>
         <datalist id="groups">${(names.length > 1 ? names : [...new Set([...names, "control", "treated"])]).map((name) => html`<option value=${name}></option>`)}</datalist>
-        <div class="row small"><button type="button" ?disabled=${!isComplete} @click=${() => save(this.sheet(), SHEET)}>Download ${SHEET}</button></div>
+        <div class="row small"><button type="button" ?disabled=${!this.isComplete} @click=${() => save(this.sheet(), SHEET)}>Download ${SHEET}</button></div>
       </fieldset>
     `;
   }

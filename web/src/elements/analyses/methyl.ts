@@ -1,6 +1,6 @@
 // <seqlark-methyl>
 import { html, nothing } from "lit";
-import type { MethylDmr } from "../../generated.js";
+import type { MethylDmr, MethylQc } from "../../generated.js";
 import { Analysis, type Job } from "../analysis.js";
 import { asTheyAre, type Field } from "../form/fields.js";
 import type { Slot } from "../form/placing.js";
@@ -9,7 +9,10 @@ import { renderPreview } from "../views/preview.js";
 import { renderFigure, renderTable } from "../views/view.js";
 import { Groups } from "./groups.js";
 
-const CALLERS = "Bismark, MethylDackel, modkit, dnmtools or methylKit, plain or compressed";
+type Options = MethylDmr & MethylQc;
+
+const CALLERS =
+  "Bismark, MethylDackel, modkit, pb-CpG-tools, dnmtools, allc, methylKit, DSS or ENCODE";
 
 // biome-ignore format: one slot a line
 const SLOTS = {
@@ -20,27 +23,38 @@ const SLOTS = {
   adjusted: { name: "input", title: "Adjusted sites", hint: "From step 3, or from dnmtools radadjust.", kinds: ["adjusted", "counts"] },
   sheet: { name: "design", title: "Sample sheet", hint: "CSV or TSV with the columns sample, group and any covariates. Without one, you name the groups here.", kinds: ["sheet"], isOptional: true },
   names: { name: "design", title: "Sample sheet", hint: "It names the samples, which are otherwise named after their files.", kinds: ["sheet"], isOptional: true },
+  regions: { name: "regions", title: "Regions to test", hint: "BED, such as promoters. Without it, regions are looked for.", kinds: ["intervals"], isOptional: true, isFolded: true },
+  genes: { name: "genes", title: "Genes", hint: "GFF3, GTF or BED, to give each region its nearest gene.", kinds: ["genes", "intervals"], isOptional: true },
   genome: { name: "genome", title: "Genome", hint: "FASTA, for the strands and contexts that the samples' files leave out.", kinds: ["dna", "aligned"], isOptional: true, isFolded: true },
 } satisfies Record<string, Slot>;
 
 // biome-ignore format: one field a line
-const FIELDS: Field<MethylDmr>[] = [
-  { name: "fdr", label: "Highest FDR", help: "The share of significant sites that may be false.", usual: "0.01", step: "any", max: 1 },
+const FIELDS: Field<Options>[] = [
+  { name: "fdr", label: "Highest FDR", help: "The share of the regions that may be false.", usual: "0.01", step: "any", max: 1 },
   { name: "minCoverage", label: "Lowest coverage", help: "A sample with fewer reads at a site has none there.", usual: "1", step: "1" },
   { name: "factor", label: "Factor to test", help: "The sheet's column, if it has several.", usual: "The only one" },
-  { name: "referenceLevel", label: "Baseline", help: "The group that the other is compared with.", usual: "The first" },
+  { name: "referenceLevel", label: "Baseline", help: "The group that the others are compared with.", usual: "The first" },
+  { name: "covariates", label: "Covariates", help: "The sheet's columns to adjust for, or none.", usual: "Ask if there are any", isList: true },
+  { name: "colourBy", label: "Colour by", help: "A column of the sheet.", usual: "The group" },
+  { name: "method", label: "Method", usual: "Moderated", choices: [["radmeth", "RADMeth's"]] },
+  { name: "minSamples", label: "Fewest samples a group", help: "A site needs reads in this many.", usual: "2", step: "1", min: 1 },
+  { name: "descriptive", label: "Describe only, without p-values", help: "For one sample a side.", ticked: true },
   { name: "ignoreColumns", label: "Columns to ignore", usual: "None", isList: true },
-  { name: "bins", label: "Bins of gaps", usual: "1:200:1" },
+  { name: "bins", label: "Bins of gaps", help: "For RADMeth's method.", usual: "1:200:1" },
   { name: "maxGap", label: "Longest gap in a region", usual: "1000", step: "1" },
   { name: "format", label: "Columns and rules", usual: "seqlark's", choices: [["radmeth", "RADMeth's"]] },
   { name: "sites", label: "Keep every site's result", ticked: "sites.tsv" },
-  { name: "inputFormat", label: "Samples' format", usual: "Tell from the content", choices: asTheyAre("bismark-cov bedgraph bismark-report bedmethyl dnmtools methylkit") },
+  { name: "inputFormat", label: "Samples' format", usual: "Tell from the content", choices: asTheyAre("bismark-cov bedgraph bismark-report bismark-zero-report bedmethyl encode pb-cpg dnmtools methylkit dss allc") },
+  { name: "modification", label: "Modification", help: "Its code in bedMethyl, such as h or a.", usual: "The only one, or m" },
   { name: "context", label: "Context", usual: "All", choices: asTheyAre("CpG CHG CHH") },
   { name: "poolStrands", label: "Pool a CpG's strands", ticked: true },
 ];
 
-const fields = (...names: (keyof MethylDmr)[]) => FIELDS.filter(({ name }) => names.includes(name));
-const READING = { "Reading the samples": fields("inputFormat", "context", "poolStrands") };
+const fields = (...names: (keyof Options)[]) => FIELDS.filter(({ name }) => names.includes(name));
+const READING = {
+  "Reading the samples": fields("inputFormat", "modification", "context", "poolStrands"),
+};
+const TESTING = ["method", "minSamples", "descriptive", "ignoreColumns", "format"] as const;
 const METHOD = "Method and output";
 
 const renderRegions = (step: Step) =>
@@ -54,19 +68,41 @@ const JOBS: [Job, ...Job[]] = [
     command: "methyl dmr",
     title: "Find regions",
     about:
-      "From each sample's counts to the regions where two groups differ. The numbered steps do the same one at a time.",
-    slots: [SLOTS.counts, SLOTS.sheet, SLOTS.genome],
-    inView: fields("fdr", "minCoverage", "factor", "referenceLevel"),
-    folded: { [METHOD]: fields("ignoreColumns", "bins", "maxGap", "format", "sites"), ...READING },
+      "From each sample's counts to the regions where groups differ. The numbered steps do the same one at a time.",
+    slots: [SLOTS.counts, SLOTS.sheet, SLOTS.regions, SLOTS.genes, SLOTS.genome],
+    inView: fields("fdr", "minCoverage", "factor", "referenceLevel", "covariates"),
+    folded: { [METHOD]: fields(...TESTING, "bins", "maxGap", "sites"), ...READING },
     outputs: () => ({ output: "regions.bed", plot: "methylation.svg" }),
     view: renderRegions,
+  },
+  {
+    command: "methyl qc",
+    title: "Check the samples",
+    about:
+      "Each sample's coverage and level, their correlations and a PCA, in which a swapped sample lies with the wrong group.",
+    slots: [SLOTS.counts, SLOTS.sheet, SLOTS.genome],
+    inView: fields("minCoverage", "colourBy"),
+    folded: READING,
+    outputs: () => ({ output: "samples.tsv", plot: "samples.svg" }),
+    view: (step) => [
+      renderFigure(step, "The samples' principal components, correlations, coverage and levels"),
+      renderTable(step, "Samples"),
+    ],
   },
   {
     command: "methyl table",
     title: "1. Merge",
     about: "Merges the samples' files into a proportion table.",
     slots: [SLOTS.samples, SLOTS.names, SLOTS.genome],
-    inView: fields("minCoverage"),
+    inView: [
+      ...fields("minCoverage"),
+      {
+        name: "format",
+        label: "Columns",
+        usual: "RADMeth's table",
+        choices: [["columns", "A heading for each, for pandas and R"]],
+      },
+    ],
     folded: READING,
     outputs: () => ({ output: "table.txt" }),
     view: renderPreview,
@@ -74,17 +110,17 @@ const JOBS: [Job, ...Job[]] = [
   {
     command: "methyl test",
     title: "2. Test",
-    about: "Tests each site by beta-binomial regression.",
+    about: "Tests each site, and the windows of sites around it.",
     slots: [SLOTS.table, SLOTS.sheet],
-    inView: fields("factor", "referenceLevel"),
-    folded: { [METHOD]: fields("ignoreColumns", "format") },
+    inView: fields("factor", "referenceLevel", "covariates"),
+    folded: { [METHOD]: fields(...TESTING) },
     outputs: () => ({ output: "tested.tsv" }),
     view: renderSites,
   },
   {
     command: "methyl adjust",
     title: "3. Adjust",
-    about: "Combines neighbouring sites' p-values, and gives each its false discovery rate.",
+    about: "Gives the sites and their windows false discovery rates.",
     slots: [SLOTS.tested],
     inView: [],
     folded: { [METHOD]: fields("bins", "format") },
@@ -98,7 +134,7 @@ const JOBS: [Job, ...Job[]] = [
     command: "methyl regions",
     title: "4. Join",
     about: "Joins significant sites into regions.",
-    slots: [SLOTS.adjusted],
+    slots: [SLOTS.adjusted, SLOTS.genes],
     inView: fields("fdr"),
     folded: { [METHOD]: fields("maxGap", "format") },
     outputs: () => ({ output: "regions.bed", plot: "methylation.svg" }),
@@ -128,7 +164,10 @@ export class MethylElement extends Analysis {
 
   protected override collect(): Record<string, unknown> {
     const { input, ...options } = super.collect();
-    return { input, ...(this.#needsGroups && { design: this.#groups.sheet() }), ...options };
+    // The samples can be checked before they have groups.
+    const hasGroups =
+      this.#needsGroups && (this.job.command !== "methyl qc" || this.#groups.isComplete);
+    return { input, ...(hasGroups && { design: this.#groups.sheet() }), ...options };
   }
 
   protected override renderExtras(): unknown {

@@ -14,6 +14,8 @@ export const KINDS = {
   proportions: "a table of methylation counts",
   tested: "tested sites",
   adjusted: "adjusted sites",
+  intervals: "a list of regions",
+  genes: "a list of genes",
   sheet: "a sample sheet",
   names: "a list of names",
   matrix: "a distance matrix",
@@ -87,7 +89,7 @@ function kindOf(head: string): Kind {
   if (text.startsWith("@"))
     return /^@.*\n([^@\n].*\n|\n)+\+/.test(text.replaceAll("\r", "")) ? "dna" : "unknown";
   const [first = [], second = []] = text.split(/\r?\n/, 2).map(cellsOf);
-  return kindOfTable(first, second);
+  return kindOfPlaces(text) ?? kindOfTable(first, second);
 }
 
 function kindOfSequences(records: string[]): Kind {
@@ -100,10 +102,35 @@ function kindOfSequences(records: string[]): Kind {
   return areEven || letters.includes("-") ? "aligned" : "dna";
 }
 
+/** The formats that start each line with a place in the genome, below any comments. */
+function kindOfPlaces(text: string): Kind | undefined {
+  const isData = (line: string) =>
+    line.trim() && !/^(#|track|browser|chr\w*\W+(start|pos)\b)/i.test(line);
+  const rows = text
+    .split(/\r?\n/, 500)
+    .filter(isData)
+    .slice(0, 20)
+    .map((line) => line.trim().split(/[\t ]+/));
+  const isWhole = (cell = "") => /^\d+$/.test(cell);
+  if (/^##gff/.test(text) || /^([^\t\n]*\t){3}\d+\t\d+\t[^\t]*\t[-+.]\t[.012]\t/m.test(text))
+    return "genes";
+  // The last may be cut short.
+  const whole = rows.slice(0, Math.max(1, rows.length - 1));
+  if (whole.length === 0 || !whole.every(([, start, end]) => isWhole(start) && isWhole(end)))
+    return undefined;
+  if (whole.every(([, start, end]) => Number(end) - Number(start) <= 3))
+    return (whole[0]?.length ?? 0) > 3 ? "counts" : undefined;
+  // A list of variants may have a chromosome and a position in these columns.
+  if (whole.some(([contig = ""]) => /^rs\d/.test(contig))) return undefined;
+  return /^(\d+,)+\d*$/.test(whole[0]?.[10] ?? "") ? "genes" : "intervals";
+}
+
 function kindOfTable(first: string[], second: string[]): Kind {
   const has = (pattern: RegExp) => first.some((cell) => pattern.test(cell.replace(/[\W_]/g, "")));
   const isNumber = (cell = "") => cell !== "" && !Number.isNaN(Number(cell));
   if (/:\d+:[+-]:/.test(second[0] ?? "")) return "proportions";
+  if (first.slice(0, 4).join() === "chrom,start,strand,context" && first[4]?.endsWith("_reads"))
+    return "proportions";
   if (has(/^combinedp$/)) return "adjusted";
   if (has(/^dispersion$/)) return "tested";
   if (

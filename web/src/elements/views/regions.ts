@@ -16,13 +16,15 @@ const PLACE = { Contig: 0, "Start (from 0)": 1, End: 2 };
 const LAYOUTS: Record<string, Layout> = {
   seqlark: {
     columns: { ...PLACE, "Difference in level": 3, "Significant sites": 4 },
+    further: /^(p|fdr|sites|level_.*|name|gene|distance|feature)$/,
     hasHeader: true,
     picker: 1,
   },
   radmeth: { columns: { ...PLACE, "Difference in level": 5, "Significant sites": 4 }, picker: 1 },
 };
-const READING = "input design names inputFormat minCoverage context poolStrands genome";
-const QUESTION = "files design factor referenceLevel ignoreColumns";
+const READING =
+  "input design names inputFormat modification minCoverage context poolStrands genome";
+const QUESTION = "files design factor referenceLevel covariates ignoreColumns genes";
 /** The bases that a region's figure shows on each side, where the region is no longer. */
 const LEAST_MARGIN = 500;
 /** How near a click must come to a region. */
@@ -67,10 +69,11 @@ export class RegionsView extends View {
     if (command !== "methyl dmr") return;
     const margin = Math.max(LEAST_MARGIN, end - start);
     const [from, to] = [Math.max(1, start - margin), end + margin];
-    const shade = new File([result.blob], options.output);
+    // Given regions are listed whether they differ or not, so none is shaded as found.
+    const shade = options.regions ? undefined : new File([result.blob], options.output);
     const own = {
       region: `${contig}:${from}-${to}`,
-      shade,
+      ...(shade && { shade }),
       output: "levels.tsv",
       plot: "levels.svg",
     };
@@ -124,7 +127,7 @@ export class RegionsView extends View {
     return html`
       <div class="stack">
         ${renderFigure(this.step, "The evidence for a difference in methylation, along the genome", { pick: this.#chooseNearest })}
-        ${result.report.results.regions === 0 ? html`<p>No region was found. Try a higher FDR.</p>` : found}
+        ${result.report.results.regions === 0 && !options.regions ? html`<p>No region was found. Try a higher FDR.</p>` : found}
       </div>
     `;
   }

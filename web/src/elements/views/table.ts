@@ -19,6 +19,8 @@ const LONGEST_CELL = 48;
 export interface Layout {
   /** Each column to show, by its heading. By default the first line names them all. */
   columns?: Record<string, number> | undefined;
+  /** Also shows the columns whose names match. */
+  further?: RegExp;
   hasHeader?: boolean;
   /** The column whose cell is a button that picks its row. */
   picker?: number;
@@ -101,9 +103,14 @@ export class TableElement extends LitElement {
     const { headings, count } = await this.#call(({ openTable }) =>
       openTable(this.table, hasHeader),
     );
+    const named = headings.map((name, column): [string, number] => [
+      name.replace(/^#/, ""),
+      column,
+    ]);
+    const further = this.layout?.further;
     this.#columns = columns
-      ? Object.entries(columns)
-      : headings.map((name, column) => [name.replace(/^#/, ""), column]);
+      ? [...Object.entries(columns), ...named.filter(([name]) => further?.test(name))]
+      : named;
     [this.#all, this.#count, this.#status] = [count, count, ""];
     await this.#read();
   }
