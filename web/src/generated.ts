@@ -232,6 +232,11 @@ export type Matrix = "BLOSUM45" | "BLOSUM50" | "BLOSUM62" | "BLOSUM80" | "BLOSUM
 export type Strand = "both" | "plus" | "minus";
 
 /**
+ * The secondary records that SAM and PAF get.
+ */
+export type Secondary = "near" | "all" | "none";
+
+/**
  * The options of `align`.
  */
 export type Align = { 
@@ -1180,23 +1185,23 @@ input: Input | Input[],
  */
 sites: string | null, 
 /**
+ * Test the regions of this BED file, and do not look for others
+ */
+regions: Input | null, 
+/**
  * Make --plot show each sample's levels in chrom:start-end, 1-based and inclusive
  */
 plotRegion: string | null, 
 /**
- * The gaps between sites whose correlation is estimated: low:high:width
+ * The gaps between sites whose correlation RADMeth's method estimates: low:high:width
  */
 bins: string, 
-/**
- * The columns and rules
- */
-format: MethylLayout, 
 /**
  * A sample sheet, or RADMeth's design matrix
  */
 design: Input | null, 
 /**
- * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ * The column to test, or COLUMN=LEVEL for one level against the baseline; by default the only one
  */
 factor: string | null, 
 /**
@@ -1204,9 +1209,29 @@ factor: string | null,
  */
 referenceLevel: string | null, 
 /**
- * Columns that are no covariates, separated by commas
+ * The columns to adjust for, separated by commas, or none; COLUMN:number or COLUMN:category says how to read one
+ */
+covariates: string | string[], 
+/**
+ * Adjust for all further columns but these, separated by commas
  */
 ignoreColumns: Array<string>, 
+/**
+ * The method; by default moderated, or radmeth with --format radmeth
+ */
+method: MethylMethod | null, 
+/**
+ * Test a site only if this many samples of each group have reads, or all of a smaller group; by default 2
+ */
+minSamples: number | null, 
+/**
+ * Describe the differences and give no p-values, as for one sample a side
+ */
+descriptive: boolean, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
 /**
  * The files' format; by default each one's is told from its content
  */
@@ -1215,6 +1240,10 @@ inputFormat: SampleFormat | null,
  * The samples' names, separated by commas; by default the sheet's, or from the files' names
  */
 names: Array<string>, 
+/**
+ * The modification to read from bedMethyl, such as h or a; by default the only one, or else m
+ */
+modification: string | null, 
 /**
  * Count a sample as having no reads at a site where it has fewer
  */
@@ -1232,13 +1261,17 @@ poolStrands: boolean,
  */
 genome: Input | null, 
 /**
- * A region's sites have a lower false discovery rate
+ * The highest false discovery rate of the regions
  */
 fdr: number, 
 /**
  * The most bases between two neighbouring sites of a region; --format radmeth has no limit
  */
 maxGap: number, 
+/**
+ * GFF3, GTF or BED, to give each region its nearest gene
+ */
+genes: Input | null, 
 /**
  * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
@@ -1293,6 +1326,10 @@ input: Input | Input[],
  */
 design: Input | null, 
 /**
+ * The table's columns
+ */
+format: TableLayout, 
+/**
  * The files' format; by default each one's is told from its content
  */
 inputFormat: SampleFormat | null, 
@@ -1300,6 +1337,10 @@ inputFormat: SampleFormat | null,
  * The samples' names, separated by commas; by default the sheet's, or from the files' names
  */
 names: Array<string>, 
+/**
+ * The modification to read from bedMethyl, such as h or a; by default the only one, or else m
+ */
+modification: string | null, 
 /**
  * Count a sample as having no reads at a site where it has fewer
  */
@@ -1366,15 +1407,11 @@ export type MethylTest = {
  */
 input: Input, 
 /**
- * The columns and rules
- */
-format: MethylLayout, 
-/**
  * A sample sheet, or RADMeth's design matrix
  */
 design: Input | null, 
 /**
- * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ * The column to test, or COLUMN=LEVEL for one level against the baseline; by default the only one
  */
 factor: string | null, 
 /**
@@ -1382,9 +1419,29 @@ factor: string | null,
  */
 referenceLevel: string | null, 
 /**
- * Columns that are no covariates, separated by commas
+ * The columns to adjust for, separated by commas, or none; COLUMN:number or COLUMN:category says how to read one
+ */
+covariates: string | string[], 
+/**
+ * Adjust for all further columns but these, separated by commas
  */
 ignoreColumns: Array<string>, 
+/**
+ * The method; by default moderated, or radmeth with --format radmeth
+ */
+method: MethylMethod | null, 
+/**
+ * Test a site only if this many samples of each group have reads, or all of a smaller group; by default 2
+ */
+minSamples: number | null, 
+/**
+ * Describe the differences and give no p-values, as for one sample a side
+ */
+descriptive: boolean, 
+/**
+ * The columns and rules
+ */
+format: MethylLayout, 
 /**
  * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
@@ -1435,7 +1492,7 @@ export type MethylAdjust = {
  */
 input: Input, 
 /**
- * The gaps between sites whose correlation is estimated: low:high:width
+ * The gaps between sites whose correlation RADMeth's method estimates: low:high:width
  */
 bins: string, 
 /**
@@ -1496,13 +1553,17 @@ input: Input,
  */
 format: MethylLayout, 
 /**
- * A region's sites have a lower false discovery rate
+ * The highest false discovery rate of the regions
  */
 fdr: number, 
 /**
  * The most bases between two neighbouring sites of a region; --format radmeth has no limit
  */
 maxGap: number, 
+/**
+ * GFF3, GTF or BED, to give each region its nearest gene
+ */
+genes: Input | null, 
 /**
  * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
  */
@@ -1545,11 +1606,106 @@ blockScale: number,
 quiet: boolean, };
 
 /**
+ * The options of `methyl qc`.
+ */
+export type MethylQc = { 
+/**
+ * A sample sheet with a column named file, a proportion table, or the samples' files
+ */
+input: Input | Input[], 
+/**
+ * A sample sheet, for a table or files
+ */
+design: Input | null, 
+/**
+ * The sheet's column that colours the samples; by default their group
+ */
+colourBy: string | null, 
+/**
+ * The files' format; by default each one's is told from its content
+ */
+inputFormat: SampleFormat | null, 
+/**
+ * The samples' names, separated by commas; by default the sheet's, or from the files' names
+ */
+names: Array<string>, 
+/**
+ * The modification to read from bedMethyl, such as h or a; by default the only one, or else m
+ */
+modification: string | null, 
+/**
+ * Count a sample as having no reads at a site where it has fewer
+ */
+minCoverage: number, 
+/**
+ * Keep only the cytosines in this context
+ */
+context: CytosineContext | null, 
+/**
+ * Add up the two strands of each CpG, at the place of its first C
+ */
+poolStrands: boolean, 
+/**
+ * FASTA, for the strands and contexts that the files leave out
+ */
+genome: Input | null, 
+/**
+ * Write here instead of to standard output; a name ending in .gz gives BGZF, and .csv a table for a spreadsheet
+ */
+output: string | null, 
+/**
+ * Draw the command's figure as SVG
+ */
+plot: string | null, 
+/**
+ * Write an account of the run as JSON
+ */
+report: string | null, 
+/**
+ * Worker threads; by default SLURM_CPUS_PER_TASK, or the CPUs that the process may use
+ */
+threads: number | null, 
+/**
+ * Which processors compute; gpu and hybrid fail without an adapter
+ */
+backend: Backend, 
+/**
+ * The memory to plan for, such as 4G; by default within the machine's, cgroup's or Slurm's limit
+ */
+maxMemory: string | number | null, 
+/**
+ * The folder for scratch files; by default the system's
+ */
+tmpDir: string | null, 
+/**
+ * Do only the Ith of N parts; their outputs, joined in order, are the whole output
+ */
+shard: string | null, 
+/**
+ * Make the blocks of work this many times their usual size
+ */
+blockScale: number, 
+/**
+ * Show no progress and no summary, only warnings and errors
+ */
+quiet: boolean, };
+
+/**
+ * How sites and regions are tested.
+ */
+export type MethylMethod = "moderated" | "radmeth";
+
+/**
+ * The columns of a table of counts.
+ */
+export type TableLayout = "radmeth" | "columns";
+
+/**
  * The options of `methyl levels`.
  */
 export type MethylLevels = { 
 /**
- * A sample sheet with a column named file; or, with --design, a proportion table or the samples' files
+ * A sample sheet with a column named file, a proportion table, or the samples' files
  */
 input: Input | Input[], 
 /**
@@ -1561,11 +1717,15 @@ region: string,
  */
 shade: Input | null, 
 /**
+ * GFF3, GTF or BED, for the genes to draw under the levels
+ */
+genes: Input | null, 
+/**
  * A sample sheet, or RADMeth's design matrix
  */
 design: Input | null, 
 /**
- * The column to test, or COLUMN=LEVEL for one of several levels; by default the only one
+ * The column to test, or COLUMN=LEVEL for one level against the baseline; by default the only one
  */
 factor: string | null, 
 /**
@@ -1573,7 +1733,11 @@ factor: string | null,
  */
 referenceLevel: string | null, 
 /**
- * Columns that are no covariates, separated by commas
+ * The columns to adjust for, separated by commas, or none; COLUMN:number or COLUMN:category says how to read one
+ */
+covariates: string | string[], 
+/**
+ * Adjust for all further columns but these, separated by commas
  */
 ignoreColumns: Array<string>, 
 /**
@@ -1584,6 +1748,10 @@ inputFormat: SampleFormat | null,
  * The samples' names, separated by commas; by default the sheet's, or from the files' names
  */
 names: Array<string>, 
+/**
+ * The modification to read from bedMethyl, such as h or a; by default the only one, or else m
+ */
+modification: string | null, 
 /**
  * Count a sample as having no reads at a site where it has fewer
  */
@@ -1649,7 +1817,7 @@ export type MethylLayout = "seqlark" | "radmeth";
 /**
  * The layout of a sample's file.
  */
-export type SampleFormat = "bismark-cov" | "bedgraph" | "bismark-report" | "bedmethyl" | "dnmtools" | "methylkit";
+export type SampleFormat = "bismark-cov" | "bedgraph" | "bismark-report" | "bismark-zero-report" | "bedmethyl" | "encode" | "pb-cpg" | "dnmtools" | "methylkit" | "dss" | "allc";
 
 /**
  * The bases that follow a cytosine.
@@ -2156,10 +2324,11 @@ export interface Commands {
   "methyl test": Partial<MethylTest> & Pick<MethylTest, "input" | "design">;
   "methyl adjust": Partial<MethylAdjust> & Pick<MethylAdjust, "input">;
   "methyl regions": Partial<MethylRegions> & Pick<MethylRegions, "input">;
+  "methyl qc": Partial<MethylQc> & Pick<MethylQc, never>;
   "methyl levels": Partial<MethylLevels> & Pick<MethylLevels, "region">;
   "dist": Partial<Dist> & Pick<Dist, "input">;
   "tree": Partial<Tree> & Pick<Tree, "input">;
   "ebwt": Partial<Ebwt> & Pick<Ebwt, "input">;
 }
 
-export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "ld proxies", "ld decay", "ld blocks", "methyl dmr", "methyl adjust", "methyl regions", "methyl levels", "dist", "tree"];
+export const WITH_FIGURES: readonly (keyof Commands)[] = ["search", "align", "ld pairs", "ld proxies", "ld decay", "ld blocks", "methyl dmr", "methyl adjust", "methyl regions", "methyl qc", "methyl levels", "dist", "tree"];

@@ -46,7 +46,11 @@ fn faults_of_a_table() {
 fn faults_of_a_design() {
     let with = |header: &str, cells: &dyn Fn(usize) -> String| {
         let rows: String = (0..6).map(|s| format!("s{s},{},{}\n", s / 3, cells(s))).collect();
-        test(table(&[GOOD]), format!("sample,case,{header}\n{rows}"), json!({ "factor": "case", "covariates": Vec::from_iter(header.split(',')) }))
+        test(
+            table(&[GOOD]),
+            format!("sample,case,{header}\n{rows}"),
+            json!({ "factor": "case", "covariates": Vec::from_iter(header.split(',')) }),
+        )
     };
     let confounded = with("age,batch", &|s| format!("{},{}", s * s, ["x", "y"][s / 3]));
     assert_refused(

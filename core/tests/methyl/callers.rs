@@ -18,7 +18,9 @@ fn modkit(names: &[&str], is_repeated: bool) -> String {
     let line = |(at, all, some): (u32, u32, u32), place: usize| {
         let (some, next) = (if place == 0 || is_repeated { some } else { 0 }, at + 1);
         let (name, percent, rest) = (names[place], 100 * some / all, all - some);
-        format!("c\t{at}\t{next}\t{name}\t{all}\t+\t{at}\t{next}\t255,0,0\t{all}\t{percent}\t{some}\t{rest}\t0\t0\t0\t0\t0\n")
+        format!(
+            "c\t{at}\t{next}\t{name}\t{all}\t+\t{at}\t{next}\t255,0,0\t{all}\t{percent}\t{some}\t{rest}\t0\t0\t0\t0\t0\n"
+        )
     };
     let sites = [(9, 20, 5), (29, 8, 8)].into_iter();
     sites.flat_map(|site| (0..names.len()).rev().map(move |place| line(site, place))).collect()
@@ -49,7 +51,10 @@ fn each_callers_file_gives_the_same_counts() {
 
 #[test]
 fn another_modification_is_read_if_it_is_named_or_alone() {
-    assert_eq!(rows("a", &modkit(&["h", "m"], false), json!({ "modification": "5hmC" })), TWO_SITES);
+    assert_eq!(
+        rows("a", &modkit(&["h", "m"], false), json!({ "modification": "5hmC" })),
+        TWO_SITES
+    );
     assert_eq!(rows("a", &modkit(&["a"], false), json!({})), TWO_SITES.replace("CpG", "other"));
     let asked = step("table", modkit(&["a", "21839"], false), json!({})).unwrap_err().to_string();
     assert!(asked.contains("\"21839\", \"a\" with --modification"), "{asked}");
@@ -64,7 +69,11 @@ fn counts_that_would_be_misread_are_refused() {
     let swapped = "c 9 10 5mC 1000 + 9 10 0,0,0 20 25.00 15 5 0\n";
     assert!(step("table", swapped, json!({})).unwrap_err().to_string().contains("Column 12"));
     for scale in [1.0, 1e-6] {
-        let twice = step("table", "c 5 + CpG 1 4\nc 9 + CpG 1 4\nc 5 + CpG 1 4\n", json!({ "blockScale": scale }));
+        let twice = step(
+            "table",
+            "c 5 + CpG 1 4\nc 9 + CpG 1 4\nc 5 + CpG 1 4\n",
+            json!({ "blockScale": scale }),
+        );
         assert!(twice.unwrap_err().to_string().contains("base 6 of \"c\" is listed twice"));
     }
 }
@@ -72,7 +81,11 @@ fn counts_that_would_be_misread_are_refused() {
 #[test]
 fn the_genome_tells_a_zero_based_report() {
     for at in [9, 10] {
-        let report = format!("c {at} + 5 15 CG CGA\nc {} - 0 0 CG CGT\nc {} + 8 0 CG CGA\n", at + 1, at + 20);
+        let report = format!(
+            "c {at} + 5 15 CG CGA\nc {} - 0 0 CG CGT\nc {} + 8 0 CG CGA\n",
+            at + 1,
+            at + 20
+        );
         assert_eq!(rows("a", &report, json!({ "genome": "genome" })), TWO_SITES);
     }
 }
@@ -80,14 +93,26 @@ fn the_genome_tells_a_zero_based_report() {
 #[test]
 fn a_bedgraph_of_another_context_is_labelled_so() {
     let lines = "c 9 10 25 5 15\nc 29 30 100 8 0\n";
-    let track = format!("track type=\"bedGraph\" description=\"a CHH methylation levels\"\n{lines}");
+    let track =
+        format!("track type=\"bedGraph\" description=\"a CHH methylation levels\"\n{lines}");
     assert_eq!(rows("a", &track, json!({})), TWO_SITES.replace("CpG", "CHH"));
-    assert_eq!(rows("a_CHG.bedGraph", lines, json!({ "context": "CHG" })), TWO_SITES.replace("CpG", "CHG"));
+    assert_eq!(
+        rows("a_CHG.bedGraph", lines, json!({ "context": "CHG" })),
+        TWO_SITES.replace("CpG", "CHG")
+    );
 }
 
 #[test]
 fn lines_in_any_order_give_the_sorted_files_table() {
-    let line = |at: u32| format!("k{} {} {} CpG 0.5 {}\n", at / 3000, at % 3000 / 2, ["+", "-"][at as usize % 2], 2 + at % 7 * 2);
+    let line = |at: u32| {
+        format!(
+            "k{} {} {} CpG 0.5 {}\n",
+            at / 3000,
+            at % 3000 / 2,
+            ["+", "-"][at as usize % 2],
+            2 + at % 7 * 2
+        )
+    };
     let mut lines = Vec::from_iter((0..9000).map(line));
     let sorted = rows("a", &lines.concat(), json!({}));
     fastrand::Rng::with_seed(1).shuffle(&mut lines[1..]);

@@ -80,7 +80,13 @@ fn a_covariate_is_the_same_in_any_unit_and_a_text_factor_as_its_indicators() {
     let with = |header: &str, cells: [&str; 6]| {
         let rows = cells.iter().enumerate().map(|(s, cells)| format!("s{s};{};{cells}\n", s / 3));
         let sheet = format!("sample;case;{header}\n{}", rows.collect::<String>());
-        test(table(&COUNTS), sheet, json!({ "factor": "case", "covariates": Vec::from_iter(header.split(';')) })).unwrap().column("p")
+        test(
+            table(&COUNTS),
+            sheet,
+            json!({ "factor": "case", "covariates": Vec::from_iter(header.split(';')) }),
+        )
+        .unwrap()
+        .column("p")
     };
     let years = with("born", ["1961", "1975", "1990", "1958", "1984", "1980"]);
     assert_close(&with("age", ["3,9", "2,5", "1", "4,2", "1,6", "2"]), &years, 1e-5);
@@ -119,13 +125,17 @@ fn one_sample_a_side_is_refused_unless_the_run_is_descriptive() {
     let alone = |options| test(table(&["10 1 10 8"]), "case\ns0 0\ns1 1", options);
     assert!(alone(json!({})).unwrap_err().to_string().contains("--descriptive"));
     let run = alone(json!({ "descriptive": true })).unwrap();
-    assert_eq!(["p", "effect", "status"].map(|name| run.cells(name)[0]), ["NA", "0.7", "descriptive"]);
+    assert_eq!(
+        ["p", "effect", "status"].map(|name| run.cells(name)[0]),
+        ["NA", "0.7", "descriptive"]
+    );
 }
 
 #[test]
 fn a_site_needs_reads_in_enough_samples() {
     let counts = table(&["9 1 9 2 0 0 9 8 9 7 9 9", "9 1 0 0 0 0 9 8 9 7 9 9"]);
-    let statuses = |options| test(&counts, THREE_AGAINST_THREE, options).unwrap().cells("status").join(" ");
+    let statuses =
+        |options| test(&counts, THREE_AGAINST_THREE, options).unwrap().cells("status").join(" ");
     assert_eq!(statuses(json!({})), "tested few-samples");
     assert_eq!(statuses(json!({ "minSamples": 1 })), "tested tested");
     assert_eq!(statuses(json!({ "minSamples": 3 })), "few-samples few-samples");
@@ -135,16 +145,23 @@ fn a_site_needs_reads_in_enough_samples() {
 
 #[test]
 fn further_columns_are_asked_about_and_only_those_named_are_used() {
-    let rows = (0..6).map(|s| format!("s{s},{},{},mouse,{}\n", s / 3, 101 + s * s, ["", "redone"][s % 2]));
+    let rows =
+        (0..6).map(|s| format!("s{s},{},{},mouse,{}\n", s / 3, 101 + s * s, ["", "redone"][s % 2]));
     let sheet = format!("sample,case,tube,species,remark\n{}", String::from_iter(rows));
     let with = |options| test(table(&COUNTS), &sheet, options);
     let asked = with(json!({ "factor": "case" })).unwrap_err().to_string();
-    assert!(asked.contains("\"tube\", \"remark\"") && asked.contains("--covariates none"), "{asked}");
+    assert!(
+        asked.contains("\"tube\", \"remark\"") && asked.contains("--covariates none"),
+        "{asked}"
+    );
     let plain = test(table(&COUNTS), THREE_AGAINST_THREE, json!({})).unwrap().text;
     assert_eq!(with(json!({ "factor": "case", "covariates": "none" })).unwrap().text, plain);
     let adjusted = with(json!({ "factor": "case", "covariates": ["tube"] })).unwrap().text;
     assert!(adjusted != plain);
-    assert_eq!(with(json!({ "factor": "case", "ignoreColumns": ["remark"] })).unwrap().text, adjusted);
+    assert_eq!(
+        with(json!({ "factor": "case", "ignoreColumns": ["remark"] })).unwrap().text,
+        adjusted
+    );
 }
 
 #[test]

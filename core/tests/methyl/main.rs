@@ -46,7 +46,7 @@ fn run(command: &str, files: &[(&str, impl AsRef<[u8]>)], options: Value) -> Res
     let command = Command::named(&format!("methyl {command}"), options)?;
     let report = pollster::block_on(command.run(&storage))?;
     let text = |name| storage.get(name).map(|bytes| String::from_utf8(bytes.to_vec()).unwrap());
-    Ok(Run { report, text: text("-").unwrap(), sites: text("sites"), figure: text("plot") })
+    Ok(Run { report, text: text("-").unwrap(), sites: text("sites"), figure: text("plot.svg") })
 }
 
 /// Runs a command whose input is one text.

@@ -119,8 +119,11 @@ fn dmr_gives_what_the_steps_give_and_finds_a_planted_region() {
     let rows: Vec<_> =
         (0..3000).map(|site| [0, 1, 2, 3, 4, 5].map(|s| counts(site, s)).join(" ")).collect();
     let files = [("table", table(&rows)), ("design", THREE_AGAINST_THREE.to_owned())];
-    for (format, method) in [("seqlark", "moderated"), ("seqlark", "radmeth"), ("radmeth", "radmeth")] {
-        let tested = test(&files[0].1, &files[1].1, json!({ "format": format, "method": method })).unwrap();
+    for (format, method) in
+        [("seqlark", "moderated"), ("seqlark", "radmeth"), ("radmeth", "radmeth")]
+    {
+        let tested =
+            test(&files[0].1, &files[1].1, json!({ "format": format, "method": method })).unwrap();
         let adjusted = step("adjust", tested.text, json!({ "format": format })).unwrap().text;
         let regions = step("regions", &adjusted, json!({ "format": format })).unwrap();
         let options = json!({ "input": "table", "design": "design", "sites": "sites", "format": format, "method": method, "blockScale": 0.01 });

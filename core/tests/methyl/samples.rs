@@ -92,7 +92,10 @@ fn merged_cpgs_are_told_apart_where_they_can_be_and_else_asked_about() {
     assert!(asked.to_string().contains("--input-format"));
     for (text, sites) in [(from_one, [2, 12]), ("chr1 2 3 50 5 5\nchr1 13 14 0 0 9\n", [2, 13])] {
         let run = table_of("a.cov", text, json!({ "genome": "genome.fa" }));
-        assert_eq!([1, 2].map(|row| run.rows()[row][0].split(':').nth(1).unwrap().parse::<u32>().unwrap()), sites);
+        assert_eq!(
+            [1, 2].map(|row| run.rows()[row][0].split(':').nth(1).unwrap().parse::<u32>().unwrap()),
+            sites
+        );
     }
 }
 

@@ -12,11 +12,18 @@ pub fn normal(rng: &mut Rng) -> f64 {
 }
 
 /// A proportion table at about 20x. `shift` gives a block and a sample the change in their log odds.
-pub fn study(seed: u64, blocks: usize, samples: usize, shift: impl Fn(usize, usize) -> f64) -> String {
+pub fn study(
+    seed: u64,
+    blocks: usize,
+    samples: usize,
+    shift: impl Fn(usize, usize) -> f64,
+) -> String {
     let (mut rng, mut rows) = (Rng::with_seed(seed), Vec::new());
     for block in 0..blocks {
         let (usual, spread) = (1.2 * normal(&mut rng), 0.1 + 0.3 * rng.f64());
-        let own = Vec::from_iter((0..samples).map(|s| usual + spread * normal(&mut rng) + shift(block, s)));
+        let own = Vec::from_iter(
+            (0..samples).map(|s| usual + spread * normal(&mut rng) + shift(block, s)),
+        );
         for _ in 0..BLOCK_SITES {
             let site = 0.4 * normal(&mut rng);
             let counts = own.iter().map(|log_odds| {

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::{
-    Run, THREE_AGAINST_THREE, assert_close, run, step,
+    Run, THREE_AGAINST_THREE, assert_close, run,
     simulate::{sheet, study},
-    table, test,
+    step, table, test,
 };
 
 fn with_differences() -> String {
@@ -16,18 +16,28 @@ fn with_differences() -> String {
 fn a_swapped_sample_lies_with_the_other_group() {
     let sheet = sheet("tube,group", &["1,a", "2,a", "3,b", "4,a", "5,b", "6,b"]);
     let files = [("in", with_differences()), ("sheet", sheet)];
-    let qc = run("qc", &files, json!({ "input": "in", "design": "sheet", "plot": "plot" })).unwrap();
+    let qc =
+        run("qc", &files, json!({ "input": "in", "design": "sheet", "plot": "plot.svg" })).unwrap();
     assert_eq!(qc.cells("group"), ["a", "a", "b", "a", "b", "b"]);
-    assert_eq!(Vec::from_iter(qc.column("pc1").iter().map(|&x| x > 0.0)), [false, false, false, true, true, true]);
+    assert_eq!(
+        Vec::from_iter(qc.column("pc1").iter().map(|&x| x > 0.0)),
+        [false, false, false, true, true, true]
+    );
     assert_eq!(qc.cells("nearest_group")[2..4], ["a", "b"]);
     assert_eq!(qc.figure.unwrap().matches("<circle").count(), 6);
-    let by_tube = run("qc", &files, json!({ "input": "in", "design": "sheet", "colourBy": "tube" }));
+    let by_tube =
+        run("qc", &files, json!({ "input": "in", "design": "sheet", "colourBy": "tube" }));
     assert_eq!(by_tube.unwrap().cells("group")[5], "6");
 }
 
 #[test]
 fn coverage_levels_and_correlations_are_those_of_the_sites_with_reads() {
-    let qc = step("qc", table(&["4 0 10 0 0 0", "4 2 10 10 0 0", "4 4 10 5 0 0", "0 0 30 0 0 0"]), json!({})).unwrap();
+    let qc = step(
+        "qc",
+        table(&["4 0 10 0 0 0", "4 2 10 10 0 0", "4 4 10 5 0 0", "0 0 30 0 0 0"]),
+        json!({}),
+    )
+    .unwrap();
     assert_eq!(qc.column("sites"), [3.0, 4.0, 0.0]);
     assert_close(&qc.column("depth"), &[4.0, 15.0, f64::NAN], 1e-6);
     assert_close(&qc.column("level"), &[0.5, 0.25, f64::NAN], 1e-6);
@@ -35,7 +45,12 @@ fn coverage_levels_and_correlations_are_those_of_the_sites_with_reads() {
 }
 
 fn given(bed: &str, genes: &str, mut options: Value) -> Run {
-    let files = [("in", &with_differences()[..]), ("design", THREE_AGAINST_THREE), ("bed", bed), ("genes", genes)];
+    let files = [
+        ("in", &with_differences()[..]),
+        ("design", THREE_AGAINST_THREE),
+        ("bed", bed),
+        ("genes", genes),
+    ];
     for (option, name) in [("input", "in"), ("design", "design"), ("regions", "bed")] {
         options[option] = name.into();
     }
@@ -44,7 +59,9 @@ fn given(bed: &str, genes: &str, mut options: Value) -> Run {
 
 #[test]
 fn given_regions_are_all_listed_and_those_that_differ_are_significant() {
-    let lines = (0..400).rev().map(|block| format!("chrc\t{}\t{}\tblock {block}\n", 200 * block, 200 * block + 200));
+    let lines = (0..400)
+        .rev()
+        .map(|block| format!("chrc\t{}\t{}\tblock {block}\n", 200 * block, 200 * block + 200));
     let bed = format!("track name=mine\n{}c\t900000\t900100\n", String::from_iter(lines));
     let tested = given(&bed, "", json!({ "fdr": 0.05 }));
     assert_eq!(tested.cells("name")[0], "block_399");
@@ -54,7 +71,8 @@ fn given_regions_are_all_listed_and_those_that_differ_are_significant() {
     assert!(right.len() >= 36 && wrong.len() <= 5, "{} and {}", right.len(), wrong.len());
     assert_eq!(tested.cells("p")[400], "NA");
     // A region's test does not depend on the company of a few others.
-    let [alone, with_others] = ["c 0 200", "c 0 200\nc 100 5000"].map(|bed| given(bed, "", json!({})));
+    let [alone, with_others] =
+        ["c 0 200", "c 0 200\nc 100 5000"].map(|bed| given(bed, "", json!({})));
     assert!(alone.column("p")[0] < 1e-3 && alone.column("p")[0] == with_others.column("p")[0]);
 }
 
@@ -93,7 +111,8 @@ fn gff3_gtf_and_bed_give_the_same_genes() {
 
 #[test]
 fn genes_of_other_contigs_are_refused() {
-    let files = [("in", "c 5 + CpG 0.001 0.001 0.001 10 9 10 1"), ("genes", "NC_000001.11 0 900 A")];
+    let files =
+        [("in", "c 5 + CpG 0.001 0.001 0.001 10 9 10 1"), ("genes", "NC_000001.11 0 900 A")];
     let refusal = run("regions", &files, json!({ "input": "in", "genes": "genes" })).unwrap_err();
     assert!(refusal.to_string().contains("no gene on any contig"));
 }
@@ -101,9 +120,13 @@ fn genes_of_other_contigs_are_refused() {
 #[test]
 fn levels_need_no_model() {
     let counts = table(&["4 1 4 2", "4 3 0 0"]);
-    let files = [("in", &counts[..]), ("sheet", "sample,group,tube,note\ns0,a,1,\ns1,b,2,x"), ("genes", "c 5 90 <A> 0 +")];
+    let files = [
+        ("in", &counts[..]),
+        ("sheet", "sample,group,tube,note\ns0,a,1,\ns1,b,2,x"),
+        ("genes", "c 5 90 <A> 0 +"),
+    ];
     for design in [Value::Null, json!("sheet")] {
-        let options = json!({ "input": "in", "design": design, "region": "c", "genes": "genes", "plot": "plot" });
+        let options = json!({ "input": "in", "design": design, "region": "c", "genes": "genes", "plot": "plot.svg" });
         let levels = run("levels", &files, options).unwrap();
         assert_eq!(levels.cells("s0"), ["0.25", "0.75"]);
         assert!(levels.figure.unwrap().contains("&lt;A&gt;"));
@@ -112,14 +135,21 @@ fn levels_need_no_model() {
 
 #[test]
 fn the_table_can_have_a_heading_for_each_column_and_is_read_back() {
-    let files = Vec::from_iter(["s0", "s1", "s2", "s3", "s4", "s5"].into_iter().zip(1..).map(|(name, some)| {
-        (name, format!("c 5 + CpG 0.{some} 10\n"))
-    }));
+    let files = Vec::from_iter(
+        ["s0", "s1", "s2", "s3", "s4", "s5"]
+            .into_iter()
+            .zip(1..)
+            .map(|(name, some)| (name, format!("c 5 + CpG 0.{some} 10\n"))),
+    );
     let names = Vec::from_iter(files.iter().map(|(name, _)| name));
     let [usual, headed] = ["radmeth", "columns"]
         .map(|format| run("table", &files, json!({ "input": names, "format": format })).unwrap());
-    assert_eq!(headed.rows()[0][..6], ["chrom", "start", "strand", "context", "s0_reads", "s0_methylated"]);
+    assert_eq!(
+        headed.rows()[0][..6],
+        ["chrom", "start", "strand", "context", "s0_reads", "s0_methylated"]
+    );
     assert_eq!([headed.column("start"), headed.column("s5_methylated")], [[5.0], [6.0]]);
-    let [first, second] = [usual, headed].map(|of| test(of.text, THREE_AGAINST_THREE, json!({})).unwrap().text);
+    let [first, second] =
+        [usual, headed].map(|of| test(of.text, THREE_AGAINST_THREE, json!({})).unwrap().text);
     assert_eq!(first, second);
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::{
     Chunks,
     fitter::Fitter,
+    least_squares::Fit,
+    neighbours::UsualVariances,
     prior::{FullFit, Priors, Variance},
     scores::{Dispersions, Excess, Scores},
     windows::{SIZES, windows},
@@ -29,9 +31,12 @@ const MAX_REGIONS_PER_WINDOW: f64 = 0.65;
 /// Rarer windows overlap less than those that were counted, so a lower estimate is not trusted.
 const MIN_REGIONS_PER_WINDOW: f64 = 0.35;
 
+#[derive(Clone)]
 pub struct Calibration {
     pub design: Arc<Design>,
     pub dispersions: Dispersions,
+    pub usual_variances: UsualVariances,
+    /// They are of the variances after division by their local factors.
     pub site_priors: Priors,
     /// For each of the [`SIZES`].
     pub window_priors: Vec<Priors>,
@@ -50,6 +55,7 @@ impl Calibration {
         let mut learnt = Self {
             design: Arc::clone(design),
             dispersions: Dispersions::TYPICAL,
+            usual_variances: UsualVariances::default(),
             site_priors: assumed(),
             window_priors: SIZES.map(|_| assumed()).into(),
             false_regions: MAX_REGIONS_PER_WINDOW * usable_sites as f64,
@@ -61,15 +67,8 @@ impl Calibration {
         learnt.fit_priors(engine, chunks).await?;
         let learnt = Arc::new(learnt);
         let regions_per_window = learnt.count_null_regions(engine, chunks).await?;
-        let (site_priors, window_priors) =
-            (learnt.site_priors.clone(), learnt.window_priors.clone());
-        Ok(Arc::new(Self {
-            design: Arc::clone(design),
-            site_priors,
-            window_priors,
-            false_regions: regions_per_window * usable_sites as f64,
-            ..*learnt
-        }))
+        let false_regions = regions_per_window * usable_sites as f64;
+        Ok(Arc::new(Self { false_regions, ..Arc::unwrap_or_clone(learnt) }))
     }
 
     async fn fit_priors(&mut self, engine: &Engine<'_>, chunks: &mut Chunks) -> Result<()> {
@@ -84,9 +83,7 @@ impl Calibration {
                 variances[window.size]
                     .extend(fit.and_then(|fit| Variance::of(&fit, fitter.sums.covariate())));
             }
-            variances[SIZES.len()].extend((0..scores.rows.len()).filter_map(|site| {
-                Variance::of(&fitter.fit(scores.of_site(site)).ok()?, scores.site_covariate(site))
-            }));
+            variances[SIZES.len()] = site_variances(&fitter.fit_sites(&scores, |_, _| {}), &scores);
             variances
         };
         let mut all = vec![Vec::new(); SIZES.len() + 1];
@@ -95,7 +92,11 @@ impl Calibration {
             all.iter_mut().zip(more).for_each(|(all, more)| all.extend(more));
         }
         let full = full_fit(&self.design);
-        self.site_priors = Priors::fit(all.pop().unwrap_or_default(), SITE_STRATA, full);
+        let mut sites = all.pop().unwrap_or_default();
+        self.usual_variances = UsualVariances::new(sites.clone(), SITE_STRATA);
+        let factors = self.usual_variances.local_factors(&sites);
+        sites.iter_mut().zip(factors).for_each(|(site, factor)| site.value /= factor as f32);
+        self.site_priors = Priors::fit(sites, SITE_STRATA, full);
         self.window_priors =
             all.into_iter().map(|of| Priors::fit(of, WINDOW_STRATA, full)).collect();
         Ok(())
@@ -133,6 +134,11 @@ impl Calibration {
         }
         Ok((regions / passed).max(MIN_REGIONS_PER_WINDOW))
     }
+}
+
+/// There is one for each fit, unless the run is descriptive.
+pub fn site_variances(fits: &[(usize, Fit)], scores: &Scores) -> Vec<Variance> {
+    fits.iter().filter_map(|(site, fit)| Variance::of(fit, scores.site_covariate(*site))).collect()
 }
 
 pub fn full_fit(design: &Design) -> FullFit {

@@ -58,6 +58,20 @@ impl<'d> Fitter<'d> {
         }
     }
 
+    /// Fits each site. `refuse` gets those that cannot be tested.
+    pub fn fit_sites(
+        &mut self,
+        scores: &Scores,
+        mut refuse: impl FnMut(usize, Status),
+    ) -> Vec<(usize, Fit)> {
+        let fit = |site| {
+            self.fit(scores.of_site(site))
+                .map(|fit| (site, fit))
+                .map_err(|status| refuse(site, status))
+        };
+        (0..scores.rows.len()).map(fit).filter_map(Result::ok).collect()
+    }
+
     pub fn fit_window(&mut self, scores: &Scores, sites: Range<usize>) -> Option<Fit> {
         scores.sum(sites, &mut self.sums);
         self.fit_sums()

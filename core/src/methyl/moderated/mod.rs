@@ -7,22 +7,25 @@
 //! Each site's result also holds the strongest window that covers it. That is all that the later
 //! steps need to give regions their false discovery rates and their ends.
 
+mod arcsine;
 mod calibration;
 mod chunks;
 mod f_distribution;
 mod fitter;
 mod given;
 mod least_squares;
+mod neighbours;
 mod prior;
 mod scores;
 mod windows;
 
 use std::{ops::Range, sync::Arc};
 
-use calibration::Calibration;
+use calibration::{Calibration, site_variances};
 use chunks::Chunks;
 use fitter::Fitter;
 pub use given::GivenRegions;
+use least_squares::Fit;
 pub use least_squares::LinearModel;
 use scores::Scores;
 pub use windows::MAX_SITES as MAX_WINDOW_SITES;
@@ -101,24 +104,25 @@ impl Calibration {
             results.supports.push(Support::new(design.contrast.covered_by_side(counts)));
         }
         let mut fitter = Fitter::new(design, self.dispersions.regional);
-        for (site, &row) in scores.rows.iter().enumerate() {
-            let (outcome, samples) = (&mut results.outcomes[row], scores.of_site(site));
-            let fit = match fitter.fit(samples) {
-                Ok(fit) => fit,
-                Err(status) => {
-                    outcome.status = status;
-                    continue;
-                }
-            };
+        let fits = fitter
+            .fit_sites(&scores, |site, status| results.outcomes[scores.rows[site]].status = status);
+        let factors = self.usual_variances.local_factors(&site_variances(&fits, &scores));
+        for (number, (site, fit)) in fits.into_iter().enumerate() {
+            let (outcome, samples) =
+                (&mut results.outcomes[scores.rows[site]], scores.of_site(site));
             outcome.effect = to_six_digits(fitter.effect(&fit, samples)) as f32;
             if design.is_descriptive {
                 outcome.status = Status::Descriptive;
                 continue;
             }
-            let (variance, p) = self.site_priors.test(&fit, scores.site_covariate(site));
+            let factor = factors[number];
+            let scaled =
+                Fit { explained: fit.explained / factor, residual: fit.residual / factor, ..fit };
+            let (variance, p) = self.site_priors.test(&scaled, scores.site_covariate(site));
             // The variance of n reads is (1 + phi (n - 1)) / n.
             let others = scores.levels_and_depths[site][1] - 1.0;
-            let phi = (variance * (1.0 + self.dispersions.site * others) - 1.0) / others.max(1.0);
+            let phi = (factor * variance * (1.0 + self.dispersions.site * others) - 1.0)
+                / others.max(1.0);
             (outcome.p, outcome.dispersion) =
                 (to_six_digits(p), to_six_digits(phi.clamp(0.0, 1.0)) as f32);
         }

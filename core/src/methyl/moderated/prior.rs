@@ -23,9 +23,9 @@ const BINS_PER_E_FOLD: f64 = 8.0;
 /// One site's or window's residual variance.
 #[derive(Clone, Copy)]
 pub struct Variance {
-    covariate: f32,
-    value: f32,
-    df: u32,
+    pub covariate: f32,
+    pub value: f32,
+    pub df: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +58,30 @@ impl Variance {
     }
 }
 
+/// Cuts the variances into strata of about one size. Also gives the highest covariate of each but the last.
+pub fn stratify(mut rest: &mut [Variance], max_strata: usize) -> (Vec<f32>, Vec<&mut [Variance]>) {
+    // The order is total, so that sums over a stratum do not depend on the algorithm of the sort.
+    rest.sort_unstable_by_key(|of| {
+        u64::from(of.covariate.to_bits()) << 32 | u64::from(of.value.to_bits())
+    });
+    let count = (rest.len() / MIN_STRATUM).clamp(1, max_strata);
+    let (size, mut bounds, mut strata) = (rest.len() / count, Vec::new(), Vec::new());
+    while strata.len() + 1 < count && rest.len() >= 2 * size {
+        // Equal covariates stay in one stratum.
+        let bound = rest[size - 1].covariate;
+        let end = rest.partition_point(|variance| variance.covariate <= bound);
+        if rest.len() - end < size / 2 {
+            break;
+        }
+        let stratum;
+        (stratum, rest) = rest.split_at_mut(end);
+        bounds.push(bound);
+        strata.push(stratum);
+    }
+    strata.push(rest);
+    (bounds, strata)
+}
+
 impl Priors {
     /// Trusts the weights, as if the variance had been measured on `df` degrees of freedom.
     pub fn assumed(df: f64, full: FullFit) -> Self {
@@ -65,24 +89,8 @@ impl Priors {
     }
 
     pub fn fit(mut variances: Vec<Variance>, max_strata: usize, full: FullFit) -> Self {
-        variances.sort_by(|a, b| a.covariate.total_cmp(&b.covariate));
-        let count = (variances.len() / MIN_STRATUM).clamp(1, max_strata);
-        let (size, mut rest) = (variances.len() / count, &mut variances[..]);
-        let (mut bounds, mut priors) = (Vec::new(), Vec::new());
-        while priors.len() + 1 < count && rest.len() >= 2 * size {
-            // Equal covariates stay in one stratum.
-            let bound = rest[size - 1].covariate;
-            let end = rest.partition_point(|variance| variance.covariate <= bound);
-            if rest.len() - end < size / 2 {
-                break;
-            }
-            let stratum;
-            (stratum, rest) = rest.split_at_mut(end);
-            bounds.push(bound);
-            priors.push(Prior::fit(stratum));
-        }
-        priors.push(Prior::fit(rest));
-        Self::new(bounds, priors, full)
+        let (bounds, strata) = stratify(&mut variances, max_strata);
+        Self::new(bounds, strata.into_iter().map(Prior::fit).collect(), full)
     }
 
     fn new(bounds: Vec<f32>, priors: Vec<Prior>, full: FullFit) -> Self {

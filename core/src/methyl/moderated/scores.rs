@@ -1,15 +1,15 @@
 //! Turns counts into the weighted scores that are fitted: of one site, and of several together.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
-use super::least_squares::{Fit, Observation};
+use super::{
+    arcsine::{SiteScorer, transform},
+    least_squares::{Fit, Observation},
+};
 use crate::{
     formats::methylation::Table,
     methyl::{Design, results::Status},
 };
-
-/// The scores of fewer reads than this are looked up.
-const TABULATED_READS: usize = 128;
 
 /// How much replicates vary beyond their reads, as variances of the score.
 #[derive(Clone, Copy)]
@@ -35,13 +35,15 @@ pub struct Scores {
     /// Each site's pooled level, and its mean depth among the samples with reads.
     pub levels_and_depths: Vec<[f64; 2]>,
     /// The [`Sums`] of the sites before each site, and of all.
-    running: Vec<[f64; 3]>,
+    running: Vec<[f64; 2]>,
 }
 
-/// For each sample, the sums over some sites of the weight, and of the weighted score and level
-/// less the site's mean. A last entry has the number of sites and the sum of level x (1 - level).
+/// Sums over some sites. Each sample has its weight, and its weighted level less the site's mean.
+/// Two entries follow: the sites with their level x (1 - level), and all weights with all weighted levels.
 #[derive(Clone)]
-pub struct Sums(Vec<[f64; 3]>);
+pub struct Sums(Vec<[f64; 2]>);
+
+const EXTRA_SUMS: usize = 2;
 
 impl Dispersions {
     /// These are typical of replicates. The estimates start from them.
@@ -79,21 +81,6 @@ impl Excess {
     }
 }
 
-/// The arcsine link of Park and Wu (2016), under which n reads have a variance of about 1 / n.
-fn score(reads: u32, methylated: u32) -> f64 {
-    fn compute(reads: f64, methylated: f64) -> f64 {
-        libm::asin(2.0 * (methylated + 0.1) / (reads + 0.2) - 1.0)
-    }
-    static TABLE: LazyLock<Vec<f64>> = LazyLock::new(|| {
-        let pairs = (0..TABULATED_READS).flat_map(|all| (0..=all).map(move |some| (all, some)));
-        pairs.map(|(all, some)| compute(all as f64, some as f64)).collect()
-    });
-    match reads as usize {
-        all @ ..TABULATED_READS => TABLE[all * (all + 1) / 2 + methylated as usize],
-        _ => compute(reads.into(), methylated.into()),
-    }
-}
-
 impl Scores {
     /// `take` sees each row's pooled counts in each group, and what keeps it from a test.
     pub fn new(
@@ -106,7 +93,7 @@ impl Scores {
         let (mut rows, mut levels_and_depths) = (Vec::new(), Vec::new());
         let mut observations = Vec::with_capacity(table.counts.len());
         let mut running = Vec::with_capacity(2 * table.counts.len());
-        running.resize(samples + 1, [0.0; 3]);
+        running.resize(samples + EXTRA_SUMS, [0.0; 2]);
         let mut groups = vec![[0; 2]; design.contrast.labels.len()];
         for (row, counts) in table.counts.chunks(samples).enumerate() {
             design.contrast.pool(counts, &mut groups);
@@ -115,25 +102,23 @@ impl Scores {
             if obstacle.is_some() {
                 continue;
             }
-            let ([mut all, mut some, mut covered], mut means) = ([0.0; 3], [0.0; 3]);
+            let [mut all, mut some, mut covered, mut weights, mut weighted] = [0.0; 5];
             observations.extend(counts.iter().map(|&[reads, methylated]| {
                 let (n, y) = (f64::from(reads), f64::from(methylated));
                 let (weight, level) = (n / (1.0 + dispersion * (n - 1.0)), y / n.max(1.0));
-                let score = score(reads, methylated);
                 (all, some, covered) = (all + n, some + y, covered + n.min(1.0));
-                means = [means[0] + weight, means[1] + weight * score, means[2] + weight * level];
-                Observation { weight, score, level }
+                (weights, weighted) = (weights + weight, weighted + weight * level);
+                Observation { weight, score: 0.0, level }
             }));
-            let (level, before) = (some / all, running.len() - samples - 1);
-            let [mean_score, mean_level] = [means[1] / means[0], means[2] / means[0]];
-            running.extend_from_within(before..);
-            let sums = &mut running[before + samples + 1..];
-            for (sums, of) in sums.iter_mut().zip(&observations[rows.len() * samples..]) {
-                sums[0] += of.weight;
-                sums[1] += of.weight * (of.score - mean_score);
-                sums[2] += of.weight * (of.level - mean_level);
+            let (level, mean_level) = (some / all, weighted / weights);
+            let (own, scorer) =
+                (&mut observations[rows.len() * samples..], SiteScorer::new(mean_level));
+            own.iter_mut().zip(counts).for_each(|(of, &counts)| of.score = scorer.score(counts));
+            let of_samples = own.iter().map(|of| [of.weight, of.weight * (of.level - mean_level)]);
+            for more in of_samples.chain([[1.0, level * (1.0 - level)], [weights, weighted]]) {
+                let before = running[running.len() - samples - EXTRA_SUMS];
+                running.push([before[0] + more[0], before[1] + more[1]]);
             }
-            sums[samples] = [sums[samples][0] + 1.0, sums[samples][1] + level * (1.0 - level), 0.0];
             rows.push(row);
             levels_and_depths.push([level, all / covered]);
         }
@@ -152,16 +137,16 @@ impl Scores {
 
     pub fn sum(&self, sites: Range<usize>, sums: &mut Sums) {
         let [first, last] =
-            [sites.start, sites.end].map(|at| &self.running[at * (self.samples + 1)..]);
+            [sites.start, sites.end].map(|at| &self.running[at * (self.samples + EXTRA_SUMS)..]);
         for (sum, (first, last)) in sums.0.iter_mut().zip(first.iter().zip(last)) {
-            *sum = [last[0] - first[0], last[1] - first[1], last[2] - first[2]];
+            *sum = [last[0] - first[0], last[1] - first[1]];
         }
     }
 }
 
 impl Sums {
     pub fn new(samples: usize) -> Self {
-        Self(vec![[0.0; 3]; samples + 1])
+        Self(vec![[0.0; 2]; samples + EXTRA_SUMS])
     }
 
     pub fn add(&mut self, more: &Self) {
@@ -170,21 +155,25 @@ impl Sums {
     }
 
     pub fn sites(&self) -> usize {
-        self.0[self.0.len() - 1][0] as usize
+        self.0[self.0.len() - EXTRA_SUMS][0] as usize
     }
 
     /// The mean of level x (1 - level), with which the samples' variance grows.
     pub fn covariate(&self) -> f64 {
-        let [sites, sum, _] = self.0[self.0.len() - 1];
+        let [sites, sum] = self.0[self.0.len() - EXTRA_SUMS];
         sum / sites
     }
 
-    /// Gives each sample one value for all the sites.
+    /// Gives each sample one value for all the sites. The levels are pooled before the transform,
+    /// whose bias at a low depth would otherwise add up over the sites.
     pub fn observe(&self, regional_dispersion: f64, samples: &mut [Observation]) {
-        for (sample, &[weight, score, level]) in samples.iter_mut().zip(&self.0) {
-            let inverse = if weight > 0.0 { 1.0 / weight } else { 0.0 };
-            let weight = weight / (1.0 + regional_dispersion * weight);
-            *sample = Observation { weight, score: score * inverse, level: level * inverse };
+        let [weights, weighted] = self.0[self.0.len() - 1];
+        let mean_level = weighted / weights;
+        for (sample, &[weight, deviation]) in samples.iter_mut().zip(&self.0) {
+            let level = if weight > 0.0 { mean_level + deviation / weight } else { 0.0 };
+            let score = transform(weight, weight * level.clamp(0.0, 1.0));
+            *sample =
+                Observation { weight: weight / (1.0 + regional_dispersion * weight), score, level };
         }
     }
 }
