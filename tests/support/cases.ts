@@ -23,7 +23,7 @@ import {
   strandedFiles,
 } from "./methylation.js";
 import { pedigreeOnX, withPhaseSets } from "./pedigrees.js";
-import { contig, fastaFile, genes: annotation, proteins } from "./sequences.js";
+import { contig, fastaFile, genes, proteins } from "./sequences.js";
 
 const file = (name: string, content: string | Buffer) => ({ path: scratch(name, content) });
 const example = file("chr20.vcf.gz", readFileSync(EXAMPLE));
