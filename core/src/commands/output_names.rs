@@ -10,7 +10,7 @@ const NEVER_WRITTEN: [&str; 7] = [
     // Compression and archives.
     "zst zstd xz bz2 lz4 lzma br zip 7z rar tar tgz",
     // Arrays and databases.
-    "rds rda rdata qs fst npz pkl pickle h5 hdf5 h5ad loom nc zarr parquet feather arrow sqlite",
+    "mat rds rda rdata qs fst npz pkl pickle h5 hdf5 h5ad loom nc zarr parquet feather arrow sqlite",
     // Documents and images.
     "xlsx xls xlsm ods docx html htm xml pdf ps eps png jpg jpeg gif tif tiff webp",
     // Reads, variants and tracks.

@@ -5,9 +5,9 @@ use std::{collections::HashMap, ops::Range};
 use percent_encoding::percent_decode;
 
 use super::{
-    intervals::{Interval, bed_cells, is_bed_header},
+    intervals::{Interval, bed_cells, is_bed_header, position},
     lines::LineFile,
-    methylation::{Strand, position},
+    methylation::Strand,
     names::tidy,
 };
 use crate::{
@@ -107,7 +107,7 @@ impl Reader {
         let cells = bed_cells(line);
         match cells[..] {
             [contig, _, kind, start, end, _, sign, _, attributes, ..]
-                if position(kind).is_err() =>
+                if position(kind).is_err() && !is_bed_header(0, line) =>
             {
                 let [start, end] = [position(start)?, position(end)?];
                 if start == 0 || start > end {

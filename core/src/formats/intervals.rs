@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use super::{
     contig_names::bare_contig,
     lines::{LineFile, fields},
-    methylation::position,
+    methylation,
 };
 use crate::{
     engine::Engine,
@@ -88,6 +88,12 @@ pub fn bed_cells(line: &[u8]) -> Vec<&[u8]> {
         true => line.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect(),
         false => fields(line).collect(),
     }
+}
+
+pub fn position(cell: &[u8]) -> Result<u64> {
+    let remedy =
+        "Check the file's format. BED has a contig, a start and an end in its first columns";
+    methylation::position(cell).map_err(|error| error.remedy(remedy))
 }
 
 impl Interval {

@@ -71,8 +71,14 @@ impl Annotation {
 
     /// Prints the columns of [`HEADER`], and says whether the contig has a gene.
     pub fn print(&self, out: &mut Vec<u8>, contig: &[u8], span: &Range<u64>) -> bool {
-        let nearest = self.index.nearest(contig, span).map(|number| &self.genes[number]);
-        let Some(gene) = nearest.min_by_key(|gene| feature(gene, span)) else {
+        let flanked = span.start.saturating_sub(PROMOTER_FLANK)..span.end + PROMOTER_FLANK;
+        let near = self.index.overlapping(contig, flanked).chain(self.index.nearest(contig, span));
+        // A promoter counts for more than the body of a nearer gene.
+        let rank = |gene: &&Gene| {
+            let feature = feature(gene, span);
+            (feature != Feature::Promoter, distance(gene, span).abs(), feature)
+        };
+        let Some(gene) = near.map(|number| &self.genes[number]).min_by_key(rank) else {
             out.extend(b"\tNA\tNA\tNA");
             return false;
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     contrast::Contrast,
-    factor::{Factor, Values},
+    factor::{Factor, Values, distinct},
     fit::Model,
     moderated::LinearModel,
     roster::Roster,
@@ -127,7 +127,7 @@ impl Design {
             is_descriptive,
             unit,
         };
-        design.describe(engine, &covariates);
+        design.describe(engine, &tested, &covariates);
         if roster.is_design_matrix() && !roster.has_intercept() {
             engine.note("The design has no intercept, so one was added".into());
         }
@@ -135,13 +135,15 @@ impl Design {
         Ok(design)
     }
 
-    fn describe(&self, engine: &Engine<'_>, covariates: &[Factor]) {
+    fn describe(&self, engine: &Engine<'_>, tested: &Factor, covariates: &[Factor]) {
         let with_size = |(group, label)| {
             format!("{} ({})", quoted(label), counted(self.contrast.size(group) as u64, "sample"))
         };
         let groups = Vec::from_iter(self.contrast.labels.iter().enumerate().map(with_size));
+        let is_slope = |factor: &Factor| matches!(&factor.values, Values::Numbers(all) if distinct(all.iter().copied()).len() > 2);
         let covariates = covariates.iter().map(|factor| match &factor.values {
-            Values::Numbers(_) => format!("{} as a number", quoted(&factor.name)),
+            _ if is_slope(factor) => format!("{} as a number", quoted(&factor.name)),
+            Values::Numbers(_) => format!("{} with 2 levels", quoted(&factor.name)),
             Values::Levels(levels, _) => {
                 format!("{} with {} levels", quoted(&factor.name), levels.len())
             }
@@ -153,6 +155,10 @@ impl Design {
             all => format!("The test is of any difference among {}", all.join(", ")),
         };
         engine.note(format!("{compared}{adjusted}{covariates}"));
+        if is_slope(tested) {
+            let name = quoted(&tested.name);
+            engine.note(format!("The test is of the slope over {name}. If its numbers are groups, write them as text"));
+        }
     }
 
     fn check_replicates(&self, engine: &Engine<'_>) -> Result<()> {

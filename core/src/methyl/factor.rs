@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Under a heading that starts or ends with one of these, whole numbers are only labels.
-const CATEGORY_WORDS: [&str; 31] = [
+const CATEGORY_WORDS: [&str; 32] = [
     "batch",
     "block",
     "cage",
@@ -42,6 +42,7 @@ const CATEGORY_WORDS: [&str; 31] = [
     "subject",
     "tank",
     "tissue",
+    "treatment",
 ];
 /// Under these they are quantities, however few values there are.
 const QUANTITY_WORDS: [&str; 12] = [

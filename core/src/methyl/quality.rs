@@ -191,14 +191,30 @@ impl Components {
         Self { scores, shares, tiles, products }
     }
 
-    /// The other sample that is nearest over the same tiles.
-    pub fn nearest(&self, sample: usize) -> Option<usize> {
+    /// The squared distance between two samples over the same tiles. It is `None` if one has no reads there.
+    fn distance(&self, a: usize, b: usize) -> Option<f64> {
         let at = |a: usize, b: usize| self.products[a * self.scores.len() + b];
-        let distance = |other: &usize| at(*other, *other) - 2.0 * at(sample, *other);
-        let others =
-            (0..self.scores.len()).filter(|&other| other != sample && at(other, other) > 0.0);
-        others
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-            .filter(|_| at(sample, sample) > 0.0)
+        (a != b && at(a, a) > 0.0 && at(b, b) > 0.0).then(|| at(a, a) + at(b, b) - 2.0 * at(a, b))
     }
+
+    pub fn nearest(&self, sample: usize) -> Option<usize> {
+        least((0..self.scores.len()).map(|other| self.distance(sample, other)))
+    }
+
+    /// The group whose other samples are nearest on average. `groups` has each sample's.
+    pub fn nearest_group(&self, sample: usize, groups: &[Option<usize>]) -> Option<usize> {
+        let mut sums = vec![[0.0; 2]; groups.len()];
+        for (other, group) in groups.iter().enumerate() {
+            if let Some((group, distance)) = group.zip(self.distance(sample, other)) {
+                sums[group] = [sums[group][0] + distance, sums[group][1] + 1.0];
+            }
+        }
+        least(sums.into_iter().map(|[sum, count]| (count > 0.0).then(|| sum / count)))
+    }
+}
+
+/// The place of the least value.
+fn least(values: impl Iterator<Item = Option<f64>>) -> Option<usize> {
+    let known = values.enumerate().filter_map(|(place, value)| Some((place, value?)));
+    known.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
 }

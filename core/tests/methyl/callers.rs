@@ -31,6 +31,7 @@ fn each_callers_file_gives_the_same_counts() {
     for text in [
         "chr pos N X\nc 10 20 5\nc 30 8 8\n",
         "c 10 20 5\nc 30 8 8\n",
+        "\"chr\" \"pos\" \"N\" \"X\"\n\"1\" \"c\" 10 20 5\n\"2\" \"c\" 30 8 8\n",
         "c\t10\t+\tCGA\t5\t20\t1\nc\t30\t+\tCGA\t8\t8\t1\n",
         "c\t10\t+\tACGA\t5\t20\nc\t30\t+\tACGA\t8\t8\n",
         "c 9 10 . 20 + 9 10 0,255,0 20 25\nc 29 30 . 8 + 29 30 255,0,0 8 100\n",

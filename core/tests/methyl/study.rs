@@ -23,7 +23,8 @@ fn a_swapped_sample_lies_with_the_other_group() {
         Vec::from_iter(qc.column("pc1").iter().map(|&x| x > 0.0)),
         [false, false, false, true, true, true]
     );
-    assert_eq!(qc.cells("nearest_group")[2..4], ["a", "b"]);
+    assert_eq!(qc.cells("nearest_group"), ["a", "a", "a", "b", "b", "b"]);
+    assert!(qc.report.notes[0].ends_with("their own: s2, s3"));
     assert_eq!(qc.figure.unwrap().matches("<circle").count(), 6);
     let by_tube =
         run("qc", &files, json!({ "input": "in", "design": "sheet", "colourBy": "tube" }));
@@ -64,7 +65,7 @@ fn given_regions_are_all_listed_and_those_that_differ_are_significant() {
         .map(|block| format!("chrc\t{}\t{}\tblock {block}\n", 200 * block, 200 * block + 200));
     let bed = format!("track name=mine\n{}c\t900000\t900100\n", String::from_iter(lines));
     let tested = given(&bed, "", json!({ "fdr": 0.05 }));
-    assert_eq!(tested.cells("name")[0], "block_399");
+    assert_eq!(tested.cells("name")[0], "block 399");
     assert_eq!(tested.column("sites"), [vec![20.0; 400], vec![0.0]].concat());
     let found = (0..400).rev().zip(tested.column("fdr")).filter(|(_, fdr)| *fdr < 0.05);
     let (right, wrong): (Vec<_>, Vec<_>) = found.partition(|(block, _)| block % 10 == 0);
@@ -89,7 +90,8 @@ fn gff3_gtf_and_bed_give_the_same_genes() {
     let gtf = "c\t.\texon\t10001\t10500\t.\t+\t.\tgene_id \"g1\"; transcript_id \"t1\"; gene_name \"A,1\";\n\
         c\t.\texon\t19001\t20000\t.\t+\t.\tgene_id \"g1\"; transcript_id \"t1\"; gene_name \"A,1\";\n\
         c\t.\texon\t40001\t45000\t.\t-\t.\tgene_id \"B\"; transcript_id \"t2\";\n";
-    let bed = "chrc\t10000\t20000\tA,1\t0\t+\t10000\t20000\t0\t2\t500,1000,\t0,9000,\n\
+    let bed = "track name=a description=\"table browser query on knownGene\" visibility=3 url=\n\
+        chrc\t10000\t20000\tA,1\t0\t+\t10000\t20000\t0\t2\t500,1000,\t0,9000,\n\
         chrc\t40000\t45000\tB\t0\t-\t40000\t45000\t0\t1\t5000\t0\n";
     let regions = "c 8000 9000\nc 9000 9001\nc 15000 15100\nc 18900 19001\nc 20000 20010\nc 39000 39500\nc 45500 45600\nd 1 9";
     for genes in [gff, gtf, bed] {
@@ -107,6 +109,16 @@ fn gff3_gtf_and_bed_give_the_same_genes() {
         ];
         assert_eq!(found, expected, "{genes}");
     }
+}
+
+#[test]
+fn a_promoter_outranks_the_body_of_a_nearer_gene() {
+    let run = given(
+        "c 5000 5100",
+        "c 0 9000 host 0 +\nc 5300 6000 nested 0 +",
+        json!({ "genes": "genes" }),
+    );
+    assert_eq!(run.rows()[1][18..], ["nested", "-201", "promoter"]);
 }
 
 #[test]

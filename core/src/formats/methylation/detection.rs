@@ -132,6 +132,7 @@ fn by_columns(start: &Text, file: &str) -> Result<Option<SampleFormat>> {
         [_, at, end, _, some, rest] if [at, end, some, rest].into_iter().all(is_number) => {
             SampleFormat::Bedgraph
         }
+        [_, _, _, _, _] if has_dss_header => SampleFormat::Dss,
         [_, at, end, level] if [at, end, level].into_iter().all(is_number) => {
             if !has_dss_header && all_lines(&is_interval) {
                 let remedy = "Use the file with counts, such as Bismark's .cov";

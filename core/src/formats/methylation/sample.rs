@@ -147,7 +147,11 @@ impl SampleFormat {
                 (contig, position(start)?, sum(some, rest)?, Some(Strand::Plus), Some(Context::CpG))
             }
             Self::Dss => {
-                let [contig, at, all, some] = self.columns(line)?;
+                // R puts the row's number in front.
+                let [contig, at, all, some] = match fields(line).count() {
+                    5 => self.columns(line).map(|[_, columns @ ..]: [_; 5]| columns)?,
+                    _ => self.columns(line)?,
+                };
                 (contig, from_one(at)?, [reads(all)?, reads(some)?], None, None)
             }
             Self::Allc => {

@@ -111,7 +111,7 @@ impl Adjusted {
             let of_moderated = |(outcome, support): (&Outcome, &Support)| Adjustment {
                 combined_p: support.window_p,
                 fdr: if outcome.p.is_nan() { f64::NAN } else { fdr.of(outcome.p) },
-                region_fdr: region_fdr.of(support.window_expect).max(support.window_p),
+                region_fdr: region_fdr.of(support),
             };
             let outcomes = results.outcomes.iter();
             results.adjustments = match columns.method {

@@ -3,7 +3,10 @@
 //! The sites whose `window_expect` is at most E form some number R of runs. Chance alone would give
 //! E of them, so their rate is E / R. A site's rate is the least of those at which it is in a run.
 
-use crate::{formats::number::to_six_digits, methyl::results::Results};
+use crate::{
+    formats::number::to_six_digits,
+    methyl::results::{Results, Support},
+};
 
 /// Leaves 32 bins to each power of two.
 const SHIFT: u32 = 47;
@@ -63,8 +66,11 @@ impl RunCounter {
 }
 
 impl RegionFdr {
-    /// For a value that was counted, or NaN.
-    pub fn of(&self, expect: f64) -> f64 {
-        if expect.is_nan() { f64::NAN } else { self.0[bin(expect)] }
+    /// For a site that was counted. A descriptive run has no p-values, and its E is the cut-off itself.
+    pub fn of(&self, &Support { window_expect, window_p, .. }: &Support) -> f64 {
+        match window_expect.is_nan() || window_p.is_nan() {
+            true => window_expect.clamp(0.0, 1.0),
+            false => self.0[bin(window_expect)].max(window_p),
+        }
     }
 }

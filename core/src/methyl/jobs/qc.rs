@@ -36,7 +36,8 @@ pub async fn run(
     }
     note_skipped(engine, &lines.borrow());
 
-    let components = tally.components();
+    let (components, legend) = (tally.components(), Legend::of_labels(&labels));
+    let mut strays = Vec::new();
     let correlations = String::from_iter(samples.iter().map(|name| format!("\tr_{name}")));
     let header = "sample\tgroup\tsites\tdepth\tlevel\tpc1\tpc2\tpc3\tnearest\tnearest_group";
     let (mut text, mut rows) = (format!("{header}{correlations}\n").into_bytes(), Vec::new());
@@ -51,7 +52,11 @@ pub async fn run(
         text.extend(format!("{name}\t{}", label(sample)).bytes());
         push_integers(&mut text, &[covered]);
         push_numbers(&mut text, &[&[depth, level][..], &scores].concat());
-        let [other, its_group] = nearest.map_or(["NA"; 2], |other| [&samples[other], label(other)]);
+        let (own, group) =
+            (legend.of_samples[sample], components.nearest_group(sample, &legend.of_samples));
+        strays.extend(own.zip(group).filter(|(own, group)| own != group).map(|_| &name[..]));
+        let other = nearest.map_or("NA", |other| &samples[other]);
+        let its_group = group.map_or("NA", |group| &legend.labels[group]);
         text.extend(format!("\t{other}\t{its_group}").bytes());
         push_numbers(&mut text, &correlations);
         text.push(b'\n');
@@ -59,6 +64,13 @@ pub async fn run(
         rows.push(SampleQuality { name, measures, place: [scores[0], scores[1]], correlations });
     }
     output.write(text)?;
+    // Where the groups hardly differ, half of the samples stray by chance.
+    if !strays.is_empty() && 3 * strays.len() <= samples.len() {
+        engine.note(format!(
+            "These are nearer to another group than to their own: {}",
+            strays.join(", ")
+        ));
+    }
 
     let mut report = engine.report();
     report.records.count(sites, 0, "");
@@ -72,7 +84,7 @@ pub async fn run(
             counted(components.tiles as u64, "tile")
         ),
         heading: &heading,
-        legend: Legend::of_labels(&labels),
+        legend,
         shares: [components.shares[0], components.shares[1]],
         samples: rows,
     };

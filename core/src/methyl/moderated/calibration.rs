@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{
     Chunks,
+    dispersions::Dispersions,
     fitter::Fitter,
     least_squares::Fit,
     neighbours::UsualVariances,
     prior::{FullFit, Priors, Variance},
-    scores::{Dispersions, Excess, Scores},
+    scores::Scores,
     windows::{SIZES, windows},
 };
 use crate::{engine::Engine, error::Result, formats::methylation::Table, methyl::Design};
@@ -16,13 +17,9 @@ use crate::{engine::Engine, error::Result, formats::methylation::Table, methyl::
 const SITE_STRATA: usize = 16;
 pub const WINDOW_STRATA: usize = 8;
 /// A descriptive run trusts the typical dispersions as if they were measured on this many degrees.
-const DESCRIPTIVE_DF: f64 = 10.0;
-/// Near a level of 0 or 1 a score varies less than its weight says, so dispersions are estimated
-/// where a sample has this many reads of the rarer kind, and where level x (1 - level) is this high.
-const MIN_RARER_READS: f64 = 2.0;
-const MIN_LEVEL_VARIANCE: f64 = 0.1;
-/// The windows' size, by its place in [`SIZES`], that estimates the regional dispersion.
-const REGIONAL_SIZE: usize = 2;
+const DESCRIPTIVE_DF: f64 = 50.0;
+/// It counts the chance regions in this many sites, so that its list does not depend on the genome's size.
+const DESCRIPTIVE_SITES: f64 = 100.0;
 /// The windows of the null contrast are counted where p / share is under this.
 const NULL_CUTOFF: f64 = 1e-3;
 /// The regions for each window where sites are independent and variances known. Correlated sites
@@ -54,16 +51,16 @@ impl Calibration {
         let assumed = || Priors::assumed(DESCRIPTIVE_DF, full_fit(design));
         let mut learnt = Self {
             design: Arc::clone(design),
-            dispersions: Dispersions::TYPICAL,
+            dispersions: Dispersions::typical(design.samples.len()),
             usual_variances: UsualVariances::default(),
             site_priors: assumed(),
             window_priors: SIZES.map(|_| assumed()).into(),
-            false_regions: MAX_REGIONS_PER_WINDOW * usable_sites as f64,
+            false_regions: MAX_REGIONS_PER_WINDOW * DESCRIPTIVE_SITES,
         };
         if design.is_descriptive {
             return Ok(Arc::new(learnt));
         }
-        learnt.dispersions = estimate_dispersions(engine, design, chunks).await?;
+        learnt.dispersions = Dispersions::estimate(engine, design, chunks).await?;
         learnt.fit_priors(engine, chunks).await?;
         let learnt = Arc::new(learnt);
         let regions_per_window = learnt.count_null_regions(engine, chunks).await?;
@@ -72,11 +69,11 @@ impl Calibration {
     }
 
     async fn fit_priors(&mut self, engine: &Engine<'_>, chunks: &mut Chunks) -> Result<()> {
-        let (design, dispersions) = (Arc::clone(&self.design), self.dispersions);
+        let (design, dispersions) = (Arc::clone(&self.design), self.dispersions.clone());
         // Those of each size of window, and then those of the sites.
         let variances_of = move |table: Table| {
-            let scores = Scores::new(&table, &design, dispersions.site, |_, _| {});
-            let mut fitter = Fitter::new(&design, dispersions.regional);
+            let scores = Scores::new(&table, &design, &dispersions.site, |_, _| {});
+            let mut fitter = Fitter::new(&design, &dispersions.regional);
             let mut variances = vec![Vec::new(); SIZES.len() + 1];
             for window in windows(&table.sites, &scores.rows) {
                 let fit = fitter.fit_window(&scores, window.sites);
@@ -112,8 +109,8 @@ impl Calibration {
         let (learnt, null) = (Arc::clone(self), self.design.linear.with_null_contrast());
         let count = move |table: Table| {
             let Self { design, dispersions, window_priors, .. } = &*learnt;
-            let scores = Scores::new(&table, design, dispersions.site, |_, _| {});
-            let mut fitter = Fitter::of_model(design, &null, dispersions.regional);
+            let scores = Scores::new(&table, design, &dispersions.site, |_, _| {});
+            let mut fitter = Fitter::of_model(design, &null, &dispersions.regional);
             let (mut passed, mut is_covered) = (0, vec![false; scores.rows.len() + 1]);
             for window in windows(&table.sites, &scores.rows) {
                 let Some(fit) = fitter.fit_window(&scores, window.sites.clone()) else { continue };
@@ -143,38 +140,4 @@ pub fn site_variances(fits: &[(usize, Fit)], scores: &Scores) -> Vec<Variance> {
 
 pub fn full_fit(design: &Design) -> FullFit {
     FullFit { tested_df: design.linear.tested_df(), residual_df: design.residual_df }
-}
-
-async fn estimate_dispersions(
-    engine: &Engine<'_>,
-    design: &Arc<Design>,
-    chunks: &mut Chunks,
-) -> Result<Dispersions> {
-    let (design, typical) = (Arc::clone(design), Dispersions::TYPICAL);
-    let excesses_of = move |table: Table| {
-        let scores = Scores::new(&table, &design, typical.site, |_, _| {});
-        let (mut fitter, mut excesses) =
-            (Fitter::new(&design, typical.regional), [Excess::default(); 2]);
-        for site in
-            (0..scores.rows.len()).filter(|&at| scores.site_covariate(at) >= MIN_RARER_READS)
-        {
-            if let Ok(fit) = fitter.fit(scores.of_site(site)) {
-                excesses[0].add(Excess::of(&fit, scores.of_site(site), typical.site));
-            }
-        }
-        for window in windows(&table.sites, &scores.rows).filter(|of| of.size == REGIONAL_SIZE) {
-            if let Some(fit) = fitter.fit_window(&scores, window.sites)
-                && fitter.sums.covariate() >= MIN_LEVEL_VARIANCE
-            {
-                excesses[1].add(Excess::of(&fit, &fitter.window, typical.regional));
-            }
-        }
-        excesses
-    };
-    let mut excesses = [Excess::default(); 2];
-    let mut sampled = chunks.map(engine, "estimating dispersions", chunks.sample(), excesses_of);
-    while let Some(more) = sampled.next().await? {
-        excesses.iter_mut().zip(more).for_each(|(sum, more)| sum.add(more));
-    }
-    Ok(Dispersions::estimate(excesses))
 }

@@ -11,7 +11,7 @@ use crate::methyl::{Design, results::Status};
 pub struct Fitter<'d> {
     design: &'d Design,
     solver: Solver<'d>,
-    regional_dispersion: f64,
+    regional_dispersions: &'d [f64],
     /// The fewest residual degrees of freedom that allow a test.
     min_df: u32,
     /// The last window's sums and its samples' values.
@@ -22,18 +22,22 @@ pub struct Fitter<'d> {
 }
 
 impl<'d> Fitter<'d> {
-    pub fn new(design: &'d Design, regional_dispersion: f64) -> Self {
+    pub fn new(design: &'d Design, regional_dispersions: &'d [f64]) -> Self {
         let min_df = u32::from(!design.is_descriptive);
-        Self { min_df, ..Self::of_model(design, &design.linear, regional_dispersion) }
+        Self { min_df, ..Self::of_model(design, &design.linear, regional_dispersions) }
     }
 
     /// For another model than the design's own, which may use up every degree of freedom.
-    pub fn of_model(design: &'d Design, model: &'d LinearModel, regional_dispersion: f64) -> Self {
+    pub fn of_model(
+        design: &'d Design,
+        model: &'d LinearModel,
+        regional_dispersions: &'d [f64],
+    ) -> Self {
         let samples = design.samples.len();
         Self {
             design,
             solver: Solver::new(model),
-            regional_dispersion,
+            regional_dispersions,
             min_df: 0,
             sums: Sums::new(samples),
             window: vec![Observation::default(); samples],
@@ -80,7 +84,7 @@ impl<'d> Fitter<'d> {
     /// Fits what `sums` holds.
     pub fn fit_sums(&mut self) -> Option<Fit> {
         let mut window = std::mem::take(&mut self.window);
-        self.sums.observe(self.regional_dispersion, &mut window);
+        self.sums.observe(self.regional_dispersions, &mut window);
         let fit = self.fit(&window).ok();
         self.window = window;
         fit

@@ -15,7 +15,6 @@ use crate::{
     formats::{
         intervals::{Interval, IntervalIndex, read_bed},
         methylation::Table,
-        names::tidy,
     },
     methyl::regions::Region,
 };
@@ -38,7 +37,7 @@ impl GivenRegions {
         let each = 500 + 24 * samples as u64;
         read_bed(engine, file, |place, name| {
             places.push(place);
-            names.push(tidy(&String::from_utf8_lossy(name.unwrap_or(b"."))));
+            names.push(String::from_utf8_lossy(name.unwrap_or(b".")).into_owned());
             engine.check_resident(each * places.len() as u64, "the regions", "Give fewer regions")
         })
         .await?;
@@ -113,7 +112,7 @@ impl Calibration {
         if self.design.is_descriptive {
             return;
         }
-        let mut fitter = Fitter::new(&self.design, self.dispersions.regional);
+        let mut fitter = Fitter::new(&self.design, &self.dispersions.regional);
         let mut classes = vec![Vec::new(); usize::BITS as usize];
         for (number, (_, sums)) in regions.iter().enumerate().filter(|(_, of)| of.1.sites() > 0) {
             fitter.sums.clone_from(sums);

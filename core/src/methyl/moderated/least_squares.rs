@@ -160,7 +160,8 @@ fn fit_line(column: &[f64], samples: &[Observation]) -> Fit {
     let inverse = 1.0 / w;
     let [spread, covariance] = [xx - x * x * inverse, xz - x * z * inverse];
     if count < 2 || spread <= MIN_PIVOT * xx {
-        return Fit::default();
+        let residual = (zz - z * z * inverse).max(0.0);
+        return Fit { residual, residual_df: count.max(1) - 1, ..Fit::default() };
     }
     let (explained, slope) = (covariance * covariance / spread, (xy - x * y * inverse) / spread);
     let residual = (zz - z * z * inverse - explained).max(0.0);
@@ -202,7 +203,7 @@ mod tests {
             assert_eq!(quick.tested_df, general.tested_df);
             let values = |of: Fit| [of.explained, of.residual, of.slope, of.residual_df.into()];
             let mut pairs = values(quick).into_iter().zip(values(general));
-            assert!(quick.tested_df == 0 || pairs.all(|(a, b)| (a - b).abs() < 1e-9));
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-9));
         }
     }
 }

@@ -10,6 +10,7 @@
 mod arcsine;
 mod calibration;
 mod chunks;
+mod dispersions;
 mod f_distribution;
 mod fitter;
 mod given;
@@ -96,17 +97,18 @@ impl Calibration {
     /// gives what the single steps give.
     fn test_sites(&self, table: &Table) -> (Results, Scores) {
         let (design, mut results) = (&*self.design, Results::default());
-        let scores = Scores::new(table, design, self.dispersions.site, |groups, obstacle| {
+        let scores = Scores::new(table, design, &self.dispersions.site, |groups, obstacle| {
             results.outcomes.push(Outcome::untested(groups, obstacle.unwrap_or(Status::Tested)));
             results.groups.extend(if design.contrast.has_many_groups() { groups } else { &[] });
         });
         for counts in table.counts.chunks(design.samples.len()) {
             results.supports.push(Support::new(design.contrast.covered_by_side(counts)));
         }
-        let mut fitter = Fitter::new(design, self.dispersions.regional);
+        let mut fitter = Fitter::new(design, &self.dispersions.regional);
         let fits = fitter
             .fit_sites(&scores, |site, status| results.outcomes[scores.rows[site]].status = status);
         let factors = self.usual_variances.local_factors(&site_variances(&fits, &scores));
+        let usual = self.dispersions.site.iter().sum::<f64>() / design.samples.len() as f64;
         for (number, (site, fit)) in fits.into_iter().enumerate() {
             let (outcome, samples) =
                 (&mut results.outcomes[scores.rows[site]], scores.of_site(site));
@@ -121,8 +123,7 @@ impl Calibration {
             let (variance, p) = self.site_priors.test(&scaled, scores.site_covariate(site));
             // The variance of n reads is (1 + phi (n - 1)) / n.
             let others = scores.levels_and_depths[site][1] - 1.0;
-            let phi = (factor * variance * (1.0 + self.dispersions.site * others) - 1.0)
-                / others.max(1.0);
+            let phi = (factor * variance * (1.0 + usual * others) - 1.0) / others.max(1.0);
             (outcome.p, outcome.dispersion) =
                 (to_six_digits(p), to_six_digits(phi.clamp(0.0, 1.0)) as f32);
         }
@@ -130,7 +131,7 @@ impl Calibration {
     }
 
     fn test_windows(&self, table: &Table, scores: &Scores, supports: &mut [Support]) {
-        let mut fitter = Fitter::new(&self.design, self.dispersions.regional);
+        let mut fitter = Fitter::new(&self.design, &self.dispersions.regional);
         // Each site's least p / share so far, with that window's p and effect.
         let mut best = vec![[f64::INFINITY, 0.0, 0.0]; scores.rows.len()];
         for window in windows::windows(&table.sites, &scores.rows) {

@@ -4,27 +4,12 @@ use std::ops::Range;
 
 use super::{
     arcsine::{SiteScorer, transform},
-    least_squares::{Fit, Observation},
+    least_squares::Observation,
 };
 use crate::{
     formats::methylation::Table,
     methyl::{Design, results::Status},
 };
-
-/// How much replicates vary beyond their reads, as variances of the score.
-#[derive(Clone, Copy)]
-pub struct Dispersions {
-    pub site: f64,
-    /// The part that a sample's neighbouring sites share, and which so does not average out.
-    pub regional: f64,
-}
-
-/// Sums that estimate a dispersion by the method of moments.
-#[derive(Clone, Copy, Default)]
-pub struct Excess {
-    observed: f64,
-    per_unit: f64,
-}
 
 /// The sites of a chunk that can tell the groups apart: they have reads of both kinds, and in every group.
 pub struct Scores {
@@ -45,48 +30,12 @@ pub struct Sums(Vec<[f64; 2]>);
 
 const EXTRA_SUMS: usize = 2;
 
-impl Dispersions {
-    /// These are typical of replicates. The estimates start from them.
-    pub const TYPICAL: Self = Self { site: 0.04, regional: 0.015 };
-    const RANGE: [f64; 2] = [0.001, 0.5];
-    /// The typical values count as much as a few dozen sites or windows.
-    const TYPICAL_WEIGHT: f64 = 1000.0;
-
-    pub fn estimate(excesses: [Excess; 2]) -> Self {
-        let typical = [Self::TYPICAL.site, Self::TYPICAL.regional];
-        let [site, regional] = [0, 1].map(|kind| {
-            let Excess { observed, per_unit } = excesses[kind];
-            let estimate = (observed + Self::TYPICAL_WEIGHT * typical[kind])
-                / (per_unit + Self::TYPICAL_WEIGHT);
-            estimate.clamp(Self::RANGE[0], Self::RANGE[1])
-        });
-        Self { site, regional }
-    }
-}
-
-impl Excess {
-    /// A weight w that was made with the dispersion `assumed` stands for the sampling variance
-    /// 1 / w - `assumed`. What the residuals have beyond that is the dispersion.
-    pub fn of(fit: &Fit, samples: &[Observation], assumed: f64) -> Self {
-        let weights = samples.iter().map(|sample| sample.weight).filter(|&weight| weight > 0.0);
-        let (df, mean_weight) =
-            (f64::from(fit.residual_df), weights.clone().sum::<f64>() / weights.count() as f64);
-        let per_unit = df * mean_weight;
-        Self { observed: fit.residual - df + assumed * per_unit, per_unit }
-    }
-
-    pub fn add(&mut self, more: Self) {
-        self.observed += more.observed;
-        self.per_unit += more.per_unit;
-    }
-}
-
 impl Scores {
     /// `take` sees each row's pooled counts in each group, and what keeps it from a test.
     pub fn new(
         table: &Table,
         design: &Design,
-        dispersion: f64,
+        dispersions: &[f64],
         mut take: impl FnMut(&[[u64; 2]], Option<Status>),
     ) -> Self {
         let samples = design.samples.len();
@@ -103,13 +52,15 @@ impl Scores {
                 continue;
             }
             let [mut all, mut some, mut covered, mut weights, mut weighted] = [0.0; 5];
-            observations.extend(counts.iter().map(|&[reads, methylated]| {
-                let (n, y) = (f64::from(reads), f64::from(methylated));
-                let (weight, level) = (n / (1.0 + dispersion * (n - 1.0)), y / n.max(1.0));
-                (all, some, covered) = (all + n, some + y, covered + n.min(1.0));
-                (weights, weighted) = (weights + weight, weighted + weight * level);
-                Observation { weight, score: 0.0, level }
-            }));
+            observations.extend(counts.iter().zip(dispersions).map(
+                |(&[reads, methylated], dispersion)| {
+                    let (n, y) = (f64::from(reads), f64::from(methylated));
+                    let (weight, level) = (n / (1.0 + dispersion * (n - 1.0)), y / n.max(1.0));
+                    (all, some, covered) = (all + n, some + y, covered + n.min(1.0));
+                    (weights, weighted) = (weights + weight, weighted + weight * level);
+                    Observation { weight, score: 0.0, level }
+                },
+            ));
             let (level, mean_level) = (some / all, weighted / weights);
             let (own, scorer) =
                 (&mut observations[rows.len() * samples..], SiteScorer::new(mean_level));
@@ -166,14 +117,15 @@ impl Sums {
 
     /// Gives each sample one value for all the sites. The levels are pooled before the transform,
     /// whose bias at a low depth would otherwise add up over the sites.
-    pub fn observe(&self, regional_dispersion: f64, samples: &mut [Observation]) {
+    pub fn observe(&self, regional_dispersions: &[f64], samples: &mut [Observation]) {
         let [weights, weighted] = self.0[self.0.len() - 1];
         let mean_level = weighted / weights;
-        for (sample, &[weight, deviation]) in samples.iter_mut().zip(&self.0) {
+        for ((sample, &[weight, deviation]), dispersion) in
+            samples.iter_mut().zip(&self.0).zip(regional_dispersions)
+        {
             let level = if weight > 0.0 { mean_level + deviation / weight } else { 0.0 };
             let score = transform(weight, weight * level.clamp(0.0, 1.0));
-            *sample =
-                Observation { weight: weight / (1.0 + regional_dispersion * weight), score, level };
+            *sample = Observation { weight: weight / (1.0 + dispersion * weight), score, level };
         }
     }
 }
