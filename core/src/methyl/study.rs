@@ -5,7 +5,7 @@ use std::{cell::RefCell, sync::Arc};
 use super::{BLOCK_BYTES, Cohort, Design, Question, Roster, Samples, TEXT_BYTES};
 use crate::{
     engine::{Blocks, Engine, Records},
-    error::{Error, Result, quoted},
+    error::{Code, Error, Result, quoted},
     figure::LevelChart,
     formats::{
         lines::{LineFile, Text},
@@ -82,8 +82,11 @@ async fn kind_of(engine: &Engine<'_>, name: &str) -> Result<Input> {
     if name == "-" || engine.storage().is_pipe(name) {
         return Ok(Input::Sheet);
     }
-    let Ok(mut file) = LineFile::open_fields(engine, name).await else { return Ok(Input::Sheet) };
-    let start = file.preview().await?;
+    let start = match LineFile::open_fields(engine, name).await {
+        // Only a sheet may be in an encoding such as UTF-16.
+        Err(error) if error.code() == Code::UnsupportedFormat => return Ok(Input::Sheet),
+        file => file?.preview().await?,
+    };
     Ok(match (is_table(&start), is_sample(&start)) {
         (true, _) => Input::Table,
         (_, true) => Input::Sample,

@@ -96,7 +96,7 @@ fn a_spreadsheets_error_is_no_comment() {
 
 #[test]
 fn what_could_be_read_in_two_ways_is_refused_at_its_line() {
-    let grouped = "sample;group;cells\nc1;a;950\nc2;a;1.200\nc3;a;800\nt1;b;7\nt2;b;8\nt3;b;9\n";
+    let grouped = "sample;group;age\nc1;a;950\nc2;a;1.200\nc3;a;800\nt1;b;7\nt2;b;8\nt3;b;9\n";
     for (name, content, line, cause) in [
         ("design.csv", "sample,group,note\nc1,a,\"low\nc2,a,\nt1,b,\n", 2, "never closed"),
         ("design.csv", "batch,group,\nc1,x,a\nt1,x,b\n", 1, "first or the last column"),

@@ -127,7 +127,7 @@ fn names_with_commas_survive_a_table_of_counts_as_csv() {
         read(&run("methyl table", options, &files).unwrap(), name)
     };
     let tested = |table: &str| {
-        let options = json!({ "input": "in", "design": "design.csv", "factor": "group" });
+        let options = json!({ "input": "in", "design": "design.csv", "covariates": "age" });
         read(&run("methyl test", options, &[("in", table), ("design.csv", &sheet)]).unwrap(), "-")
     };
     let (tabs, commas) = (table("t.tsv"), table("t.csv"));

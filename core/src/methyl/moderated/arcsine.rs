@@ -3,7 +3,7 @@
 //! Near a level of 0 or 1 its mean depends on the depth. Groups that differ in depth would then seem
 //! to differ in level, so a site's scores have that bias taken out.
 
-use std::sync::LazyLock;
+use std::{f64::consts::FRAC_PI_2, sync::LazyLock};
 
 /// This is added to both kinds of read.
 const PSEUDOCOUNT: f64 = 0.25;
@@ -38,7 +38,23 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 
 /// The counts need not be whole.
 pub fn transform(reads: f64, methylated: f64) -> f64 {
-    libm::asin(2.0 * (methylated + PSEUDOCOUNT) / (reads + 2.0 * PSEUDOCOUNT) - 1.0)
+    arcsine(2.0 * (methylated + PSEUDOCOUNT) / (reads + 2.0 * PSEUDOCOUNT) - 1.0)
+}
+
+/// Abramowitz and Stegun's 4.4.46, which is within 3e-8. libm's branches took a tenth of a run.
+fn arcsine(x: f64) -> f64 {
+    const TERMS: [f64; 8] = [
+        -0.0012624911,
+        0.0066700901,
+        -0.0170881256,
+        0.0308918810,
+        -0.0501743046,
+        0.0889789874,
+        -0.2145988016,
+        1.5707963050,
+    ];
+    let polynomial = TERMS.iter().fold(0.0, |sum, term| sum * x.abs() + term);
+    (FRAC_PI_2 - (1.0 - x.abs()).sqrt() * polynomial).copysign(x)
 }
 
 /// Scores the samples of one site.
@@ -77,6 +93,12 @@ impl SiteScorer {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_polynomial_is_the_arcsine() {
+        let mut values = (-1000..=1000).map(|step| f64::from(step) / 1000.0);
+        assert!(values.all(|x| (arcsine(x) - libm::asin(x)).abs() < 3e-8));
+    }
 
     #[test]
     fn a_scores_mean_does_not_depend_on_the_depth() {

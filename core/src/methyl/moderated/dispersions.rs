@@ -25,6 +25,7 @@ const MIN_RARER_READS: f64 = 2.0;
 const MIN_LEVEL_VARIANCE: f64 = 0.1;
 /// The size of the windows that are used, by its place among the sizes.
 const REGIONAL_SIZE: usize = 2;
+const MIN_CHUNKS: usize = 12;
 
 /// Each sample's variances of the score.
 #[derive(Clone)]
@@ -52,7 +53,15 @@ impl Dispersions {
     ) -> Result<Self> {
         let (shared, mut sums) = (Arc::clone(design), [0; 2].map(|_| Excesses::new(design)));
         let of_chunk = move |table: Table| excesses(&shared, &table);
-        let mut sampled = chunks.map(engine, "estimating dispersions", chunks.sample(), of_chunk);
+        // A few numbers need fewer sites than the priors do.
+        let sample = chunks.sample();
+        let step = (sample.len() / MIN_CHUNKS).clamp(1, 4);
+        let mut sampled = chunks.map(
+            engine,
+            "estimating dispersions",
+            sample.into_iter().step_by(step),
+            of_chunk,
+        );
         while let Some(more) = sampled.next().await? {
             for (sums, more) in sums.iter_mut().zip(more) {
                 let pairs = sums.0.as_flattened_mut().iter_mut().zip(more.0.as_flattened());

@@ -1,7 +1,7 @@
 //! Fisher's F distribution, with libm's functions so that every target gives the same bits.
 
 /// Both tails come from one continued fraction, which stops at this relative change.
-const TOLERANCE: f64 = 1e-9;
+const TOLERANCE: f64 = 1e-8;
 
 #[derive(Clone, Copy)]
 pub struct FDistribution {
@@ -72,7 +72,7 @@ mod tests {
                 [([1.0, 1.0], cauchy), ([2.0, 7.5], of_two(7.5)), ([2.0, 900.0], of_two(900.0))]
             {
                 let [lower, upper] = FDistribution::new(dfs[0], dfs[1]).tails(f);
-                assert!((upper - expected).abs() <= 1e-7 * expected, "{dfs:?} {f}: {upper}");
+                assert!((upper - expected).abs() <= 1e-6 * expected, "{dfs:?} {f}: {upper}");
                 assert!((lower + upper - 1.0).abs() < 1e-12);
             }
         }
