@@ -33,6 +33,7 @@ describe.each(CASES)("%s", (_, command, options) => {
   const isUncounted =
     ["index", "ld pack", "methyl levels", "methyl qc"].includes(command) ||
     options.invert ||
+    (command === "methyl adjust" && !options.format) ||
     options.input === matrix;
   const hasNoGpuKernel = isUncounted || isMethyl || command === "align";
   // Without a kernel, one GPU back end shows as much as all do.

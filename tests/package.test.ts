@@ -261,12 +261,13 @@ test("samples without names of their own take them from `names`", async () => {
   expect(text).toBe(runCli("methyl table", { input: paths, names: ["a", "b"] }).text);
 });
 
-const design = new File(["sample,group\na,x\nb,y\n"], "design.csv");
-const counts = (rows: string) => new File([`a b\nchr1:5:+:CpG 9 1 9 8\n${rows}`], "counts.txt");
+const design = new File(["sample,group\na,x\nb,y\nc,y\n"], "design.csv");
+const counts = (rows: string) =>
+  new File([`a b c\nchr1:5:+:CpG 9 1 9 8 9 7\n${rows}`], "counts.txt");
 
 // biome-ignore format: one case a line
 test.each([
-  ["methyl test", { input: counts("chr1:9:+:CpG 3 4 9 8\n"), design }, { code: "malformed", file: "counts.txt", line: 3 }],
+  ["methyl test", { input: counts("chr1:9:+:CpG 3 4 9 8 9 7\n"), design }, { code: "malformed", file: "counts.txt", line: 3 }],
   ["methyl dmr", { input: counts("chr1:9:+:CpG 3 1\n"), design }, { code: "malformed", file: "counts.txt", line: 3 }],
   ["methyl dmr", { input: sheet, files: samples.slice(0, 5) }, { code: "read", file: "methylation.csv", line: 7 }],
   ["methyl dmr", { input: sheet, files: samples, factor: "dose" }, { code: "not-found", file: "methylation.csv" }],

@@ -138,6 +138,7 @@ const covariates = {
   input: file("uneven.txt", proportionTable(simulate(patients, { simA: 3, simB: 2 }, 5))),
   design: file("patients.tsv", `sample\tgroup\tage\tbatch\n${patientRows.join("")}`),
 };
+const longUneven = file("long.txt", proportionTable(simulate(patients, { simA: 50, simB: 40 }, 5)));
 
 /** An earlier step's output. It is made when a case first asks, so that its fault fails only those. */
 function outputOf(name: string, command: string, options: Options) {
@@ -218,7 +219,7 @@ export const CASES: [name: string, command: string, options: Options][] = [
   ["methyl table, with a lowest coverage", "methyl table", { input: covFiles, minCoverage: 10 }],
   ["methyl table, pooling files whose contigs differ in order", "methyl table", pooling],
   ["methyl test of two groups", "methyl test", twoGroups],
-  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, factor: "group", covariates: ["age", "batch"] }],
+  ["methyl test with covariates and uneven coverage", "methyl test", { ...covariates, input: longUneven, factor: "group", covariates: ["age", "batch"] }],
   ["methyl test by RADMeth's method", "methyl test", { ...covariates, factor: "group", covariates: ["age", "batch"], method: "radmeth" }],
   ["methyl dmr of three groups, with genes", "methyl dmr", { ...twoGroups, design: threeGroups, genes: annotation, sites: "sites.tsv" }],
   ["methyl dmr of given regions", "methyl dmr", { ...twoGroups, regions: tiles, genes: annotation, plotRegion: "simB:1-60000" }],
@@ -252,7 +253,7 @@ export const SMALL_CASES: typeof CASES = [
   ["tandem arrays and unrelated DNA", "search", { query: changedArrays, database: array, outfmt: "6 std btop" }],
   ["a BCF", "ld pairs", { input: sample("calls.bcf"), minR2: 0 }],
   ["an index whose bins span 2^32 bases", "ld pairs", { input: sample("deep.vcf.gz"), files: [sample("deep.vcf.gz.csi")], region: "2:2,000,000,000-", minR2: 0 }],
-  ["zstd, xz and bzip2", "dist", { input: ["zst", "xz", "bz2"].map((ending) => sample(`genomes.fa.${ending}`)), per: "file" }],
+  ...["zst", "xz", "bz2"].map((ending): (typeof CASES)[0] => [`a .${ending}`, "ebwt", { input: sample(`genomes.fa.${ending}`) }]),
   ["a workbook", "methyl test", { input: sample("counts.tsv"), design: sample("design.xlsx"), factor: "group", covariates: ["age"] }],
   ["the callers' formats", "methyl table", { input: ["c2.bedGraph", "c3.CpG_report.txt", "t1.bedmethyl", "t2.counts", "t3.methylkit", "u1.dss", "u2.allc", "u3.encode", "u4.pbcpg"].map(sample), format: "columns" }],
 ];

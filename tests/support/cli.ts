@@ -86,7 +86,9 @@ export function fingerprint({ sha256, figure, sites, report }: Outputs) {
   const digest = (content = "") => createHash("sha256").update(content).digest("hex");
   const { records, results, warnings } = report;
   // Only the command line knows a file's folder.
-  const notes = report.notes.map((note) => note.replace(`${scratch("")}/`, ""));
+  const notes = report.notes.map((note) =>
+    note.replace(/^\/\S*\//, "").replace(`${scratch("")}/`, ""),
+  );
   return {
     sha256,
     figure: digest(figure),
