@@ -26,7 +26,14 @@ const TARGETS: [suite: string, name: string, run: typeof runInNode | typeof runC
   ["release", "optimised wasm with threads", runInChromium, { backend: "cpu", threads: 3, ...small }],
 ];
 
-describe.each(CASES)("%s", (_, command, options) => {
+/** A software GPU is slow, so a case gets its suite's first target and one more, in turn. `release` has them all. */
+function targetsOf(suite: string, caseNumber: number) {
+  const isSlow = (name: string) => ["gpu", "browser"].includes(name);
+  const own = TARGETS.filter(([name]) => name === suite || (suite === "release" && isSlow(name)));
+  return isSlow(suite) ? [own[0], own[1 + (caseNumber % (own.length - 1))]] : own;
+}
+
+describe.each(CASES)("%s", (caseName, command, options) => {
   let baseline: Outputs | undefined;
   const isMethyl = command.startsWith("methyl");
   // These have no stage that the report counts as work.
@@ -37,11 +44,12 @@ describe.each(CASES)("%s", (_, command, options) => {
     options.input === matrix;
   const hasNoGpuKernel = isUncounted || isMethyl || command === "align";
   // Without a kernel, one GPU back end shows as much as all do.
-  const targets = TARGETS.filter(
+  const withoutGpu = TARGETS.filter(
     ([suite, name, , { backend }]) =>
-      suite === inject("suite") &&
-      (!hasNoGpuKernel || ["cpu", "auto"].includes(`${backend}`) || name === "hybrid"),
+      suite === inject("suite") && (["cpu", "auto"].includes(`${backend}`) || name === "hybrid"),
   );
+  const number = CASES.findIndex(([name]) => name === caseName);
+  const targets = hasNoGpuKernel ? withoutGpu : targetsOf(inject("suite"), number);
 
   test.each(targets.map(([, ...target]) => target))("%s", async (_, run, setting) => {
     baseline ??= runCli(command, { ...options, backend: "cpu", threads: 1 });

@@ -46,11 +46,13 @@ const KINDS = [
 
 describe.each([...SHARDED, ...MERGED].filter(([name]) => KINDS.includes(name)))(
   "%s",
-  (_, command, options) => {
+  (kind, command, options) => {
     let alone: Outputs | undefined;
     const runs = Object.entries(TRANSPORTS).flatMap(([name, transport], place) =>
-      // One rank uses no transport.
-      [1, 2, 4].slice(place ? 1 : 0).map((ranks) => [ranks, name, transport] as const),
+      // One rank uses no transport. On the others the jobs take turns with two ranks and four.
+      (place ? [[2, 4][(place + KINDS.indexOf(kind)) % 2]] : [1, 2, 4]).map(
+        (ranks) => [ranks, name, transport] as const,
+      ),
     );
 
     test.each(runs)("on %i ranks over %s", (ranks, _, transport) => {

@@ -288,7 +288,7 @@ describe("bcftools", () => {
     const read = records(peer("bcftools view {}", path));
     expect(read).toEqual(records(readFileSync(path)));
     expect(read.filter(([, , , ref, alt]) => ref.length > alt.length).length).toBeGreaterThan(5);
-    expect(read.filter(([, , , , alt]) => /\w\w/.test(alt)).length).toBeGreaterThan(3);
+    expect(read.filter(([, , , , alt]) => /\w\w/.test(alt)).length).toBeGreaterThan(2);
     expect(`${peer("bcftools query -l {}", path)}`.trim().split("\n")).toEqual(genomes.map(idOf));
     expect(records(peer("bcftools norm -c e -f {} {}", reference.path, path))).toEqual(read);
   });

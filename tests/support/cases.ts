@@ -138,7 +138,10 @@ const covariates = {
   input: file("uneven.txt", proportionTable(simulate(patients, { simA: 3, simB: 2 }, 5))),
   design: file("patients.tsv", `sample\tgroup\tage\tbatch\n${patientRows.join("")}`),
 };
-const longUneven = file("long.txt", proportionTable(simulate(patients, { simA: 50, simB: 40 }, 5)));
+const longUneven = file(
+  "long-uneven.txt",
+  proportionTable(simulate(patients, { simA: 50, simB: 40 }, 5)),
+);
 
 /** An earlier step's output. It is made when a case first asks, so that its fault fails only those. */
 function outputOf(name: string, command: string, options: Options) {

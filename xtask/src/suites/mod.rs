@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// How many suites run at once. Most leave a core idle while they wait for a browser or a peer.
-const WORKERS: usize = 2;
+const WORKERS: usize = 3;
 
 /// Suites start in this order. The first needs no system package, and so runs while those are
 /// installed. It and the second build what the others run. Then the longest come first.
@@ -62,7 +62,7 @@ impl Suite {
     fn needs(self) -> &'static [Need] {
         match self {
             Self::WasmLint | Self::Native | Self::Install => &[],
-            Self::Release => &[NODE, CHROMIUM],
+            Self::Release => &[NODE, CHROMIUM, GPU_ADAPTER],
             Self::RustLint => &[MPI],
             Self::Cluster => &[NODE, PEERS, MPI],
             Self::WebLint | Self::Node => &[NODE],
