@@ -112,7 +112,8 @@ fn one_of_three_levels_is_tested_against_the_reference() {
     let effect = |level: &str| {
         test(&counts, sheet, json!({ "factor": format!("dose={level}") })).unwrap().column("effect")
     };
-    assert_close(&[effect("low"), effect("high")].concat(), &[0.0, 0.8], 1e-6);
+    assert!(effect("low")[0].abs() < 1e-12);
+    assert_close(&effect("high"), &[0.8], 1e-6);
     assert!(
         radmeth(&counts, sheet, json!({})).unwrap_err().to_string().contains("--factor dose=LEVEL")
     );
