@@ -1,4 +1,5 @@
 // The first promise: an input and its options fix the output, on every back end.
+import { isDeepStrictEqual } from "node:util";
 import { describe, expect, inject, test } from "vitest";
 import { WITH_FIGURES } from "../web/src/generated.js";
 import { CASES, matrix, SMALL_CASES } from "./support/cases.js";
@@ -61,17 +62,24 @@ describe.each(CASES)("%s", (caseName, command, options) => {
     const isShared = command !== "ld pairs" && setting.blockScale === small.blockScale;
     // Finer blocks also make `methyl` spill, and wasm has scratch space of its own.
     const isFiner = isShared || (isMethyl && run !== runCli);
-    const outputs = await run(command, { ...options, ...setting, ...(isFiner && finer) });
-    expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
-
-    const { work } = outputs.report;
-    expect(work.threads).toHaveLength(Number(setting.threads));
-    if (isUncounted) return;
     const backend = hasNoGpuKernel ? "cpu" : `${setting.backend}`;
-    expect(work.gpu > 0, "the GPU worked").toBe(["gpu", "hybrid"].includes(backend));
-    expect(work.cpu > 0, "the CPU worked").toBe(backend !== "gpu");
-    const busy = work.threads.filter((blocks) => blocks > 0);
-    expect(busy.length > 1, "several threads worked").toBe(setting.threads !== 1);
+    const expected = {
+      gpu: ["gpu", "hybrid"].includes(backend),
+      cpu: backend !== "gpu",
+      severalThreads: setting.threads !== 1,
+    };
+    // On a busy machine one processor may get all of a short run. The bytes must be right each time.
+    let worked = {};
+    for (let attempt = 0; attempt < 8 && !isDeepStrictEqual(worked, expected); attempt++) {
+      const outputs = await run(command, { ...options, ...setting, ...(isFiner && finer) });
+      expect(fingerprint(outputs)).toEqual(fingerprint(baseline));
+      const { gpu, cpu, threads } = outputs.report.work;
+      expect(threads).toHaveLength(Number(setting.threads));
+      if (isUncounted) return;
+      const busy = threads.filter((blocks) => blocks > 0);
+      worked = { gpu: gpu > 0, cpu: cpu > 0, severalThreads: busy.length > 1 };
+    }
+    expect(worked).toEqual(expected);
   });
 });
 

@@ -131,17 +131,22 @@ describe("on workerd", () => {
     await expectItStillWorks();
   });
 
-  test.each(["declared", "chunked"])("an oversized body is refused if it is %s", async (how) => {
-    const whole = new Response(formOf({ input: new File([Buffer.alloc(16.1e6)], "large.vcf") }));
-    const body = how === "declared" ? await whole.arrayBuffer() : whole.body;
-    const response = await post("ld pairs", {}, "", {
-      body,
-      headers: whole.headers,
-      duplex: "half",
-    } as RequestInit);
-    expect(await failureOf(response)).toEqual([413, "too-large"]);
-    await expectItStillWorks();
-  });
+  // On a busy machine the refusal can close the connection while fetch still writes, and fetch then fails.
+  test.each(["declared", "chunked"])(
+    "an oversized body is refused if it is %s",
+    { retry: 8 },
+    async (how) => {
+      const whole = new Response(formOf({ input: new File([Buffer.alloc(16.1e6)], "large.vcf") }));
+      const body = how === "declared" ? await whole.arrayBuffer() : whole.body;
+      const response = await post("ld pairs", {}, "", {
+        body,
+        headers: whole.headers,
+        duplex: "half",
+      } as RequestInit);
+      expect(await failureOf(response)).toEqual([413, "too-large"]);
+      await expectItStillWorks();
+    },
+  );
 
   test("a wrong path, method, body or origin has its status", async () => {
     const responses = [

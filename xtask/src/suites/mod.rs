@@ -243,12 +243,6 @@ impl Runner<'_> {
         let project = suite.name();
         web::install_packages(sh)?;
         self.build_native(sh)?;
-        // This suite is the longest, and would otherwise run on alone with a core idle.
-        let flags = if suite == Suite::Browser {
-            &["--fileParallelism", "--maxWorkers=2"][..]
-        } else {
-            &[]
-        };
-        Ok(cmd!(sh, "npx --no -- vitest run --root tests --project {project} {flags...}").run()?)
+        Ok(cmd!(sh, "npx --no -- vitest run --root tests --project {project}").run()?)
     }
 }
