@@ -25,7 +25,7 @@ const LAYOUTS: Record<string, Layout> = {
 const READING =
   "input design names inputFormat modification minCoverage context poolStrands genome";
 const QUESTION = "files design factor referenceLevel covariates ignoreColumns genes";
-/** The bases that a region's figure shows on each side, where the region is no longer. */
+/** A region's figure shows at least this many bases on each side of it. */
 const LEAST_MARGIN = 500;
 /** How near a click must come to a region. */
 const REACH_PIXELS = 8;
