@@ -60,6 +60,28 @@ pub trait Scores<S: Simd>: SimdInt<S, Element: Score> {
         }
     }
 
+    /// Gives each lane the maximum of itself and the lanes below it. No lane is under `floor`.
+    /// Moving lanes between blocks of 16 bytes is slow, so each block is finished first.
+    #[inline(always)]
+    fn running_max(self, floor: Self) -> Self {
+        let block = 16 / size_of::<Self::Element>();
+        let mut all = self;
+        if block == 8 {
+            all = all.max(floor.slide_within_blocks::<7>(all));
+            all = all.max(floor.slide_within_blocks::<6>(all));
+            all = all.max(floor.slide_within_blocks::<4>(all));
+        } else {
+            all = all.max(floor.slide_within_blocks::<3>(all));
+            all = all.max(floor.slide_within_blocks::<2>(all));
+        }
+        let size = size_of::<Self::Element>();
+        let last = Self::ByteVector::from_fn(self.token(), |byte| (16 - size + byte % size) as u8);
+        for power in block.ilog2()..Self::LEN.ilog2() {
+            all = all.max(all.swizzle_dyn_within_blocks(last).raised(1 << power, floor));
+        }
+        all
+    }
+
     /// Computes max(0, self - cost) in one instruction. Neither may be negative.
     #[inline(always)]
     fn less(self, cost: Self) -> Self {

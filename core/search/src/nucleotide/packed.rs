@@ -65,8 +65,9 @@ impl Packed {
     /// Packs on the workers. Each sequence comes with a flag that asks for its minus strand.
     pub async fn of_strands(
         engine: &Engine<'_>,
-        strands: impl Iterator<Item = (Bytes, bool)>,
+        strands: impl Iterator<Item = (Bytes, bool)> + Clone,
     ) -> Result<Self> {
+        let padded: usize = strands.clone().map(|strand| padded_length(strand.0.len())).sum();
         let groups = Blocks::new(async |sender| {
             let (mut group, mut padded) = (Vec::new(), 0);
             for strand in strands {
@@ -81,6 +82,8 @@ impl Packed {
             Ok(())
         });
         let mut all = Self::new(Vec::new());
+        all.words.reserve_exact(padded / 64);
+        all.owners.reserve_exact(padded / 64);
         let append = async |group| {
             all.append(group);
             Ok(())

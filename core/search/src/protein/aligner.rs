@@ -1,9 +1,13 @@
 //! Finds all the alignments of one query with a subject.
 //!
-//! The first is Smith-Waterman's best. The others are found as BLAST finds them: by extending each
-//! gapless segment that no alignment so far encloses. Some settings find the first that way too.
+//! The settings say how the first is found. The others are found as BLAST finds them: by extending
+//! each gapless segment that no alignment so far encloses.
 
-use std::{cell::OnceCell, cmp::Reverse, ops::Range};
+use std::{
+    cell::{OnceCell, RefCell},
+    cmp::Reverse,
+    ops::Range,
+};
 
 use fearless_simd::prelude::*;
 use seqlark_engine::SharedSort;
@@ -11,6 +15,7 @@ use seqlark_engine::SharedSort;
 use super::{
     Method, Settings,
     adjusted::Realigner,
+    bands::Bands,
     batch::{Batch, GAP_TRIGGER_BITS},
     evaluation::SequencePair,
     kernel::{
@@ -20,6 +25,7 @@ use super::{
         striped::{Best, Striped},
     },
     proteins::Proteins,
+    settings::FirstAlignment,
 };
 use crate::{
     alignment::{Alignment, Path, ScoredPath, Step},
@@ -29,6 +35,8 @@ use crate::{
 /// A gapless and a gapped extension end where they have fallen this far, as in BLAST.
 const GAPLESS_DROP_BITS: f64 = 7.0;
 const DROP_BITS: f64 = 25.0;
+/// If no segment is worth extending, a band may still lie around one that scores this much less.
+const WEAKER_SEGMENT: i32 = 8;
 /// In the fastest mode, a segment that lacks at most this many letters of the query gets no gaps.
 const MAX_LEFT_OUT: usize = 5;
 
@@ -42,6 +50,7 @@ pub struct Aligner<'a, S: Simd> {
     narrow: Profiles<S, S::i16s>,
     wide: Profiles<S, S::i32s>,
     bytes: OnceCell<Profile<i8>>,
+    bands: RefCell<Bands<'a, S>>,
 }
 
 /// Each profile is made when it is first needed.
@@ -68,7 +77,8 @@ impl<'a, S: Simd> Aligner<'a, S> {
         let letters = batch.masked.get(query);
         let is_narrow = ceiling(&settings.scoring, letters) <= MAX_IN_16_BITS;
         let (narrow, wide, bytes) = Default::default();
-        Self { simd, settings, batch, query, letters, is_narrow, narrow, wide, bytes }
+        let bands = RefCell::new(Bands::new(simd, &settings.scoring, letters));
+        Self { simd, settings, batch, query, letters, is_narrow, narrow, wide, bytes, bands }
     }
 
     /// This is the first test of a pair, before any adjustment for composition.
@@ -103,22 +113,25 @@ impl<'a, S: Simd> Aligner<'a, S> {
         profiles: &Profiles<S, V>,
         pair: &SequencePair<'_>,
     ) -> Vec<Alignment> {
-        let (simd, scoring, subject) = (self.simd, &self.settings.scoring, pair.subject_letters());
-        let mut paths = Vec::new();
-        if self.settings.finds_optimum() {
-            let striped =
-                profiles.striped.get_or_init(|| Striped::new(simd, scoring, self.letters));
-            let best = simd.vectorize(
-                #[inline(always)]
-                || striped.best(simd, subject),
-            );
-            if !pair.is_significant(best.score) || !pair.may_be_reported(best.score) {
-                return Vec::new();
-            }
-            paths.push(self.trace(profiles, subject, best));
+        let (simd, subject, mut paths) = (self.simd, pair.subject_letters(), Vec::new());
+        let method = self.settings.first_alignment(self.letters.len());
+        let diagonals = OnceCell::new();
+        if method != FirstAlignment::Extension {
+            let is_enough = |score| pair.is_significant(score) && pair.may_be_reported(score);
+            let is_banded = method == FirstAlignment::InBand && size_of::<V::Element>() == 2;
+            let band = is_banded.then(|| {
+                let diagonals = diagonals.get_or_init(|| self.diagonals(subject));
+                self.bands.borrow().choose(diagonals, self.min_segment(), subject.len())
+            });
+            let first = match band.flatten() {
+                Some(band) => self.bands.borrow_mut().align(subject, band, is_enough),
+                None => self.optimum(profiles, subject, is_enough),
+            };
+            let Some(first) = first else { return Vec::new() };
+            paths.push(first);
         }
         let mut found = Vec::from_iter(paths.iter().map(|path| pair.evaluate(path.clone())));
-        for segment in self.segments(pair, found.first()) {
+        for segment in self.segments(pair, found.first(), &diagonals) {
             let (query, subject_range) =
                 pair.in_whole(segment.query.clone(), segment.subject.clone());
             if !self.is_only_bias(pair, &segment)
@@ -146,6 +159,36 @@ impl<'a, S: Simd> Aligner<'a, S> {
             }
         }
         kept
+    }
+
+    fn optimum<V: Scores<S>>(
+        &self,
+        profiles: &Profiles<S, V>,
+        subject: &[u8],
+        is_enough: impl Fn(i32) -> bool,
+    ) -> Option<ScoredPath> {
+        let (simd, scoring) = (self.simd, &self.settings.scoring);
+        let striped = profiles.striped.get_or_init(|| Striped::new(simd, scoring, self.letters));
+        let best = simd.vectorize(
+            #[inline(always)]
+            || striped.best(simd, subject),
+        );
+        is_enough(best.score).then(|| self.trace(profiles, subject, best))
+    }
+
+    fn byte_profile(&self) -> &Profile<i8> {
+        let (scoring, biases) = (&self.settings.scoring, &self.batch.queries[self.query].biases);
+        self.bytes.get_or_init(|| Profile::new(self.simd, scoring, self.letters, biases))
+    }
+
+    /// Returns the diagonals that have a notable gapless segment, each with its score.
+    fn diagonals(&self, subject: &[u8]) -> Vec<(isize, i32)> {
+        let (simd, profile, min_score) =
+            (self.simd, self.byte_profile(), self.min_segment() - WEAKER_SEGMENT);
+        simd.vectorize(
+            #[inline(always)]
+            || diagonals::reaching(simd, profile, subject, min_score),
+        )
     }
 
     /// A microsatellite has a segment on every diagonal, and none is worth extending.
@@ -284,8 +327,13 @@ impl<'a, S: Simd> Aligner<'a, S> {
 
     /// Returns the segments that are worth extending and not within the first alignment, the best
     /// first.
-    fn segments(&self, pair: &SequencePair<'_>, first: Option<&Alignment>) -> Vec<Segment> {
-        let (simd, scoring, subject) = (self.simd, &self.settings.scoring, pair.subject_letters());
+    fn segments(
+        &self,
+        pair: &SequencePair<'_>,
+        first: Option<&Alignment>,
+        diagonals: &OnceCell<Vec<(isize, i32)>>,
+    ) -> Vec<Segment> {
+        let (scoring, subject) = (&self.settings.scoring, pair.subject_letters());
         let encloses = |query: &Range<usize>, subject: &Range<usize>| {
             let (query, subject) = pair.in_whole(query.clone(), subject.clone());
             first.is_some_and(|first| first.encloses(&query, &subject))
@@ -293,23 +341,19 @@ impl<'a, S: Simd> Aligner<'a, S> {
         if encloses(&(0..self.letters.len()), &(0..subject.len())) {
             return Vec::new();
         }
-        let min_score = self.min_segment();
-        let profile = self.bytes.get_or_init(|| {
-            Profile::new(simd, scoring, self.letters, &self.batch.queries[self.query].biases)
-        });
-        let diagonals = simd.vectorize(
-            #[inline(always)]
-            || diagonals::reaching(simd, profile, subject, min_score),
-        );
+        let (min_score, (rows, starts)) = (self.min_segment(), self.byte_profile().rows());
+        let diagonals = diagonals.get_or_init(|| self.diagonals(subject));
         let (drop, mut segments) = (scoring.gapless_score(GAPLESS_DROP_BITS), Vec::new());
-        for diagonal in diagonals {
+        for &(diagonal, _) in diagonals.iter().filter(|&&(_, score)| score >= min_score) {
             let (i, j) = (diagonal.max(0) as usize, (-diagonal).max(0) as usize);
             let length = (self.letters.len().saturating_sub(i)).min(subject.len() - j);
             if encloses(&(i..i + length), &(j..j + length)) {
                 continue;
             }
             let letters = (MARGIN + i..).zip(&subject[j..j + length]);
-            let scores = letters.map(|(from, &letter)| profile.slice(letter, from, 1)[0].into());
+            let scores = letters.map(|(from, &letter)| {
+                rows[starts[usize::from(letter & 31)] as usize + from].into()
+            });
             for_each_rise(scores, [min_score, drop], |places, score| {
                 let (query, subject) =
                     (i + places.start..i + places.end, j + places.start..j + places.end);

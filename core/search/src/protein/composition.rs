@@ -3,6 +3,7 @@
 //! Random sequences of given compositions have their own gapless lambda. Scaling the matrix by its
 //! ratio to the standard lambda restores the standard statistics (Schaffer and others 2001).
 
+use seqlark_engine::counting;
 use seqlark_formats::sequences::letters::{CODES, code};
 
 use super::scoring::Scoring;
@@ -105,8 +106,12 @@ fn ratio(
         chances[(score + EXTREME) as usize] = pairs.iter().map(both_ways).sum();
     }
     let standard = BACKGROUND.iter().fold(0u32, |set, &(letter, _)| set | 1 << code(letter));
-    let mut taken = [0u32; 2 * EXTREME as usize + 1];
-    aligned.for_each(|(a, b)| taken[place(a, b)] += standard >> a & standard >> b & 1);
+    let mut taken = [0u32; 2 * EXTREME as usize + 2];
+    // A pair with an unusual letter is counted in the last place, which no score has.
+    let is_standard = |a: u8, b: u8| standard >> a & standard >> b & 1 == 1;
+    let places =
+        aligned.map(|(a, b)| if is_standard(a, b) { place(a, b) } else { chances.len() } as u8);
+    counting::count(&Vec::from_iter(places), usize::from, &mut taken);
     chances.iter_mut().zip(taken).for_each(|(pairs, taken)| *pairs -= f64::from(taken));
     let pairs: f64 = chances.iter().sum();
     let chances = chances.map(|count| count / pairs);
@@ -136,7 +141,7 @@ fn ratio(
 /// The counts are in the background's order, and then zeros.
 fn counts(letters: &[u8]) -> [f64; 32] {
     let mut counts = [0u32; CODES];
-    letters.iter().for_each(|&letter| counts[usize::from(letter)] += 1);
+    counting::count(letters, usize::from, &mut counts);
     let mut smoothed = [0.0; 32];
     for (own, (letter, usual)) in smoothed.iter_mut().zip(BACKGROUND) {
         *own = f64::from(counts[usize::from(code(letter))]) + PSEUDOCOUNTS / 1000.0 * usual;

@@ -11,6 +11,7 @@
 mod accumulator;
 mod adjusted;
 mod aligner;
+mod bands;
 mod batch;
 mod benchmark;
 mod bias;

@@ -14,6 +14,7 @@ use super::{
         gpu::{self, Product, Recurrence, Resources},
         lanes::{self, Lanes},
     },
+    settings::FirstAlignment,
     subjects::Subjects,
 };
 use crate::{
@@ -75,7 +76,9 @@ impl Score {
         run: &[Candidate],
     ) -> Vec<Option<i32>> {
         let (level, scoring) = (Level::new(), &self.settings.scoring);
-        if !self.settings.finds_optimum() {
+        if self.settings.first_alignment(block.batch.masked.get(query).len())
+            != FirstAlignment::Optimum
+        {
             return vec![None; run.len()];
         }
         let doubtful = run.iter().filter(|candidate| !candidate.is_likely(&block.batch));

@@ -5,6 +5,8 @@ use crate::{EvalueLimit, Program, Selection};
 use seqlark_engine::Budget;
 
 const MAX_SCANNED_LETTERS: u64 = 250_000;
+/// A band would save nothing on a shorter query.
+const MIN_BANDED_QUERY: usize = 100;
 
 /// Says how pairs are chosen for Smith-Waterman.
 #[derive(Clone, Copy)]
@@ -15,6 +17,17 @@ pub enum Method {
     Gapless,
     Kmers(KmerRule),
     Exhaustive,
+}
+
+/// Says how a pair's first alignment is found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FirstAlignment {
+    /// It is Smith-Waterman's best.
+    Optimum,
+    /// It is the best in a band of diagonals around the strongest gapless segment.
+    InBand,
+    /// It is an extension of the strongest gapless segment, as in BLAST.
+    Extension,
 }
 
 /// How scores are adjusted for the sequences' compositions.
@@ -62,18 +75,22 @@ impl Settings {
     pub(super) fn group_letters(&self, budget: &Budget) -> usize {
         budget.scaled(match self.method {
             Method::SpacedWords => (budget.max_block_bytes() / 32).clamp(1 << 18, 1 << 21),
-            Method::Seeds(_) => 1 << 18,
+            Method::Seeds(_) => (budget.max_block_bytes() / 64).clamp(1 << 18, 1 << 19),
             Method::Gapless | Method::Kmers(_) => 1 << 15,
             Method::Exhaustive => 1 << 13,
         })
     }
 
-    /// Whether a pair's first alignment is Smith-Waterman's best. One that will be made again need not be.
-    pub(super) fn finds_optimum(&self) -> bool {
+    /// One that will be made again under a fitted matrix need not be the best.
+    pub(super) fn first_alignment(&self, query_length: usize) -> FirstAlignment {
         match self.method {
-            Method::SpacedWords => false,
-            Method::Exhaustive => true,
-            _ => self.adjuster.is_none(),
+            Method::Exhaustive => FirstAlignment::Optimum,
+            Method::SpacedWords => FirstAlignment::Extension,
+            _ if self.adjuster.is_some() => FirstAlignment::Extension,
+            Method::Seeds(SeedRule::FAST) if query_length >= MIN_BANDED_QUERY => {
+                FirstAlignment::InBand
+            }
+            _ => FirstAlignment::Optimum,
         }
     }
 

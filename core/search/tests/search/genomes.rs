@@ -221,15 +221,25 @@ fn the_core_has_the_columns_that_every_sample_calls() {
 }
 
 #[test]
-fn a_draft_that_is_taken_record_by_record_gets_a_warning() {
+fn records_that_may_be_one_draft_need_a_choice_of_per() {
     let genome = bases(&mut Rng::with_seed(8), 2000);
     let files = [
         ("r.fa", &fasta("r", &[&genome])[..]),
         ("q.fa", &fasta("c", &[&genome[..900], &genome[900..]])),
     ];
-    assert!(
-        align_files(&files, json!({})).unwrap().run.report.warnings[0].contains("give --per file")
-    );
+    for format in ["vcf", "fasta"] {
+        let error = align_files(&files, json!({ "format": format })).err().unwrap();
+        assert!(error.to_string().contains("Give --per file"), "{error}");
+    }
+    for (options, samples) in [
+        (json!({ "per": "file" }), 1),
+        (json!({ "per": "record" }), 2),
+        (json!({ "format": "sam" }), 2),
+    ] {
+        let report = align_files(&files, options).unwrap().run.report;
+        assert_eq!(report.results["aligned"], samples);
+        assert!(report.warnings.is_empty());
+    }
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Counts what `align` found, for its report, its warnings and its summary.
 
-use seqlark_engine::Engine;
+use seqlark_engine::{
+    Engine,
+    error::{Error, Result},
+};
 use seqlark_formats::{
     number::{counted, grouped},
     sequences::{Inputs, Omitted, Per},
@@ -61,13 +64,28 @@ impl AlignCounts {
         self.indels += later.indels;
     }
 
+    /// Records that together cover the reference about once are either one draft's contigs or parts
+    /// of several genomes, and only the user knows which.
+    pub fn check_records_are_samples(&self, target: &Target) -> Result<()> {
+        let (aligned, length) =
+            (self.samples - self.unaligned.count, u64::from(target.reference.len()));
+        if aligned < 2 || !(length..3 * length).contains(&(2 * self.called)) {
+            return Ok(());
+        }
+        let cause = format!(
+            "the {} records that align cover the reference about once, so they may be the contigs of one draft",
+            grouped(aligned)
+        );
+        Err(Error::usage(cause)
+            .remedy("Give --per file if they are, or --per record if each is a sample"))
+    }
+
     /// Fills in the report and the warnings, and returns the summary.
     pub fn report(
         &self,
         engine: &Engine<'_>,
         inputs: &Inputs,
         per: Per,
-        target: &Target,
         format: AlignFormat,
     ) -> String {
         let file = if let [only] = &inputs.files[..] { only } else { "the queries" };
@@ -87,22 +105,13 @@ impl AlignCounts {
         if partial.count > 0 {
             engine.reporter.warn(format!("over {share} of {partial} does not align"));
         }
-        let has_samples = matches!(format, AlignFormat::Vcf | AlignFormat::Fasta);
-        if per == Per::File && has_samples && self.doubled.count > 0 {
+        if per == Per::File && format.has_samples() && self.doubled.count > 0 {
             engine.reporter.warn(format!(
                 "most bases of {} are covered twice, and so are missing; give --per record if a file holds several genomes",
                 self.doubled
             ));
         }
         let aligned = self.samples - self.unaligned.count;
-        let length = u64::from(target.reference.len());
-        let is_one_genome = (length..3 * length).contains(&(2 * self.called));
-        if per == Per::Record && has_samples && aligned > 1 && is_one_genome {
-            engine.reporter.warn(format!(
-                "each record was taken for a sample, but together the {} cover the reference about once; give --per file if they are one draft's contigs",
-                grouped(aligned)
-            ));
-        }
         let counts = [
             ("queries", self.samples),
             ("aligned", aligned),

@@ -19,6 +19,13 @@ pub enum AlignFormat {
     Vcf,
 }
 
+impl AlignFormat {
+    /// Tests whether the output has a row or a column for each sample.
+    pub fn has_samples(self) -> bool {
+        matches!(self, Self::Vcf | Self::Fasta)
+    }
+}
+
 pub struct Job<'a> {
     pub queries: &'a [String],
     pub reference: &'a str,

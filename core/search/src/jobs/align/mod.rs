@@ -94,7 +94,10 @@ pub async fn run(engine: &Engine<'_>, job: Job<'_>, outputs: AlignOutputs<'_>) -
     }
 
     let Reduction { counts, cohort, figure, .. } = reduction;
-    let summary = counts.report(engine, &inputs, per, &target, job.format);
+    if job.per.is_none() && per == Per::Record && (job.format.has_samples() || has_cohort) {
+        counts.check_records_are_samples(&target)?;
+    }
+    let summary = counts.report(engine, &inputs, per, job.format);
     if let Some((plot, figure)) = plot.zip(figure) {
         plot.write(figure.draw(&target, &summary).into())?;
     }

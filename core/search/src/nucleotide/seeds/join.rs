@@ -5,7 +5,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, i16x16, prelude::*, u16x16, u32x8};
 use seqlark_engine::{
     bits::ones,
     prefetch::{prefetch, read_through},
@@ -22,7 +22,7 @@ use crate::nucleotide::{
 };
 
 /// For each subtable, this many positions are scattered at a time.
-const POSITIONS_PER_SUBTABLE: usize = 1 << 15;
+const POSITIONS_PER_SUBTABLE: usize = 1 << 14;
 
 pub struct Join {
     pub table: Arc<Table>,
@@ -217,8 +217,12 @@ impl Join {
 /// Sets a bit for each of the first entries whose flanks have few enough mismatches.
 #[inline(always)]
 fn alike<S: Simd>(simd: S, flanks: &[u32], entries: Range<u32>, probe: u32, too_many: i32) -> u32 {
-    let changed = u32x8::from_slice(simd, &flanks[entries.start as usize..][..LANES]) ^ probe;
-    let mismatches = ((changed >> 16) | (changed & 0xffff)).count_ones().cast_signed();
-    mismatches.simd_lt(too_many).to_bitmask() as u32
+    let (first, second) = flanks[entries.start as usize..][..LANES].split_at(LANES / 2);
+    let (first, second) =
+        (u32x8::from_slice(simd, first) ^ probe, u32x8::from_slice(simd, second) ^ probe);
+    let (first, second): (u16x16<S>, u16x16<S>) = (first.bitcast(), second.bitcast());
+    let changed = first.unzip_low(second) | first.unzip_high(second);
+    let mismatches: i16x16<S> = changed.count_ones().cast_signed();
+    mismatches.simd_lt(too_many as i16).to_bitmask() as u32
         & ((1 << (entries.end - entries.start).min(LANES as u32)) - 1)
 }

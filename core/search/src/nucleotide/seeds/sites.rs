@@ -2,6 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
+use fearless_simd::{prelude::*, u32x8};
+
 use super::shape::{FLANK, Shape};
 use crate::nucleotide::packed::{Packed, UNKNOWN};
 
@@ -76,9 +78,12 @@ impl Sites {
         })
     }
 
+    /// Replaces the contents of `words` with the words at these positions.
     #[inline(always)]
-    pub fn for_each(&self, positions: Range<usize>, mut take: impl FnMut(Word)) {
-        let shape = self.shape;
+    pub fn words<S: Simd>(&self, simd: S, positions: Range<usize>, words: &mut Words) {
+        let (shape, mut count, capacity) = (self.shape, 0, self.count(positions.clone()));
+        words.columns().into_iter().for_each(|column| column.resize(capacity, 0));
+        let [hashes, flanks, places] = words.columns().map(|column| &mut column[..capacity]);
         for first in (positions.start / 16 * 16..positions.end).step_by(16) {
             let mut bits = (self.bits[first / 64] >> (first % 64)) as u32;
             bits &= 0xffff >> (first + 16).saturating_sub(positions.end);
@@ -87,13 +92,56 @@ impl Sites {
                 continue;
             }
             let [low, high, _] = self.packed.window(first - FLANK);
+            if bits == 0xffff {
+                for offset in [0, 8] {
+                    let eight =
+                        eight_words(simd, shape, [low >> offset, high >> offset], first + offset);
+                    eight[0].store_slice(&mut hashes[count..count + 8]);
+                    eight[1].store_slice(&mut flanks[count..count + 8]);
+                    eight[2].store_slice(&mut places[count..count + 8]);
+                    count += 8;
+                }
+                continue;
+            }
             while bits != 0 {
                 let offset = bits.trailing_zeros() as usize;
-                take(word(shape, low >> offset, high >> offset, first + offset));
-                bits &= bits - 1;
+                let word = word(shape, low >> offset, high >> offset, first + offset);
+                (hashes[count], flanks[count], places[count]) =
+                    (word.hash, word.flanks, word.position);
+                (bits, count) = (bits & (bits - 1), count + 1);
             }
         }
+        words.columns().into_iter().for_each(|column| column.truncate(count));
     }
+}
+
+/// Holds each field of some words in a vector of its own.
+#[derive(Default)]
+pub struct Words {
+    pub hashes: Vec<u32>,
+    pub flanks: Vec<u32>,
+    pub positions: Vec<u32>,
+}
+
+impl Words {
+    fn columns(&mut self) -> [&mut Vec<u32>; 3] {
+        [&mut self.hashes, &mut self.flanks, &mut self.positions]
+    }
+}
+
+/// Does what [`word`] does, for eight positions in a row.
+#[inline(always)]
+fn eight_words<S: Simd>(simd: S, shape: Shape, planes: [u64; 2], position: usize) -> [u32x8<S>; 3] {
+    let offsets = u32x8::from_fn(simd, |lane| lane as u32);
+    let (mut hashes, mut flanks) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
+    for (number, plane) in planes.into_iter().enumerate() {
+        let before = u32x8::splat(simd, plane as u32) >> offsets;
+        let seed = u32x8::splat(simd, (plane >> FLANK) as u32) >> offsets;
+        let after = u32x8::splat(simd, (plane >> shape.span()) as u32) >> offsets;
+        hashes += (seed & shape.care) * MULTIPLIERS[number];
+        flanks |= ((before & 0xff) | (after & 0xff00)) << (16 * number as u32);
+    }
+    [hashes, flanks, offsets + position as u32]
 }
 
 /// The planes start with the flank before the seed.

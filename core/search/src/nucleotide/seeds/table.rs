@@ -10,16 +10,16 @@ use seqlark_engine::{
     Blocks, Engine, Kernel, Stage, Step, counting, error::Result, prefetch::prefetch,
 };
 
-use super::sites::{Sites, Word};
+use super::sites::{Sites, Word, Words};
 
 /// Building the table takes at most this much for each word.
 pub const BYTES_PER_WORD: u64 = 24;
 
 /// Flanks are compared this many at a time, so a subtable has as much padding.
-pub const LANES: usize = 8;
+pub const LANES: usize = 16;
 
-const MAX_SUBTABLES: usize = 128;
-const STAGED: usize = 16;
+const MAX_SUBTABLES: usize = 256;
+const SORTED_TOGETHER: usize = 4096;
 const BLOCK_POSITIONS: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl Layout {
     fn new(words: usize, weight: u32) -> Self {
         let size = words.max(1).next_power_of_two().ilog2();
         let bucket_bits = (size + 6).min(17).max(size.saturating_sub(1)).min(2 * weight + 1);
-        Self { subtable_bits: size.saturating_sub(16).min(MAX_SUBTABLES.ilog2()), bucket_bits }
+        Self { subtable_bits: size.saturating_sub(15).min(MAX_SUBTABLES.ilog2()), bucket_bits }
     }
 
     /// Returns the bucket's number within its subtable.
@@ -82,27 +82,43 @@ impl Layout {
         Subtable { starts, flanks, positions, longest_bucket }
     }
 
+    /// Orders words by subtable. `bounds` gets the start of each subtable's run, and the end of the last.
+    #[inline(always)]
+    fn distribute(self, words: &Words, sorted: &mut Vec<Word>, bounds: &mut [u32]) {
+        let (hashes, subtable) = (&words.hashes[..], |hash| self.subtable(hash));
+        let (flanks, positions) = (&words.flanks[..hashes.len()], &words.positions[..hashes.len()]);
+        sorted.resize(sorted.len().max(hashes.len()), Word::default());
+        bounds.fill(0);
+        let (next, sorted) = (&mut bounds[1..], &mut sorted[..]);
+        counting::count(hashes, subtable, next);
+        counting::to_starts(next);
+        counting::place(hashes, subtable, next, |place, index| {
+            sorted[place] =
+                Word { hash: hashes[index], flanks: flanks[index], position: positions[index] };
+        });
+    }
+
     /// Replaces the contents of `subtables` with the words at these positions.
     pub fn scatter(self, sites: &Sites, positions: Range<usize>, subtables: &mut Vec<Vec<Word>>) {
-        let share = sites.count(positions.clone()) >> self.subtable_bits;
+        let count = sites.count(positions.clone());
+        let share = count >> self.subtable_bits;
         subtables
             .resize_with(1 << self.subtable_bits, || Vec::with_capacity(share + share / 8 + 16));
         subtables.iter_mut().for_each(Vec::clear);
-        // Writing a few words at a time to each subtable is much faster than writing them singly.
-        let (mut staged, mut counts) =
-            ([[Word::default(); STAGED]; MAX_SUBTABLES], [0; MAX_SUBTABLES]);
-        dispatch!(Level::new(), _simd => sites.for_each(positions, #[inline(always)] |word| {
-            let subtable = self.subtable(word.hash) % MAX_SUBTABLES;
-            staged[subtable][counts[subtable] % STAGED] = word;
-            counts[subtable] += 1;
-            if counts[subtable] % STAGED == 0 {
-                let words = &mut subtables[subtable];
-                words.extend_from_slice(&staged[subtable]);
-                [5, 10, 15].into_iter().for_each(|ahead| prefetch(words, words.len() + ahead));
+        // Sorting a few thousand words in the cache and copying their runs is much faster than
+        // writing each to its subtable.
+        let step = positions.len().div_ceil(count.div_ceil(SORTED_TOGETHER).max(1)).max(1);
+        let (mut words, mut sorted, mut bounds) =
+            (Words::default(), Vec::new(), vec![0; subtables.len() + 1]);
+        for start in positions.clone().step_by(step) {
+            dispatch!(Level::new(), simd => {
+                sites.words(simd, start..positions.end.min(start + step), &mut words);
+                self.distribute(&words, &mut sorted, &mut bounds);
+            });
+            for (words, run) in subtables.iter_mut().zip(bounds.windows(2)) {
+                words.extend_from_slice(&sorted[run[0] as usize..run[1] as usize]);
+                (1..=3).for_each(|line| prefetch(words, words.len() + 5 * line));
             }
-        }));
-        for (subtable, words) in subtables.iter_mut().enumerate() {
-            words.extend_from_slice(&staged[subtable][..counts[subtable] % STAGED]);
         }
     }
 }

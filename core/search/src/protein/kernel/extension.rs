@@ -314,10 +314,8 @@ impl<V> Sweep<V> {
     {
         let diagonal = up.raised(1, std::mem::replace(&mut self.left, up));
         let reached = (diagonal + scores).max(*gap);
-        let (mut starts, dead) = (reached + costs.ramp, V::all(up.token(), DEAD));
-        for power in 0..V::LEN.ilog2() {
-            starts = starts.max(starts.raised(1 << power, dead));
-        }
+        let dead = V::all(up.token(), DEAD);
+        let starts = (reached + costs.ramp).running_max(dead);
         let h = reached.max(starts.max(self.carried) - costs.ramp - costs.open);
         self.carried = self.carried.max(V::splat(up.token(), starts[V::LEN - 1])) - costs.across;
         let h = h.simd_lt(self.floor).select(dead, h);

@@ -1,5 +1,6 @@
 //! The dynamic programming of protein search. Every form of a kernel gives the reference's integers.
 
+pub mod banded;
 pub mod diagonals;
 pub mod extension;
 pub mod gapless;

@@ -94,6 +94,13 @@ impl<T: Score> Profile<T> {
         self.query_length
     }
 
+    /// Returns the padded rows of all letters, and where each letter's row starts. A sum of 32-bit
+    /// offsets cannot overflow, which saves the inner loops a test.
+    #[inline(always)]
+    pub fn rows(&self) -> (&[T], [u32; 32]) {
+        (&self.scores, std::array::from_fn(|letter| (letter * self.stride) as u32))
+    }
+
     /// Returns `length` scores of a letter, from this offset in its padded row.
     #[inline(always)]
     pub fn slice(&self, letter: u8, from: usize, length: usize) -> &[T] {

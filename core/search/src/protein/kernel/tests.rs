@@ -6,7 +6,9 @@ use seqlark_engine::bits::instruction_sets;
 use seqlark_formats::sequences::letters::encode;
 
 use super::{
-    Pair, diagonals,
+    Pair,
+    banded::{BandCells, Banded},
+    diagonals,
     extension::{Corner, Extension, Limits},
     gapless::{self, Thresholds},
     lanes::{self, Lanes},
@@ -17,7 +19,7 @@ use super::{
 };
 use crate::{
     Matrix,
-    alignment::{Path, Step},
+    alignment::{Path, ScoredPath, Step},
     protein::scoring::Scoring,
     vectors::{MAX_IN_16_BITS, Scores},
 };
@@ -192,6 +194,58 @@ fn scores_are_right_on_both_sides_of_the_16_bit_limits() {
     }
 }
 
+/// Returns what a band gives on each instruction set, after checking that they agree, and that the
+/// path stays in the band and adds up to its score.
+fn in_band(scoring: &Scoring, query: &[u8], subject: &[u8], first: isize, width: usize) -> i32 {
+    let found = Vec::from_iter(levels().map(|level| {
+        dispatch!(level, simd => {
+            let banded = Banded::new(simd, scoring, query, width);
+            banded.align(simd, subject, first, &mut BandCells::default(), |_| true)
+        })
+    }));
+    let described =
+        |local: &ScoredPath| (local.start, local.score, Vec::from_iter(local.path.runs()));
+    assert!(
+        found.iter().all(|other| other.as_ref().map(described) == found[0].as_ref().map(described))
+    );
+    let Some(ScoredPath { start: [i, j], path, score }) = &found[0] else { return 0 };
+    let [rows, columns] = path.lengths();
+    assert_eq!(sum(scoring, path, &query[..i + rows], &subject[..j + columns]), *score);
+    let mut diagonals = path.runs().map(|(_, _, at)| (i + at[0]) as isize - (j + at[1]) as isize);
+    assert!(diagonals.all(|diagonal| (first..first + width as isize).contains(&diagonal)));
+    *score
+}
+
+#[test]
+fn a_band_finds_the_references_score_if_it_holds_the_matrix_and_never_more() {
+    let mut rng = Rng::with_seed(6);
+    for scoring in &Scoring::all() {
+        for pair in mixture(&mut rng, 150).chunks_exact(2) {
+            let (query, subject) = (&pair[0], &pair[1]);
+            let best = reference::smith_waterman(scoring, query, subject);
+            let (first, width) = (-(subject.len() as isize), query.len() + subject.len());
+            assert_eq!(in_band(scoring, query, subject, first, width.next_multiple_of(32)), best);
+            let first = rng.isize(first - 80..query.len() as isize + 20);
+            assert!(in_band(scoring, query, subject, first, 32 * rng.usize(1..4)) <= best);
+        }
+    }
+}
+
+#[test]
+fn a_band_bridges_a_gap_only_if_it_holds_both_its_ends() {
+    let (mut rng, scoring) =
+        (Rng::with_seed(7), Scoring::new(Matrix::Blosum62, None, None).unwrap());
+    let [head, insert, tail] = [90, 63, 90].map(|length| random(&mut rng, length));
+    let (long, short) = ([&head[..], &insert, &tail].concat(), [head, tail].concat());
+    let bridged = reference::smith_waterman(&scoring, &short, &short) - scoring.gap(63);
+    for (query, subject, first) in [(&long, &short, 0), (&short, &long, -63)] {
+        assert_eq!(in_band(&scoring, query, subject, first, 64), bridged);
+        for first in [first - 1, first + 1] {
+            assert!(in_band(&scoring, query, subject, first, 64) < bridged * 3 / 4);
+        }
+    }
+}
+
 #[test]
 fn the_diagonals_that_reach_a_score_are_the_references() {
     let mut rng = Rng::with_seed(5);
@@ -209,7 +263,8 @@ fn the_diagonals_that_reach_a_score_are_the_references() {
                 })
             };
             let all = 1 - subject.len() as isize..query.len() as isize;
-            let expected: Vec<_> = all.filter(|diagonal| best(diagonal).1 >= min_score).collect();
+            let scored = all.map(|diagonal| (diagonal, best(&diagonal).1.min(255)));
+            let expected: Vec<_> = scored.filter(|&(_, score)| score >= min_score).collect();
             for level in levels() {
                 let found = dispatch!(level, simd => {
                     diagonals::reaching(simd, &Profile::new(simd, scoring, query, &[]), subject, min_score)

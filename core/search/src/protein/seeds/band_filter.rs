@@ -8,7 +8,7 @@ use crate::protein::{
     joined::JoinedSequences,
     kernel::{
         Pair,
-        diagonals::{self, BAND},
+        diagonals::{self, BAND, Region},
         profile::Profile,
     },
     scoring::Scoring,
@@ -112,24 +112,35 @@ impl<'a, S: Simd> BandFilter<'a, S> {
                 &queries.letters[range.clone()],
                 &self.seeds.biases[range],
             );
-            for &Cell { pair, place: [diagonal, row] } in cells {
-                let (simd, subject) = (self.simd, pair as u32);
-                if self.has_passed(query, subject) {
-                    continue;
-                }
-                let letters = self.subjects[subject as usize];
-                let middle = diagonal as usize * CELL[0] + CELL[0] / 2;
-                let first = middle as isize - (letters.len() + BAND / 2) as isize;
-                let middle = row as usize * CELL[1] + CELL[1] / 2;
-                let rows = middle.saturating_sub(REACH)..letters.len().min(middle + REACH);
-                let score = simd.vectorize(
+            let mut cells = cells.iter();
+            while let Some(first) = cells.find(|cell| !self.has_passed(query, cell.pair as u32)) {
+                let second = cells.find(|cell| !self.has_passed(query, cell.pair as u32));
+                let (simd, both) = (self.simd, [first, second.unwrap_or(first)]);
+                let regions = both.map(|cell| self.region(cell));
+                let scores = simd.vectorize(
                     #[inline(always)]
-                    || diagonals::estimate(simd, &profile, letters, first, rows, jump),
+                    || diagonals::estimate(simd, &profile, regions, jump),
                 );
-                if score >= self.seeds.min_scores[query as usize].band {
-                    self.pass(Pair { query, subject, score });
+                for (subject, score) in both.map(|cell| cell.pair as u32).into_iter().zip(scores) {
+                    if score >= self.seeds.min_scores[query as usize].band
+                        && !self.has_passed(query, subject)
+                    {
+                        self.pass(Pair { query, subject, score });
+                    }
                 }
             }
+        }
+    }
+
+    fn region(&self, &Cell { pair, place: [diagonal, row] }: &Cell) -> Region<'a> {
+        let subject = self.subjects[pair as u32 as usize];
+        let middle = diagonal as usize * CELL[0] + CELL[0] / 2;
+        let first = middle as isize - (subject.len() + BAND / 2) as isize;
+        let middle = row as usize * CELL[1] + CELL[1] / 2;
+        Region {
+            subject,
+            first,
+            rows: middle.saturating_sub(REACH)..subject.len().min(middle + REACH),
         }
     }
 

@@ -75,28 +75,52 @@ impl<'a, S: Simd> Flanks<'a, S> {
         found: &mut Vec<(u32, u32, u8)>,
     ) {
         let Some(vectors) = vectors.first_chunk::<N>() else { return };
-        for seed in seeds {
-            let start = seed.position as usize - FLANK;
-            let Some(query) = self.queries[start..].first_chunk::<{ 2 * FLANK + WORD }>() else {
-                continue;
-            };
-            let mut flanks = [[S::i8s::splat(self.simd, i8::MIN); N]; 2];
-            for step in 0..FLANK {
+        let (pairs, rest) = seeds.as_chunks::<2>();
+        for pair in pairs {
+            self.extend_seeds(pair, vectors, places, found);
+        }
+        for seed in rest {
+            self.extend_seeds(&[*seed], vectors, places, found);
+        }
+    }
+
+    /// Takes `M` seeds at once, which share the loading of the subjects' letters.
+    #[inline(always)]
+    fn extend_seeds<const M: usize, const N: usize>(
+        &self,
+        seeds: &[Seed; M],
+        vectors: &[Transposed<S>; N],
+        places: &[u32],
+        found: &mut Vec<(u32, u32, u8)>,
+    ) {
+        let mut queries = [&[0; 2 * FLANK + WORD]; M];
+        for (query, seed) in queries.iter_mut().zip(seeds) {
+            let around = self.queries[seed.position as usize - FLANK..].first_chunk();
+            *query = around.expect("the joined queries end in padding");
+        }
+        let mut flanks = [[[S::i8s::splat(self.simd, i8::MIN); N]; M]; 2];
+        for step in 0..FLANK {
+            for (sums, query) in flanks[0].iter_mut().zip(queries) {
                 let table = self.table(query[step]);
-                for (sum, [left, _]) in flanks[0].iter_mut().zip(vectors) {
+                for (sum, [left, _]) in sums.iter_mut().zip(vectors) {
                     *sum = sum.saturating_add(table.swizzle_dyn_within_blocks(left[step]));
                 }
             }
-            for step in (0..FLANK).rev() {
+        }
+        for step in (0..FLANK).rev() {
+            for (sums, query) in flanks[1].iter_mut().zip(queries) {
                 let table = self.table(query[FLANK + WORD + step]);
-                for (sum, [_, right]) in flanks[1].iter_mut().zip(vectors) {
+                for (sum, [_, right]) in sums.iter_mut().zip(vectors) {
                     *sum = sum.saturating_add(table.swizzle_dyn_within_blocks(right[step]));
                 }
             }
+        }
+        for (number, seed) in seeds.iter().enumerate() {
             let mut sums = [S::u8s::splat(self.simd, 0); N];
             let mut best = sums[0];
             for (vector, sum) in sums.iter_mut().enumerate() {
-                let (left, right) = (flanks[0][vector] ^ i8::MIN, flanks[1][vector] ^ i8::MIN);
+                let left = flanks[0][number][vector] ^ i8::MIN;
+                let right = flanks[1][number][vector] ^ i8::MIN;
                 *sum = left.cast_unsigned().saturating_add(right.cast_unsigned());
                 best = best.max(*sum);
             }

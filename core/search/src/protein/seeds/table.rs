@@ -35,9 +35,9 @@ pub struct SeedRule {
 }
 
 impl SeedRule {
-    /// Under BLOSUM62 these are 15, 13, 39 and 87.
+    /// Under BLOSUM62 these are 17, 13, 39 and 87.
     pub const FAST: Self =
-        Self { word: 69, own_word: 60, flanks: 179, band: 400, band_percent: 100 };
+        Self { word: 78, own_word: 60, flanks: 179, band: 400, band_percent: 100 };
     /// Under BLOSUM62 these are 13, 11, 36 and 87.
     pub const SENSITIVE: Self =
         Self { word: 60, own_word: 50, flanks: 165, band: 400, band_percent: 90 };
