@@ -19,8 +19,8 @@ export async function runInPython(command: string, options: Options): Promise<Ou
     });
     answers = createInterface(python.stdout)[Symbol.asyncIterator]();
   }
-  const sites = options.sites && scratch(`${options.sites}`);
-  python.stdin.write(`${JSON.stringify({ command, options: { ...options, sites } })}\n`);
+  const [output, sites] = [options.output, options.sites].map((name) => name && scratch(`${name}`));
+  python.stdin.write(`${JSON.stringify({ command, options: { ...options, output, sites } })}\n`);
   const { error, ...outputs } = JSON.parse((await answers.next()).value);
   if (error) throw new Error(error);
   return outputs;
