@@ -58,13 +58,13 @@ class Listener:
         file = self.stack.enter_context(pa.OSFile(str(path), "wb"))
         self.tables[output] = path, schema, self.stack.enter_context(pa.ipc.new_stream(file, schema))
 
-    def add_rows(self, output: str, rows: int, columns: list[list[bytes]]) -> None:
+    def add_rows(self, output: str, columns: _native.Columns) -> None:
         import pyarrow as pa
 
         _, schema, writer = self.tables[output]
         arrays = [
-            pa.Array.from_buffers(field.type, rows, list(map(pa.py_buffer, buffers)))
-            for field, buffers in zip(schema, columns, strict=True)
+            pa.Array.from_buffers(field.type, columns.rows, [pa.foreign_buffer(*at, columns) for at in buffers])
+            for field, buffers in zip(schema, columns.buffers, strict=True)
         ]
         writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
 

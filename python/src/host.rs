@@ -1,6 +1,8 @@
 //! The core's host in Python: the file system, and an object that hears of progress, warnings and rows.
 
-use std::{cell::RefCell, collections::HashMap, env, io, mem, path::PathBuf, rc::Rc};
+use std::{
+    cell::RefCell, collections::HashMap, env, hint::black_box, io, iter::zip, path::PathBuf, rc::Rc,
+};
 
 use pyo3::prelude::*;
 use seqlark_core::{
@@ -32,7 +34,8 @@ struct Listener {
 struct TableSink {
     name: String,
     text: Box<dyn Sink>,
-    columns: Option<Columns>,
+    /// The rows that have not gone to Python yet.
+    pending: Option<Batch>,
     listener: Rc<Listener>,
 }
 
@@ -126,7 +129,8 @@ impl Storage for PythonHost {
         if !self.tables.contains(&name) {
             return Ok(text);
         }
-        Ok(Box::new(TableSink { name, text, columns: None, listener: Rc::clone(&self.listener) }))
+        let listener = Rc::clone(&self.listener);
+        Ok(Box::new(TableSink { name, text, pending: None, listener }))
     }
 
     fn spool(&self) -> io::Result<Box<dyn Spool>> {
@@ -137,13 +141,8 @@ impl Storage for PythonHost {
 impl TableSink {
     /// An exception must fail the run even after its last block, so that no output is committed.
     fn send_rows(&mut self) -> io::Result<()> {
-        if let Some(columns) = self.columns.as_mut().map(mem::take).filter(|own| own.rows > 0) {
-            self.listener.call(|object| {
-                object.call_method1(
-                    "add_rows",
-                    (&self.name, columns.rows, columns.to_python(object.py())),
-                )
-            });
+        if let Some(columns) = self.pending.take().map(Columns::new) {
+            self.listener.call(|object| object.call_method1("add_rows", (&self.name, columns)));
         }
         match *self.listener.exception.borrow() {
             Some(_) => Err(io::Error::other("Python raised an exception")),
@@ -172,12 +171,27 @@ impl Sink for TableSink {
     }
 
     fn write_batch(&mut self, batch: Batch) -> io::Result<()> {
-        if self.columns.is_none() {
+        if batch.buffers.is_empty() {
+            batch.wants_buffers.get_or_init(|| ());
+            raise_trim_threshold();
             let fields = serde_json::to_string(&batch.fields)?;
             self.listener.call(|object| object.call_method1("start_table", (&self.name, fields)));
+            return Ok(());
         }
-        let columns = self.columns.get_or_insert_default();
-        columns.add(&batch);
-        if columns.bytes() >= BATCH_BYTES { self.send_rows() } else { Ok(()) }
+        match &mut self.pending {
+            Some(pending) => {
+                zip(&mut pending.buffers, &batch.buffers).for_each(|(all, more)| all.append(more))
+            }
+            None => self.pending = Some(batch),
+        }
+        let columns = self.pending.iter().flat_map(|pending| &pending.buffers);
+        let bytes: usize = columns.map(|own| own.data.len() + size_of_val(&own.offsets[..])).sum();
+        if bytes >= BATCH_BYTES { self.send_rows() } else { Ok(()) }
     }
+}
+
+/// glibc would return each batch's memory to the system, and fault it in again for the next batch.
+/// It keeps twice the size of the largest block that was freed, for blocks of under 32 MiB.
+fn raise_trim_threshold() {
+    drop(black_box(Vec::<u8>::with_capacity(31 << 20)));
 }

@@ -1,6 +1,9 @@
 //! Rows of a result as typed columns.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use serde::Serialize;
 
@@ -72,6 +75,12 @@ pub struct Batch {
     pub fields: Arc<[Field]>,
     /// The values of each field.
     pub columns: Vec<Values>,
+    /// These have the values in place of `columns`, if the sink has asked for them.
+    #[doc(hidden)]
+    pub buffers: Vec<ColumnBuffers>,
+    /// A sink sets this in a table's first batch, which has no rows, to get `buffers` in the others.
+    #[doc(hidden)]
+    pub wants_buffers: Arc<OnceLock<()>>,
 }
 
 impl Batch {
@@ -82,7 +91,8 @@ impl Batch {
             DataType::Integer => Values::Integer(Vec::new()),
             DataType::Float => Values::Float(Vec::new()),
         };
-        Self { columns: fields.iter().map(empty).collect(), fields }
+        let columns = fields.iter().map(empty).collect();
+        Self { fields, columns, buffers: Vec::new(), wants_buffers: Arc::default() }
     }
 
     /// The number of rows.
@@ -110,5 +120,97 @@ impl Batch {
                 _ => unreachable!("equal fields have equal types"),
             }
         }
+    }
+}
+
+/// One column as Arrow lays it out. Unlike [`Values`], it needs no allocation for each text.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnBuffers {
+    data_type: DataType,
+    /// The texts end to end in UTF-8, or eight bytes for each number.
+    pub data: Vec<u8>,
+    /// Where each text starts in `data`, and where the last ends. Numbers have no offsets.
+    pub offsets: Vec<i64>,
+    /// The rows whose value is missing, in ascending order.
+    pub missing_rows: Vec<usize>,
+}
+
+const NUMBER_BYTES: usize = 8;
+const WRONG_TYPE: &str = "a cell does not have the type of its field";
+
+impl ColumnBuffers {
+    pub fn with_capacity(data_type: DataType, bytes: usize) -> Self {
+        let mut offsets = Vec::new();
+        if data_type == DataType::Text {
+            offsets.reserve(bytes / NUMBER_BYTES);
+            offsets.push(0);
+        }
+        Self { data_type, data: Vec::with_capacity(bytes), offsets, missing_rows: Vec::new() }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.offsets.len().checked_sub(1).unwrap_or(self.data.len() / NUMBER_BYTES)
+    }
+
+    #[inline]
+    pub fn push_text(&mut self, value: &[u8]) {
+        assert!(self.data_type == DataType::Text, "{WRONG_TYPE}");
+        if value.is_ascii() {
+            self.data.extend_from_slice(value);
+        } else {
+            self.data.extend_from_slice(String::from_utf8_lossy(value).as_bytes());
+        }
+        self.offsets.push(self.data.len() as i64);
+    }
+
+    #[inline]
+    pub fn push_integer(&mut self, value: i64) {
+        assert!(self.data_type == DataType::Integer, "{WRONG_TYPE}");
+        self.data.extend_from_slice(&value.to_ne_bytes());
+    }
+
+    #[inline]
+    pub fn push_float(&mut self, value: f64) {
+        assert!(self.data_type == DataType::Float, "{WRONG_TYPE}");
+        if value.is_nan() {
+            self.missing_rows.push(self.rows());
+        }
+        self.data.extend_from_slice(&value.to_ne_bytes());
+    }
+
+    pub fn push_missing(&mut self) {
+        self.missing_rows.push(self.rows());
+        match self.data_type {
+            DataType::Text => self.offsets.push(self.data.len() as i64),
+            _ => self.data.extend_from_slice(&f64::NAN.to_ne_bytes()),
+        }
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        let (rows, bytes) = (self.rows(), self.data.len() as i64);
+        self.missing_rows.extend(later.missing_rows.iter().map(|row| rows + row));
+        self.offsets.extend(later.offsets.iter().skip(1).map(|offset| bytes + offset));
+        self.data.extend_from_slice(&later.data);
+    }
+
+    pub fn to_values(&self) -> Values {
+        let numbers = self.data.as_chunks::<NUMBER_BYTES>().0.iter().copied();
+        let text = |ends: &[i64]| {
+            String::from_utf8_lossy(&self.data[ends[0] as usize..ends[1] as usize]).into_owned()
+        };
+        match self.data_type {
+            DataType::Text => Values::Text(self.with_missing(self.offsets.windows(2).map(text))),
+            DataType::Integer => {
+                Values::Integer(self.with_missing(numbers.map(i64::from_ne_bytes)))
+            }
+            DataType::Float => Values::Float(numbers.map(f64::from_ne_bytes).collect()),
+        }
+    }
+
+    fn with_missing<T>(&self, values: impl Iterator<Item = T>) -> Vec<Option<T>> {
+        let mut values = Vec::from_iter(values.map(Some));
+        self.missing_rows.iter().for_each(|&row| values[row] = None);
+        values
     }
 }

@@ -9,9 +9,9 @@ use std::sync::{
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-pub use seqlark_engine::batch::Field;
+pub use seqlark_engine::batch::{ColumnBuffers, Field};
 use seqlark_engine::{
-    batch::{Batch, Values},
+    batch::Batch,
     command::ending,
     error::Result,
     io::{Encoding, Output},
@@ -35,6 +35,8 @@ pub struct TableWriter {
     encoding: Encoding,
     /// Cleared when the sink wants no more. Batches that are being built still reach it.
     builds_batches: Arc<AtomicBool>,
+    /// Whether the sink takes [`Batch::buffers`] in place of [`Batch::columns`].
+    wants_buffers: bool,
 }
 
 /// Some rows of a table. A row ends by itself after its last cell.
@@ -43,7 +45,8 @@ pub struct Rows<'t> {
     text: Vec<u8>,
     /// The place of the next cell in its row.
     column: usize,
-    batch: Option<Batch>,
+    /// The cells' values are kept only for a batch.
+    buffers: Option<Vec<ColumnBuffers>>,
 }
 
 /// Finished rows, compressed if the output is.
@@ -66,11 +69,15 @@ impl TableWriter {
     pub fn new(output: &mut Output, fields: impl Into<Arc<[Field]>>) -> Result<Self> {
         let dialect = if ending(output.name()) == "csv" { Dialect::Csv } else { Dialect::Tsv };
         let fields = fields.into();
+        let mut wants_buffers = false;
         if output.wants_batches() {
-            output.write_batch(Batch::new(Arc::clone(&fields)))?;
+            let first = Batch::new(Arc::clone(&fields));
+            let answer = Arc::clone(&first.wants_buffers);
+            output.write_batch(first)?;
+            wants_buffers = answer.get().is_some();
         }
         let builds_batches = Arc::new(output.wants_batches().into());
-        Ok(Self { fields, dialect, encoding: output.encoding(), builds_batches })
+        Ok(Self { fields, dialect, encoding: output.encoding(), builds_batches, wants_buffers })
     }
 
     /// Starts a table, and writes the line of its fields' names.
@@ -92,7 +99,7 @@ impl TableWriter {
 
     /// `prefix` goes before the first name, as the `#` of BED and PLINK does.
     pub fn write_header(&self, output: &mut Output, prefix: &str) -> Result<()> {
-        let mut line = Rows { batch: None, ..self.rows() };
+        let mut line = Rows { buffers: None, ..self.rows() };
         for (place, field) in self.fields.iter().enumerate() {
             line.text([if place == 0 { prefix } else { "" }, &field.name].concat());
         }
@@ -104,13 +111,17 @@ impl TableWriter {
     }
 
     pub fn rows_with_capacity(&self, text_bytes: usize) -> Rows<'_> {
-        let batch = self.builds_batches.load(Relaxed).then(|| Batch::new(Arc::clone(&self.fields)));
-        Rows { table: self, text: Vec::with_capacity(text_bytes), column: 0, batch }
+        let empty = |field: &Field| {
+            ColumnBuffers::with_capacity(field.data_type, text_bytes / self.fields.len())
+        };
+        let buffers =
+            self.builds_batches.load(Relaxed).then(|| self.fields.iter().map(empty).collect());
+        Rows { table: self, text: Vec::with_capacity(text_bytes), column: 0, buffers }
     }
 
     /// Prints the cells that `write` gives, from the column of this number on, for [`Rows::copy`].
     pub fn print_cells(&self, column: usize, write: impl FnOnce(&mut Rows<'_>)) -> PrintedCells {
-        let mut rows = Rows { table: self, text: Vec::with_capacity(48), column, batch: None };
+        let mut rows = Rows { table: self, text: Vec::with_capacity(48), column, buffers: None };
         write(&mut rows);
         let end =
             if rows.column == 0 && !rows.text.is_empty() { self.fields.len() } else { rows.column };
@@ -118,6 +129,16 @@ impl TableWriter {
             *last = self.separator();
         }
         PrintedCells { text: rows.text.into(), count: end - column }
+    }
+
+    fn batch(&self, buffers: Vec<ColumnBuffers>) -> Batch {
+        let mut batch = Batch::new(Arc::clone(&self.fields));
+        if self.wants_buffers {
+            batch.buffers = buffers;
+        } else {
+            batch.columns = buffers.iter().map(ColumnBuffers::to_values).collect();
+        }
+        batch
     }
 
     #[inline(always)]
@@ -141,8 +162,8 @@ impl Rows<'_> {
     pub fn text_with(&mut self, print: impl FnOnce(&mut Vec<u8>)) -> &mut Self {
         let start = self.text.len();
         print(&mut self.text);
-        if let Some(batch) = &mut self.batch {
-            keep_text(&mut batch.columns[self.column], &self.text[start..]);
+        if let Some(buffers) = &mut self.buffers {
+            buffers[self.column].push_text(&self.text[start..]);
         }
         if let Dialect::Csv = self.table.dialect {
             quote_for_spreadsheets(&mut self.text, start);
@@ -152,19 +173,19 @@ impl Rows<'_> {
 
     #[inline]
     pub fn integer(&mut self, value: u64) -> &mut Self {
-        self.number(|column| keep_integer(column, value as i64), |out| push_integer(out, value))
+        self.number(|column| column.push_integer(value as i64), |out| push_integer(out, value))
     }
 
     /// An integer in the notation of another program's format, which `print` appends.
     #[inline]
     pub fn integer_with(&mut self, value: i64, print: impl FnOnce(&mut Vec<u8>)) -> &mut Self {
-        self.number(|column| keep_integer(column, value), print)
+        self.number(|column| column.push_integer(value), print)
     }
 
     #[inline]
     pub fn signed(&mut self, value: i64) -> &mut Self {
         self.number(
-            |column| keep_integer(column, value),
+            |column| column.push_integer(value),
             |out| out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
         )
     }
@@ -181,26 +202,24 @@ impl Rows<'_> {
     /// A float in the notation of another program's format, which `print` appends.
     #[inline]
     pub fn float_with(&mut self, value: f64, print: impl FnOnce(&mut Vec<u8>)) -> &mut Self {
-        self.number(|column| keep_float(column, value), print)
+        self.number(|column| column.push_float(value), print)
     }
 
     /// A cell of any type that has no value, printed as `marker`.
     pub fn missing(&mut self, marker: &str) -> &mut Self {
-        let keep = |column: &mut Values| match column {
-            Values::Text(values) => values.push(None),
-            Values::Integer(values) => values.push(None),
-            _ => keep_float(column, f64::NAN),
-        };
-        self.number(keep, |out| out.extend_from_slice(marker.as_bytes()))
+        self.number(ColumnBuffers::push_missing, |out| out.extend_from_slice(marker.as_bytes()))
     }
 
-    /// Copies cells that were printed before. `write` must give the same cells, and is called in
-    /// its place where a batch needs their values.
+    /// Copies cells that were printed before. Where a batch needs their values, `keep` gets their
+    /// columns and must push a value to each.
     #[inline(always)]
-    pub fn copy(&mut self, cells: &PrintedCells, write: impl FnOnce(&mut Self)) -> &mut Self {
-        if self.batch.is_some() {
-            write(self);
-            return self;
+    pub fn copy(
+        &mut self,
+        cells: &PrintedCells,
+        keep: impl FnOnce(&mut [ColumnBuffers]),
+    ) -> &mut Self {
+        if let Some(buffers) = &mut self.buffers {
+            keep(&mut buffers[self.column..][..cells.count]);
         }
         self.text.extend_from_slice(&cells.text);
         self.advance(cells.count)
@@ -216,7 +235,7 @@ impl Rows<'_> {
         print: impl FnOnce(&mut Vec<u8>),
         write: impl FnOnce(&mut Self),
     ) -> &mut Self {
-        if self.batch.is_some() || !matches!(self.table.dialect, Dialect::Tsv) {
+        if self.buffers.is_some() || !matches!(self.table.dialect, Dialect::Tsv) {
             write(self);
             return self;
         }
@@ -247,8 +266,9 @@ impl Rows<'_> {
     /// Compresses the rows, which is work for a worker.
     pub fn encode(self) -> EncodedRows {
         debug_assert_eq!(self.column, 0, "the last row lacks cells");
-        let batch = self.batch.filter(|batch| batch.rows() > 0);
-        let batch = batch.map(|batch| (batch, Arc::clone(&self.table.builds_batches)));
+        let buffers = self.buffers.filter(|all| all.iter().any(|column| column.rows() > 0));
+        let batch =
+            buffers.map(|all| (self.table.batch(all), Arc::clone(&self.table.builds_batches)));
         EncodedRows { bytes: self.table.encoding.encode(self.text), batch }
     }
 
@@ -260,11 +280,11 @@ impl Rows<'_> {
     #[inline(always)]
     fn number(
         &mut self,
-        keep: impl FnOnce(&mut Values),
+        keep: impl FnOnce(&mut ColumnBuffers),
         print: impl FnOnce(&mut Vec<u8>),
     ) -> &mut Self {
-        if let Some(batch) = &mut self.batch {
-            keep(&mut batch.columns[self.column]);
+        if let Some(buffers) = &mut self.buffers {
+            keep(&mut buffers[self.column]);
         }
         let start = self.text.len();
         print(&mut self.text);
@@ -314,23 +334,6 @@ impl PrintedCells {
     pub fn bytes(&self) -> usize {
         self.text.len()
     }
-}
-
-const WRONG_TYPE: &str = "a cell does not have the type of its field";
-
-fn keep_text(column: &mut Values, value: &[u8]) {
-    let Values::Text(values) = column else { panic!("{WRONG_TYPE}") };
-    values.push(Some(String::from_utf8_lossy(value).into_owned()));
-}
-
-fn keep_integer(column: &mut Values, value: i64) {
-    let Values::Integer(values) = column else { panic!("{WRONG_TYPE}") };
-    values.push(Some(value));
-}
-
-fn keep_float(column: &mut Values, value: f64) {
-    let Values::Float(values) = column else { panic!("{WRONG_TYPE}") };
-    values.push(value);
 }
 
 fn pad(text: &mut Vec<u8>, start: usize, width: usize) {

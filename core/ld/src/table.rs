@@ -2,7 +2,7 @@
 
 use seqlark_engine::{error::Result, io::Output};
 use seqlark_formats::{
-    table::{EncodedRows, Field, Rows, TableWriter},
+    table::{ColumnBuffers, EncodedRows, Field, Rows, TableWriter},
     variants::Site,
 };
 use serde::{Deserialize, Serialize};
@@ -163,7 +163,7 @@ impl PairTable {
             for hit in hits {
                 let pair = [&*row.variant, block.column(hit.column)];
                 for Variant { cells, .. } in pair {
-                    rows.copy(&cells.site, |rows| write_site(rows, cells));
+                    rows.copy(&cells.site, |columns| keep_site(columns, cells));
                 }
                 rows.float(hit.r2);
                 if !self.columns.is_empty() {
@@ -196,7 +196,7 @@ impl PairTable {
                 Column::Dprime => rows.float(d_prime),
                 Column::N => rows.integer(linkage.units.into()),
                 Column::Alleles => pair.iter().fold(&mut *rows, |rows, Variant { cells, .. }| {
-                    rows.copy(&cells.alleles, |rows| write_alleles(rows, cells))
+                    rows.copy(&cells.alleles, |columns| keep_alleles(columns, cells))
                 }),
                 Column::Freqs => rows.float(frequencies[0]).float(frequencies[1]),
                 Column::Task => rows.integer(task as u64),
@@ -206,15 +206,18 @@ impl PairTable {
 }
 
 #[inline(never)]
-fn write_site(rows: &mut Rows<'_>, cells: &VariantCells) {
+fn keep_site(columns: &mut [ColumnBuffers], cells: &VariantCells) {
     let SiteValues { contig, position, id, .. } = values(cells);
-    rows.text(contig).integer(*position).text(id);
+    columns[0].push_text(contig);
+    columns[1].push_integer(*position as i64);
+    columns[2].push_text(id);
 }
 
 #[inline(never)]
-fn write_alleles(rows: &mut Rows<'_>, cells: &VariantCells) {
-    let [other, counted] = &values(cells).alleles;
-    rows.text(other).text(counted);
+fn keep_alleles(columns: &mut [ColumnBuffers], cells: &VariantCells) {
+    for (column, allele) in columns.iter_mut().zip(&values(cells).alleles) {
+        column.push_text(allele);
+    }
 }
 
 fn values(cells: &VariantCells) -> &SiteValues {
