@@ -18,12 +18,12 @@ requirements:
     - ${{ compiler("c") }}
     - rust >=1.95
   host:
-    - python 3.10.*
+    - python ${{ python_min }}.*
     - python-abi3
-    - maturin >=1.9.4,<2
+    - maturin >=1.12.6,<2
     - pip
   run:
-    - python >=3.10
+    - python >=${{ python_min }}
     - numpy >=1.23
     - pyarrow >=16
 

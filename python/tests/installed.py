@@ -9,6 +9,9 @@ import seqlark
 
 examples, scripts = Path(sys.argv[1]), Path(sys.executable).parent
 assert Path(sys.prefix) in Path(seqlark.__file__).parents
+notices = Path(seqlark.__file__).with_name("THIRD-PARTY-NOTICES.txt")
+assert all(f"\n{crate} " in notices.read_text("utf-8") for crate in ["pyo3", "noodles-vcf", "wgpu"])
+assert notices.with_name("LICENSE-MIT").exists() and notices.with_name("LICENSE-APACHE").exists()
 
 # The gene was cut from that sequence.
 hits = seqlark.search(examples / "spa.fa", examples / "n315.fa.gz")

@@ -39,6 +39,11 @@ pub fn of_program(sh: &Shell, target: &str) -> Result<String> {
     render(sh, &linked_crates(sh, "seqlark", target, "")?)
 }
 
+#[allow(dead_code, reason = "only `python/build.rs`, which includes this file, calls it")]
+pub fn of_python(sh: &Shell, target: &str) -> Result<String> {
+    render(sh, &linked_crates(sh, "seqlark-python", target, "")?)
+}
+
 /// Gives the notices of the npm package and the page, which hold the same wasm and JavaScript.
 pub fn of_web(sh: &Shell) -> Result<String> {
     let mut packages =

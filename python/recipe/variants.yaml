@@ -1,0 +1,2 @@
+# The package serves this version of Python and all later ones.
+python_min: ["3.10"]
