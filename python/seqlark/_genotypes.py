@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -26,7 +27,7 @@ class Genotypes:
     Args:
         values: A row for each variant and a column for each sample, with the number of ALT alleles from 0 to 2.
             Fractions are dosages. With a third axis, it has each sample's two alleles as 0 or 1.
-            A missing value is negative, NaN or masked.
+            A missing value is a negative whole number, NaN or masked.
         positions: They count from 1, and ascend within a contig. By default they are 1, 2, 3 and so on.
         ids: By default a variant's ID is the number of its row, from 0.
         phased: Whether the third axis has the two haplotypes.
@@ -35,7 +36,7 @@ class Genotypes:
     values: ArrayLike
     positions: Collection[int] | None = None
     _: KW_ONLY
-    contigs: str | Collection[str] = "1"
+    contigs: str | int | Collection[str | int] = "1"
     ids: Collection[str] | None = None
     ref: str | Collection[str] = "A"
     alt: str | Collection[str] = "C"
@@ -89,6 +90,8 @@ def _filled(values: np.ma.MaskedArray[Any, Any]) -> NDArray[np.float64]:
     numbers = np.ma.filled(values.astype(np.float64), -1)
     if (numbers > (2 if values.ndim == 2 else 1)).any():
         raise SeqlarkError("a genotype has over two ALT alleles, or an allele is over 1. Make missing values negative.")
+    if (numbers[numbers < 0] % 1 != 0).any():
+        raise SeqlarkError("a genotype is a negative fraction. Give counts or dosages that are not centred or scaled.")
     return np.where(numbers >= 0, numbers, -1)
 
 
@@ -99,9 +102,14 @@ def _codes(numbers: NDArray[np.float64], has_dosages: bool) -> NDArray[np.intp]:
     return codes if numbers.ndim == 2 else 3 * codes[..., 0] + codes[..., 1]
 
 
-def _texts(name: str, given: str | Collection[object], count: int) -> list[str]:
-    items = [given] * count if isinstance(given, str) else given
-    texts = [item.decode() if isinstance(item, bytes) else str(item) for item in items]
+def as_text(item: object) -> str:
+    """Arrays from HDF5 and Zarr hold their names as bytes."""
+    return item.decode() if isinstance(item, bytes) else str(item)
+
+
+def _texts(name: str, given: str | int | Collection[object], count: int) -> list[str]:
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given] * count
+    texts = ["." if item is None or isinstance(item, float) and math.isnan(item) else as_text(item) for item in items]
     if len(texts) != count:
         message = f"{name} has {len(texts)} items for {count}. The genotypes need a row for each variant."
         raise SeqlarkError(message)

@@ -5,6 +5,7 @@ NumPy and PyArrow are imported where they are used, so that the `seqlark` comman
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
     from numpy.typing import DTypeLike, NDArray
+
+BINARY_NAME = re.compile(r"\.(npy|bin)(\.b?gz)?$", re.IGNORECASE)
 
 
 class Figure(str):
@@ -64,13 +67,20 @@ class Result:
 
     def text(self) -> str:
         """Gives what the command line would write, such as SAM or Newick."""
-        return bytes(self).decode()
+        try:
+            return bytes(self).decode()
+        except UnicodeDecodeError as error:
+            raise SeqlarkError(f"this result of {self.report['command']} is not text. Use bytes(result).") from error
 
     def __bytes__(self) -> bytes:
+        with self._open() as stream:
+            return bytes(stream.read())
+
+    def _open(self) -> pa.NativeFile:
         import pyarrow as pa
 
-        with pa.input_stream(self._content) as stream:
-            return bytes(stream.read())
+        is_compressed = isinstance(self._content, Path) and self._content.suffix.lower() in (".gz", ".bgz")
+        return pa.input_stream(self._content, compression="gzip" if is_compressed else None)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.batches().__arrow_c_stream__(requested_schema)
@@ -98,15 +108,15 @@ class MatrixResult(Result):
         """The name of each row and column."""
         if self._table is None:
             return list(Result(self.report, None, self._content, self._variants).to_arrow()["ID"].to_pylist())
-        return [field.name for field in self._square_fields()]
+        # PHYLIP pads its names with spaces.
+        return [field.name.rstrip(" ") for field in self._square_fields()]
 
     def to_numpy(self) -> NDArray[np.floating[Any]]:
         """Gives the square matrix. A missing value is NaN."""
         import numpy as np
-        import pyarrow as pa
 
-        if self._table is None and self._variants is not None:
-            with pa.input_stream(self._content) as stream:
+        if self._is_binary():
+            with self._open() as stream:
                 content = stream.read_buffer()
             side, kind = len(self.names), np.dtype("<f4" if self.report["options"]["format"] == "f32" else "<f8")
             # NumPy's header, if there is one, comes before the values.
@@ -118,7 +128,7 @@ class MatrixResult(Result):
     def batches(self) -> pa.RecordBatchReader:
         import pyarrow as pa
 
-        if self._table is None and self._variants is not None:
+        if self._is_binary():
             return pa.Table.from_arrays(list(self.to_numpy().T), self.names).to_reader()
         return super().batches()
 
@@ -133,6 +143,13 @@ class MatrixResult(Result):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         matrix = self.to_numpy()
         return matrix if dtype is None else matrix.astype(dtype, copy=False)
+
+    def _is_binary(self) -> bool:
+        if self._table is not None or self._variants is None:
+            return False
+        # With `keep_table=False`, a matrix of text has no table either.
+        given, name = self.report["options"]["format"], self.report["options"]["output"] or ""
+        return bool(given != "text" if given else BINARY_NAME.search(name))
 
     def _is_square(self) -> bool:
         return self._variants is not None or self.batches().schema.names[0] == ""

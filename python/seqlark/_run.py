@@ -7,8 +7,8 @@ size takes memory only while it is read, and its disk space is free again once i
 from __future__ import annotations
 
 import json
+import math
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable
@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
-from ._errors import SeqlarkWarning
-from ._inputs import Files
+from ._errors import SeqlarkError, SeqlarkWarning
+from ._inputs import Files, is_genotypes
 from ._progress import ProgressLine
 from ._result import Figure, MatrixResult, Result
 
@@ -73,8 +73,12 @@ def run(command: str, arguments: dict[str, Any], inputs: dict[str, bool], lists:
     """`inputs` says of each option that takes a file whether it takes several. `lists` are the lists of words."""
     options = {name: value for name, value in arguments.items() if value is not None}
     progress, keeps_table = options.pop("progress", None), options.pop("keep_table")
-    for name in options.keys() & lists:
-        options[name] = options[name].split(",") if isinstance(options[name], str) else list(map(str, options[name]))
+    for name, value in options.items():
+        if name in lists:
+            is_one = isinstance(value, str) or not isinstance(value, Iterable)
+            options[name] = str(value).split(",") if is_one else list(map(str, value))
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise SeqlarkError(f"{name} is {value}, but must be a finite number.")
     prefix, parent = "seqlark-", options.get("tmp_dir")
     with tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as folder:
         files = Files(Path(folder))
@@ -88,6 +92,8 @@ def run(command: str, arguments: dict[str, Any], inputs: dict[str, bool], lists:
         variants = _name_variants(options, main, files) if command == "ld matrix" else None
         wanted = [main] * keeps_table + ([variants] if variants else [])
         report, tables = _execute(command, options, files, wanted, progress)
+        if variants and is_genotypes(arguments["input"]):
+            _warn_of_skipped_rows(report)
         figure = Figure(Path(options["plot"]).read_text("utf-8")) if "plot" in options else None
         parts = report, figure, _mapped(content) if main == STANDARD_OUTPUT else content, tables.get(main)
         return MatrixResult(*parts, tables.get(variants or "")) if command in ("dist", "ld matrix") else Result(*parts)
@@ -103,16 +109,23 @@ def _name_variants(options: dict[str, Any], main: str, files: Files) -> str | No
     return os.fsdecode(options.setdefault("vars", files.folder / "vars"))
 
 
+def _warn_of_skipped_rows(report: dict[str, Any]) -> None:
+    """A user would otherwise take the rows of the matrix for those of the array of genotypes."""
+    if skipped := ", ".join(f"{count} {reason}" for reason, count in report["records"]["skipped"].items()):
+        message = f"the matrix lacks some of the array's variants: {skipped}. Its `names` list the others."
+        report["warnings"].append(message)
+        warnings.warn(message, SeqlarkWarning, stacklevel=WARNING_LEVEL - 1)
+
+
 def _execute(
     command: str, options: dict[str, Any], files: Files, tables: list[str], progress: Progress | None
 ) -> tuple[dict[str, Any], dict[str, pa.Buffer]]:
-    in_camel_case = {re.sub("_(.)", lambda found: found[1].upper(), name): value for name, value in options.items()}
     with ExitStack() as stack:
         if progress is None and not options["quiet"] and ProgressLine.has_viewer():
             progress = line = ProgressLine(command)
             stack.callback(line.show, "")
         listener = Listener(files, stack, progress)
-        report = _native.run(command, json.dumps(in_camel_case, default=_plain), files.paths, tables, listener)
+        report = _native.run(command, json.dumps(options, default=_plain), files.paths, tables, listener)
     return json.loads(report), {name: _mapped(path) for name, (path, _, _) in listener.tables.items()}
 
 

@@ -6,7 +6,8 @@ mod host;
 use std::{collections::HashMap, ffi::OsString, path::PathBuf};
 
 use pyo3::prelude::*;
-use seqlark_core::{Code, Command, Error};
+use seqlark_core::{Code, Command, Error, Result};
+use serde_json::{Map, Value};
 
 use crate::host::PythonHost;
 
@@ -22,14 +23,32 @@ fn run(
     tables: Vec<String>,
     listener: Py<PyAny>,
 ) -> PyResult<String> {
-    let command = Command::named(name, &mut serde_json::Deserializer::from_str(options));
-    let command = command.map_err(to_exception)?;
+    let command = parse(name, options).map_err(to_exception)?;
     let report = py.detach(|| {
         let host = PythonHost::new(&command, paths, tables, listener);
         let result = pollster::block_on(command.run(&host));
         host.take_exception().map_or_else(|| result.map_err(to_exception), Err)
     })?;
     serde_json::to_string(&report).map_err(|error| to_exception(Error::new(Code::Internal, error)))
+}
+
+/// serde's errors name no option, so each is first parsed alone.
+fn parse(name: &str, options: &str) -> Result<Command> {
+    let options: Map<String, Value> =
+        serde_json::from_str(options).map_err(|error| Error::new(Code::Usage, error))?;
+    let camel_case = |key: &str| {
+        let mut words = key.split('_').map(String::from);
+        let first = words.next().unwrap_or_default();
+        words.fold(first, |all, word| all + &word[..1].to_uppercase() + &word[1..])
+    };
+    let mut all = Map::new();
+    for (key, value) in options {
+        let one = Map::from_iter([(camel_case(&key), value)]);
+        Command::named(name, &one)
+            .map_err(|error| Error::new(error.code(), format!("{key}: {error}")))?;
+        all.extend(one);
+    }
+    Command::named(name, all)
 }
 
 fn to_exception(error: Error) -> PyErr {

@@ -1,11 +1,14 @@
 import gzip
+import io
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from Bio import SeqIO
+from Bio.Seq import Seq
 
 import seqlark
 
@@ -28,13 +31,24 @@ def r2_of(result, variants):
         ([("a", GENE)], ["a"]),
         (f">text\n{GENE}\n", ["text"]),
         (gzip.compress(f">packed\n{GENE}\n".encode()), ["packed"]),
+        (Seq(GENE), ["0"]),
+        ([Seq(GENE), Seq(GENE)], ["0", "1"]),
+        (pd.Series({"a": GENE, "seq": GENE[:300]}), ["a", "seq"]),
+        (io.StringIO(f">open\n{GENE}\n"), ["open"]),
+        (io.BytesIO(gzip.compress(f">open\n{GENE}\n".encode())), ["open"]),
     ],
-    ids=["letters", "list", "dict", "pairs", "fasta", "bytes"],
+    ids=["letters", "list", "dict", "pairs", "fasta", "bytes", "Seq", "Seqs", "series", "text file", "binary file"],
 )
 def test_sequences_are_taken_in_each_usual_form(query, names):
     hits = seqlark.search(query, "n315.fa.gz", max_hsps=1).to_pandas()
     assert list(hits["qseqid"]) == names
     assert (hits["pident"] == 100).all()
+
+
+@pytest.mark.parametrize("letters", [None, float("nan"), Path("spa.fa")])
+def test_what_is_not_letters_is_no_sequence(letters):
+    with pytest.raises(seqlark.SeqlarkError, match="'b' must be letters"):
+        seqlark.search({"a": GENE, "b": letters}, "n315.fa.gz")
 
 
 def test_biopythons_records_serve_on_both_sides():
@@ -50,9 +64,46 @@ def test_a_result_is_the_next_steps_input():
     assert tree.text() == seqlark.tree("mammals.fa.gz").text()
 
 
+def test_a_frame_of_distances_gives_their_tree():
+    distances = seqlark.dist("mammals.fa.gz", measure="snps")
+    assert seqlark.tree(distances.to_pandas()).text() == seqlark.tree(distances).text()
+
+
 def test_a_list_of_words_may_be_one_text_or_have_numbers():
     proxies = seqlark.ld.proxies("chr20.vcf.gz", variants="rs6104817,rs203529", contigs=[20]).to_pandas()
     assert set(proxies["QUERY"]) == {"rs6104817", "rs203529"}
+    assert seqlark.ld.prune("chr20.vcf.gz", contigs=20).text() == seqlark.ld.prune("chr20.vcf.gz").text()
+
+
+@pytest.mark.parametrize(("name", "value"), [("min_r2", "0.5"), ("min_r2", np.nan), ("window", 5), ("estimator", "x")])
+def test_a_wrong_value_is_refused_under_its_options_name(name, value):
+    with pytest.raises(seqlark.SeqlarkError, match=f"^{name}"):
+        seqlark.ld.pairs("chr20.vcf.gz", **{name: value})
+
+
+@pytest.mark.parametrize("ids", [np.array([b"1", b"2"]), pa.chunked_array([["1"], ["2"]]), io.StringIO("1\n2\n")])
+def test_names_may_be_bytes_an_arrow_column_or_an_open_file(ids):
+    assert seqlark.ld.matrix(seqlark.Genotypes([[0, 1, 2]] * 2, ids=["1", "2"]), extract=ids).names == ["1", "2"]
+
+
+def test_tuples_and_dictionaries_are_rows_where_no_sequences_are_taken():
+    counts = np.random.default_rng(1).integers(3, size=(6, 40))
+    pairs = seqlark.ld.pairs(counts, min_r2=0, exclude_regions=[("1", 0, 4)]).to_pandas()
+    assert pairs[["POS_A", "POS_B"]].values.tolist() == [[5, 6]]
+    decay = seqlark.ld.decay(counts, populations={sample: "AB"[sample % 2] for sample in range(40)}).to_pandas()
+    assert set(decay.iloc[:, 0]) == {"A", "B"}
+
+
+def test_a_contig_may_be_a_number_and_an_id_missing():
+    genotypes = seqlark.Genotypes([[0, 1, 2]] * 3, contigs=20, ids=["a", None, np.nan])
+    variants = seqlark.ld.matrix(genotypes).variants
+    assert list(variants["ID"]) == ["a", "20:2:A:C", "20:3:A:C"]
+
+
+def test_a_matrix_warns_if_it_lacks_rows_of_its_array():
+    with pytest.warns(seqlark.SeqlarkWarning, match="1 without variance") as caught:
+        matrix = seqlark.ld.matrix(np.array([[0, 1, 2], [1, 1, 1], [2, 1, 1]]))
+    assert matrix.names == ["0", "2"] and caught[0].filename == __file__
 
 
 def test_counts_give_numpys_correlations():
@@ -98,6 +149,7 @@ def test_positions_decide_the_window_and_names_choose_samples():
     ("genotypes", "cause"),
     [
         (np.full((3, 4), 9), "over two ALT alleles"),
+        (np.array([[-0.75, 0.25, 0.25, 0.25]]), "centred"),
         (np.zeros((3, 4, 3)), "shape"),
         (seqlark.Genotypes(np.zeros((3, 4)), [1, 2, 3, 4]), "a row for each variant"),
         (seqlark.Genotypes(np.zeros((1, 4)), ids=["a\tb"]), "a tab"),
@@ -110,7 +162,8 @@ def test_wrong_genotypes_are_refused(genotypes, cause):
 
 def test_a_sheet_may_be_a_frame_whose_files_are_found_from_the_working_folder():
     expected, sheet = seqlark.methyl.dmr("methylation.csv").text(), pd.read_csv("methylation.csv")
-    for frame in [sheet, sheet.set_index(sheet.columns[0]), sheet.set_axis(list("abcdef")), pl.from_pandas(sheet)]:
+    indexed = [sheet.set_index("sample"), sheet.set_axis(list("abcdef"))]
+    for frame in [sheet, *indexed, sheet.assign(file=sheet["file"].map(Path)), pl.from_pandas(sheet)]:
         assert seqlark.methyl.dmr(frame).text() == expected
 
 

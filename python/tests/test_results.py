@@ -43,6 +43,14 @@ def test_a_large_table_comes_in_batches_and_holds_no_file(tmp_path):
     assert len(rows) > 2 and sum(rows) == 1000 * 999 // 2
 
 
+def test_missing_values_are_null_and_text_is_unicode():
+    files = seqlark.identify(["spa.fa", b"\0\1", "chr20.vcf.gz"]).to_arrow()
+    assert [files[name].is_null().to_pylist() for name in ["format", "problem"]] == [[0, 1, 0], [1, 0, 1]]
+    vcf = b"##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\n"
+    vcf += b"".join(b"1\t5\t%s\tA\tC\t.\t.\t.\tGT\t0|0\t1|1\n" % name for name in ["é".encode(), b"x\xff"])
+    assert seqlark.ld.pairs(vcf).to_pandas()[["ID_A", "ID_B"]].values.tolist() == [["é", "x\ufffd"]]
+
+
 def test_a_table_without_rows_has_its_columns():
     hits = seqlark.search("ACGGTCATTGCCGTAGGCTA" * 2, "n315.fa.gz")
     assert hits.to_pandas().shape == (0, 12) and hits.text() == ""
@@ -53,15 +61,29 @@ def test_what_is_no_table_says_so():
         seqlark.search("spa.fa", "n315.fa.gz", outfmt="sam").to_pandas()
 
 
+def test_what_is_no_text_says_so():
+    with pytest.raises(seqlark.SeqlarkError, match="not text"):
+        seqlark.ld.pack("chr20.vcf.gz").text()
+
+
+def test_a_matrix_of_text_whose_rows_were_not_kept_gives_no_array(tmp_path):
+    counts = np.random.default_rng(1).integers(3, size=(12, 50))
+    with pytest.raises(seqlark.SeqlarkError, match="no table"):
+        seqlark.ld.matrix(counts, output=tmp_path / "r.txt", keep_table=False).to_numpy()
+
+
 def test_distances_are_a_matrix_with_names():
     letters = "".join(np.random.default_rng(1).choice(list("ACGT"), 3000))
     changed = letters[:1000] + ("A" if letters[1000] != "A" else "C") + letters[1001:]
     distances = seqlark.dist({"a": letters, "b": changed, "c": letters}, measure="snps")
     assert np.asarray(distances).tolist() == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     assert distances.names == ["a", "b", "c"] and distances.to_pandas().loc["b", "c"] == 1
+    assert seqlark.dist({"a": letters, "b": changed}, format="phylip").names == ["a", "b"]
 
 
-@pytest.mark.parametrize(("name", "format"), [(None, None), (None, "text"), ("r.txt", None), ("r.npy", "f32")])
+@pytest.mark.parametrize(
+    ("name", "format"), [(None, None), (None, "text"), ("r.txt", None), ("r.npy", "f32"), ("r.bin.bgz", None)]
+)
 def test_an_ld_matrix_is_the_same_in_each_format(tmp_path, name, format):
     counts = np.random.default_rng(1).integers(3, size=(12, 50))
     matrix = seqlark.ld.matrix(counts, format=format, output=name and tmp_path / name)
