@@ -25,7 +25,7 @@ requirements:
   run:
     - python >=${{ python_min }}
     - numpy >=1.23
-    - pyarrow >=16
+    - pyarrow >=18
 
 tests:
   - script: python python/tests/installed.py examples
