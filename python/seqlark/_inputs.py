@@ -40,7 +40,8 @@ class SequenceRecord(Protocol):
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Sequences: TypeAlias = Mapping[str, object] | SequenceRecord | Iterable[SequenceRecord | tuple[str, str]]
-Input: TypeAlias = FilePath | bytes | IO[Any] | Result | Genotypes | ArrowStream | Sequences | Iterable[str]
+Lines: TypeAlias = Iterable[str | int | tuple[object, ...]]
+Input: TypeAlias = FilePath | bytes | IO[Any] | Result | Genotypes | ArrowStream | Sequences | Lines
 """A path, a file's bytes, an open file, an earlier result, genotypes, a data frame, sequences or a list."""
 
 
