@@ -235,7 +235,7 @@ test.each([
   expect(Object.keys(result.outputs)).toEqual(["sites.tsv.gz"]);
   const sites = gunzipSync(await result.outputs["sites.tsv.gz"].arrayBuffer());
   expect(sites.toString()).toBe(expected.sites);
-  expect(result.report.notes).toContainEqual(expect.stringMatching(/^control1.cov.gz: .*Bismark/));
+  expect(result.report.notes).toContainEqual(expect.stringMatching(/^control1.cov.gz .*Bismark/));
 });
 
 test("methyl's steps feed one another, and leave no scratch space among the outputs", async () => {

@@ -240,8 +240,11 @@ impl<'e> GenomeStoreBuilder<'e> {
         }
         reporter.report().results.insert("removedLetters", removed.into());
         if removed > 0 {
-            let kind = ["other than A, C, G, T and U", "for gaps and X"][molecule as usize];
-            reporter.note(format!("Left out {} {kind}", counted(removed, "character")));
+            let kind = ["N, another ambiguous base or a gap", "X or a gap"][molecule as usize];
+            reporter.note(format!(
+                "The sequences have {kind} at {}. Such a position counts as neither a match nor a difference",
+                counted(removed, "position")
+            ));
         }
         Ok(GenomeStore {
             scratch: scratch.finish()?,

@@ -15,8 +15,9 @@ use crate::{
     io::scratch::{decode, encode},
 };
 
-/// One exchange of blocks holds about this much from all processes together.
-const EXCHANGE_BYTES: usize = 64 << 20;
+/// One exchange of blocks holds about this much from all processes together. The allocator reuses
+/// buffers of this size, whereas much larger ones would be fresh pages every time.
+const EXCHANGE_BYTES: usize = 8 << 20;
 
 /// Who gets what the processes send.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,8 +27,17 @@ pub enum Recipients {
 }
 
 impl Engine<'_> {
+    /// WebAssembly has one process. Saying so here leaves the code for several out of the module.
+    #[inline(always)]
     fn shared_queue(&self) -> Option<&dyn WorkQueue> {
-        self.work_queue.filter(|queue| queue.ranks() > 1 && !self.is_in_partition.get())
+        let queue = self.work_queue.filter(|_| !cfg!(target_family = "wasm"));
+        queue.filter(|queue| queue.ranks() > 1 && !self.is_in_partition.get())
+    }
+
+    /// Whether other processes take these steps too.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.shared_queue().is_some()
     }
 
     /// This process' range of so many equal items.
@@ -42,7 +52,7 @@ impl Engine<'_> {
     pub async fn as_own_share<T>(&self, work: impl Future<Output = T>) -> T {
         let (started, before) = (Instant::now(), self.rank_report.borrow().busy_seconds);
         let result = work.await;
-        if self.shared_queue().is_some() {
+        if self.is_shared() {
             self.rank_report.borrow_mut().busy_seconds = before + started.elapsed().as_secs_f64();
         }
         result
@@ -70,7 +80,7 @@ impl Engine<'_> {
         let quota = self.budget.scaled(quota);
         Blocks::new(async move |sender| {
             loop {
-                let (mut bytes, mut lengths) = (Vec::new(), Vec::new());
+                let (mut bytes, mut lengths) = (Vec::with_capacity(2 * quota), Vec::new());
                 while bytes.len() < quota
                     && let Some(block) = self.as_own_share(own.next()).await.transpose()?
                 {

@@ -65,9 +65,9 @@ pub async fn run(engine: &Engine<'_>, job: Job<'_>, outputs: Outputs<'_>) -> Res
     let is_local = outputs.sites.is_none() && (outputs.plot.is_none() || job.plot_region.is_some());
     let results = Blocks::new(async |sender| match (design.method, counts) {
         (MethylMethod::Moderated, counts) => {
-            let tables = counts.tables(engine, &lines);
+            let inspect = job.plot_region.is_some().then_some(&mut add_to_chart as _);
             let mut study =
-                Moderated::calibrate(engine, &design, tables, &source, add_to_chart).await?;
+                Moderated::calibrate(engine, &design, counts, &lines, &source, inspect).await?;
             test_chunks(engine, &mut study, is_local).forward(&sender).await?;
             if let Some(regions) = to_test.filter(|_| engine.reduces_results()) {
                 given = Some(regions.test(engine, &mut study, job.rules.fdr).await?);

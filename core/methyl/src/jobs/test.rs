@@ -40,10 +40,8 @@ pub async fn run(engine: &Engine<'_>, job: Job<'_>, output: &mut Output) -> Resu
         rows.write_to(output)
     };
     if design.method == MethylMethod::Moderated {
-        // The priors need all the sites, so every process reads the whole table.
-        let lines = RefCell::default();
-        let tables = CountSource::Table(Box::new(file), header).tables(engine, &lines);
-        let mut study = Moderated::calibrate(engine, &design, tables, table, |_| {}).await?;
+        let (counts, lines) = (CountSource::Table(Box::new(file), header), RefCell::default());
+        let mut study = Moderated::calibrate(engine, &design, counts, &lines, table, None).await?;
         let partitioning = engine.partition("chunks", &study.span(), engine.min_partition_size(1));
         let written = engine.map(partitioning, async |partition| {
             engine

@@ -38,6 +38,17 @@ pub struct LoadedSample {
     pub is_pooled: Option<bool>,
     /// The code of the modification that was kept, if it has any lines.
     pub modification: Option<Vec<u8>>,
+    /// This is `None` for an empty file.
+    reading: Option<Reading>,
+}
+
+/// What the user is told of how a file is read.
+#[derive(Clone, Copy, PartialEq)]
+struct Reading {
+    format: SampleFormat,
+    assumes_strand: bool,
+    /// Sites get this context where neither the file nor a genome gives one.
+    assumed_context: Option<Context>,
 }
 
 /// A [`CallGroup`] that is ready for scratch space.
@@ -57,6 +68,21 @@ struct Parser {
     /// Lines that give no context get this one.
     context: Option<Context>,
     modification: Option<Vec<u8>>,
+}
+
+impl Reading {
+    fn note(self, files: &[&str]) -> String {
+        let (names, whose) = match files {
+            [only] => (only.to_string(), "its"),
+            [one, other] => (format!("{one} and {other}"), "their"),
+            _ => (format!("{} and {} other files", files[0], files.len() - 1), "their"),
+        };
+        let assumed = self.assumed_context.map_or(String::new(), |context| {
+            let strand = if self.assumes_strand { "+ and " } else { "" };
+            format!("; without --genome {whose} sites count as {strand}{}", context.name())
+        });
+        format!("{names}: read as {}{assumed}", self.format.description())
+    }
 }
 
 impl Parser {
@@ -102,12 +128,13 @@ impl SampleFiles<'_> {
                 format: SampleFormat::BismarkCov,
                 is_pooled: None,
                 modification: None,
+                reading: None,
             });
         };
         let context = context_of_file(&start, name).filter(|_| self.genome.is_none());
         let modification = self.modification.map(|code| code.as_bytes().to_vec());
         let parser = Parser { file: name.clone(), format, context, modification };
-        let is_pooled = self.describe(&engine.reporter, &parser, &start)?;
+        let (reading, is_pooled) = self.describe(&engine.reporter, &parser, &start)?;
 
         let (all, bytes) =
             (self.files.len() as f64, (TEXT_BYTES / self.files.len()).clamp(1 << 14, 1 << 17));
@@ -149,7 +176,20 @@ impl SampleFiles<'_> {
         let modification = (!found.is_empty()).then(|| found.remove(chosen).0);
         let others = found.iter().map(|(_, lines)| lines).sum();
         lines.borrow_mut().count(0, others, "of another modification");
-        Ok(LoadedSample { format, is_pooled, modification })
+        Ok(LoadedSample { format, is_pooled, modification, reading: Some(reading) })
+    }
+
+    /// Tells the user how the files were read, with one note for those that were read alike.
+    pub(super) fn note_formats(&self, reporter: &Reporter<'_>, loaded: &[LoadedSample]) {
+        let mut noted = Vec::new();
+        for reading in loaded.iter().filter_map(|sample| sample.reading) {
+            if !noted.contains(&reading) {
+                let files = self.files.iter().zip(loaded);
+                let alike = files.filter(|(_, sample)| sample.reading == Some(reading));
+                reporter.note(reading.note(&Vec::from_iter(alike.map(|(name, _)| &name[..]))));
+                noted.push(reading);
+            }
+        }
     }
 
     /// Chooses the modification that was asked for, or else the only one, or else 5mC.
@@ -168,26 +208,24 @@ impl SampleFiles<'_> {
         )
     }
 
-    /// Tells the user how the file is read, and gives [`LoadedSample::is_pooled`].
+    /// Finds how the file is read, and [`LoadedSample::is_pooled`].
     fn describe(
         &self,
         reporter: &Reporter<'_>,
         parser: &Parser,
         start: &Text,
-    ) -> Result<Option<bool>> {
+    ) -> Result<(Reading, Option<bool>)> {
         let Parser { file: name, format, context, .. } = parser;
         let groups = format.parse(start, name)?.groups;
         let calls = Vec::from_iter(groups.into_iter().flat_map(|group| group.calls));
         let has_strand = calls.iter().all(|call| call.strand.is_some());
         let has_context = calls.iter().all(|call| call.context.is_some());
-        let label = context.unwrap_or(Context::CpG).name();
-        let assumed = match (has_strand, has_context) {
-            _ if self.genome.is_some() => String::new(),
-            (false, _) => format!("; without --genome its sites count as + and {label}"),
-            (_, false) => format!("; without --genome its sites count as {label}"),
-            _ => String::new(),
+        let is_assumed = self.genome.is_none() && !(has_strand && has_context);
+        let reading = Reading {
+            format: *format,
+            assumes_strand: is_assumed && !has_strand,
+            assumed_context: is_assumed.then(|| context.unwrap_or(Context::CpG)),
         };
-        reporter.note(format!("{name}: read as {}{assumed}", format.description()));
         let knows_context = has_context || context.is_some() || self.genome.is_some();
         match self.filters.context.filter(|_| !knows_context) {
             Some(Context::CpG) => reporter.warn(format!(
@@ -204,6 +242,6 @@ impl SampleFiles<'_> {
         // DSS's input may have its strands pooled or apart.
         let is_shown =
             *format != SampleFormat::Dss && (!is_pooled || shows_pairs || calls.len() >= 30);
-        Ok((!calls.is_empty() && is_shown).then_some(is_pooled))
+        Ok((reading, (!calls.is_empty() && is_shown).then_some(is_pooled)))
     }
 }

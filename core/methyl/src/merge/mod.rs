@@ -75,6 +75,7 @@ impl<'e> SampleFiles<'e> {
         for sample in 0..self.files.len() {
             loaded.push(self.load(engine, sample, genome.as_mut(), &mut store, lines).await?);
         }
+        self.note_formats(&engine.reporter, &loaded);
         self.check_alike(&engine.reporter, &loaded)?;
 
         let (index, scratch) = store.finish();

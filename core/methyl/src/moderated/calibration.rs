@@ -50,7 +50,6 @@ impl Calibration {
         engine: &Engine<'_>,
         design: &Arc<Design>,
         chunks: &mut Chunks,
-        usable_sites: u64,
     ) -> Result<Arc<Self>> {
         let assumed = || Priors::assumed(DESCRIPTIVE_DF, full_df(design));
         let mut estimated = Self {
@@ -68,7 +67,7 @@ impl Calibration {
         estimated.fit_priors(engine, chunks).await?;
         let estimated = Arc::new(estimated);
         let regions_per_window = estimated.count_null_regions(engine, chunks).await?;
-        let false_regions = regions_per_window * usable_sites as f64;
+        let false_regions = regions_per_window * chunks.usable_rows as f64;
         Ok(Arc::new(Self { false_regions, ..Arc::unwrap_or_clone(estimated) }))
     }
 
@@ -88,8 +87,8 @@ impl Calibration {
             variances
         };
         let mut all = vec![Vec::new(); SIZES.len() + 1];
-        let mut sampled = chunks.map(engine, "fitting priors", chunks.sample(), variances_of);
-        while let Some(more) = sampled.next().await? {
+        let sample = chunks.sample();
+        for more in chunks.map_sample(engine, "fitting priors", &sample, variances_of).await? {
             all.iter_mut().zip(more).for_each(|(all, more)| all.extend(more));
         }
         let full = full_df(&self.design);
@@ -129,8 +128,8 @@ impl Calibration {
             [is_covered.windows(2).filter(|pair| pair[0] && !pair[1]).count(), passed]
         };
         let [mut regions, mut passed] = [10.0 * MAX_REGIONS_PER_WINDOW, 10.0];
-        let mut sampled = chunks.map(engine, "counting null regions", chunks.sample(), count);
-        while let Some(more) = sampled.next().await? {
+        let sample = chunks.sample();
+        for more in chunks.map_sample(engine, "counting null regions", &sample, count).await? {
             [regions, passed] = [regions + more[0] as f64, passed + more[1] as f64];
         }
         Ok((regions / passed).max(MIN_REGIONS_PER_WINDOW))

@@ -1,16 +1,13 @@
-//! Keeps a study's counts in scratch space, in chunks that can be tested apart.
+//! Cuts a study's counts into chunks that can be tested apart.
 //!
 //! The cuts depend only on the sites, so neither block sizes nor threads change a result. No window
 //! crosses a cut, so each cut is made at a wide gap.
 
 use std::ops::Range;
 
-use seqlark_engine::{
-    Blocks, Engine, Function, Stage,
-    error::Result,
-    io::{ScratchReader, scratch},
-};
-use seqlark_formats::methylation::{Order, Table};
+use seqlark_engine::{Blocks, Engine, Function, Recipients, Stage, error::Result};
+use seqlark_formats::methylation::{Sites, Table};
+use serde::{Serialize, de::DeserializeOwned};
 
 const MAX_ROWS: usize = 2048;
 const MIN_ROWS: usize = 256;
@@ -19,103 +16,104 @@ const MAX_CELLS: usize = 1 << 17;
 /// The priors are fitted to an eighth of the rows, within these bounds.
 const SAMPLED_ROWS: [u64; 2] = [1 << 16, 1 << 18];
 
+/// A worker calls this to get a chunk's rows, so that the driver need not decode them.
+pub type LazyChunk = Box<dyn FnOnce() -> Result<Table> + Send>;
+
+/// Gives any range of the chunks, as often as it is asked.
+pub trait ChunkSource {
+    fn read<'e>(&'e mut self, engine: &'e Engine<'e>, numbers: Range<u64>)
+    -> Blocks<'e, LazyChunk>;
+}
+
 pub struct Chunks {
-    scratch: ScratchReader,
-    ranges: Vec<Range<u64>>,
-    rows: u64,
-    samples: usize,
+    pub source: Box<dyn ChunkSource>,
+    pub count: u64,
+    pub rows: u64,
+    /// This many of the rows have the reads that a test needs.
+    pub usable_rows: u64,
+    pub samples: usize,
 }
 
 impl Chunks {
-    /// `file` is where the rows came from. `inspect` sees them all, in order.
-    pub async fn store(
-        engine: &Engine<'_>,
-        mut tables: Blocks<'_, Table>,
-        samples: usize,
-        file: &str,
-        mut inspect: impl FnMut(&Table),
-    ) -> Result<Self> {
-        let (mut order, mut rows) = (Order::new(file, &engine.budget), 0);
-        let limit = max_rows(samples);
-        let cut = Blocks::new(async |sender| {
-            let mut pending = Table::default();
-            while let Some(table) = tables.next().await.transpose()? {
-                order.check(&table.sites)?;
-                inspect(&table);
-                let (mut taken, length) = (0, table.sites.positions.len());
-                rows += length as u64;
-                while taken < length {
-                    let end = length.min(taken + limit - pending.sites.positions.len());
-                    append(&mut pending, &table, taken..end, samples);
-                    taken = end;
-                    if pending.sites.positions.len() == limit {
-                        let (at, mut rest) = (widest_gap(&pending), Table::default());
-                        append(&mut rest, &pending, at..limit, samples);
-                        pending.sites.truncate(at);
-                        pending.counts.truncate(at * samples);
-                        sender.send(std::mem::replace(&mut pending, rest)).await;
-                    }
-                }
-            }
-            sender.send(pending).await;
-            Ok(())
-        });
-        let (mut space, mut ranges) = (engine.files.scratch(), Vec::new());
-        let keep = async |bytes: Vec<u8>| space.push(&bytes).map(|range| ranges.push(range));
-        let encode = |chunk: Table| scratch::encode(&chunk);
-        engine.stage("store", 16 * limit * samples, cut, encode).for_each(keep).await?;
-        Ok(Self { scratch: space.finish()?, ranges, rows, samples })
-    }
-
-    pub fn count(&self) -> u64 {
-        self.ranges.len() as u64
-    }
-
     /// Gives the numbers of some evenly spaced chunks, as a sample of all.
     pub fn sample(&self) -> Vec<u64> {
         let rows = (self.rows / 8).clamp(SAMPLED_ROWS[0], SAMPLED_ROWS[1]);
-        let count = (self.count() * rows).div_ceil(self.rows.max(1)).min(self.count());
-        (0..count).map(|at| (2 * at + 1) * self.count() / (2 * count)).collect()
+        let count = (self.count * rows).div_ceil(self.rows.max(1)).min(self.count);
+        (0..count).map(|at| (2 * at + 1) * self.count / (2 * count)).collect()
     }
 
-    /// Runs `compute` on each of these chunks on the workers, and gives the outputs in order.
+    /// Runs `compute` on the workers for each chunk of these ranges, and gives the outputs in order.
     pub fn map<'e, Output: Send + 'static>(
         &'e mut self,
         engine: &'e Engine<'e>,
         stage: &'static str,
-        numbers: impl IntoIterator<Item = u64> + 'e,
+        ranges: impl IntoIterator<Item = Range<u64>>,
         compute: impl Fn(Table) -> Output + Send + Sync + 'static,
-    ) -> Stage<'e, Function<Vec<u8>, Output>> {
+    ) -> Stage<'e, Function<LazyChunk, Output>> {
         let block_bytes = max_rows(self.samples) * (400 + 64 * self.samples);
-        let stored = Blocks::new(async move |sender| {
-            for number in numbers {
-                engine.reporter.set_progress(stage, Some(number as f64 / self.count() as f64));
-                sender.send(self.scratch.read(self.ranges[number as usize].clone()).await?).await;
+        let chunks = self.read(engine, stage, Vec::from_iter(ranges));
+        engine.stage(stage, block_bytes, chunks, move |chunk: LazyChunk| chunk().map(&compute))
+    }
+
+    /// Gives the output of each of these chunks, in order. All processes call this together.
+    pub async fn map_sample<Output: Serialize + DeserializeOwned + Send + 'static>(
+        &mut self,
+        engine: &Engine<'_>,
+        stage: &'static str,
+        numbers: &[u64],
+        compute: impl Fn(Table) -> Output + Send + Sync + 'static,
+    ) -> Result<impl Iterator<Item = Output>> {
+        let own = numbers[engine.own_share(numbers.len())].iter().map(|&at| at..at + 1);
+        let mut outputs = Vec::new();
+        let keep = async |output| {
+            outputs.push(output);
+            Ok(())
+        };
+        engine.as_own_share(self.map(engine, stage, own, compute).for_each(keep)).await?;
+        Ok(engine.gather(Recipients::All, outputs)?.into_iter().flatten())
+    }
+
+    fn read<'e>(
+        &'e mut self,
+        engine: &'e Engine<'e>,
+        stage: &'static str,
+        ranges: Vec<Range<u64>>,
+    ) -> Blocks<'e, LazyChunk> {
+        Blocks::new(async move |sender| {
+            for numbers in ranges {
+                let (mut number, mut chunks) = (numbers.start, self.source.read(engine, numbers));
+                while let Some(chunk) = chunks.next().await.transpose()? {
+                    engine.reporter.set_progress(stage, Some(number as f64 / self.count as f64));
+                    number += 1;
+                    sender.send(chunk).await;
+                }
             }
             Ok(())
-        });
-        let compute = move |bytes: Vec<u8>| scratch::decode(&bytes).map(&compute);
-        engine.stage(stage, block_bytes, stored, compute)
+        })
     }
 }
 
-fn max_rows(samples: usize) -> usize {
+/// When a chunk reaches this many rows, it is cut at its [`widest_gap`].
+pub fn max_rows(samples: usize) -> usize {
     (MAX_CELLS / samples).clamp(MIN_ROWS, MAX_ROWS)
 }
 
-fn append(table: &mut Table, from: &Table, rows: Range<usize>, samples: usize) {
+pub fn append(table: &mut Table, from: &Table, rows: Range<usize>, samples: usize) {
     table.counts.extend(&from.counts[rows.start * samples..rows.end * samples]);
     table.sites.extend(&from.sites, rows);
 }
 
-/// Finds the row in the second half that is furthest from the row before it.
-fn widest_gap(table: &Table) -> usize {
-    let positions = &table.sites.positions;
-    let half = positions.len() / 2;
-    let last_contig = table.sites.runs().last().map_or(0, |(_, rows)| rows.start);
-    let gap = |&row: &usize| positions[row] - positions[row - 1];
-    if last_contig >= half {
-        return last_contig;
+/// Gives each row's distance from the row before it, which is `u64::MAX` at the start of a contig.
+pub fn gaps(sites: &Sites) -> Vec<u64> {
+    let mut gaps = Vec::with_capacity(sites.positions.len());
+    for (_, rows) in sites.runs() {
+        gaps.push(u64::MAX);
+        gaps.extend(sites.positions[rows].windows(2).map(|pair| pair[1].abs_diff(pair[0])));
     }
-    (half..positions.len()).max_by_key(gap).unwrap_or(half)
+    gaps
+}
+
+/// Finds the row in the second half that has the widest gap, and the last of equals.
+pub fn widest_gap(gaps: &[u64]) -> usize {
+    (gaps.len() / 2..gaps.len()).max_by_key(|&row| gaps[row]).unwrap_or(0)
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use seqlark_engine::{Engine, error::Result};
 use seqlark_formats::methylation::Table;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Chunks,
@@ -40,7 +41,7 @@ pub struct Dispersions {
 
 /// For each group and then for all samples, this has the residuals' sum of squares beyond that of
 /// the reads, and what a dispersion of 1 would add to it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Excesses(Vec<[f64; 2]>);
 
 impl Dispersions {
@@ -59,13 +60,9 @@ impl Dispersions {
         // The few dispersions need fewer sites than the priors do.
         let sample = chunks.sample();
         let step = (sample.len() / MIN_CHUNKS).clamp(1, 4);
-        let mut sampled = chunks.map(
-            engine,
-            "estimating dispersions",
-            sample.into_iter().step_by(step),
-            chunk_excesses,
-        );
-        while let Some(more) = sampled.next().await? {
+        let sample = Vec::from_iter(sample.into_iter().step_by(step));
+        let stage = "estimating dispersions";
+        for more in chunks.map_sample(engine, stage, &sample, chunk_excesses).await? {
             for (sums, more) in sums.iter_mut().zip(more) {
                 let pairs = sums.0.as_flattened_mut().iter_mut().zip(more.0.as_flattened());
                 pairs.for_each(|(sum, more)| *sum += more);

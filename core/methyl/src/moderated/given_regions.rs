@@ -65,7 +65,7 @@ impl GivenRegions {
         let mut regions = Vec::from_iter(intervals.iter().zip(names).map(empty));
         let estimated = Arc::clone(&calibration);
         let chunk_parts = move |table: Table| estimated.parts(&table, &intervals, &index, cutoff);
-        let mut parts = study.chunks.map(engine, "testing regions", study.span(), chunk_parts);
+        let mut parts = study.chunks.map(engine, "testing regions", [study.span()], chunk_parts);
         while let Some(parts) = parts.next().await? {
             for (number, part, sums) in parts {
                 regions[number].0.add_part(&part);

@@ -14,16 +14,18 @@ mod dispersions;
 mod f_distribution;
 mod fitter;
 mod given_regions;
+mod indexed_table;
 mod least_squares;
 mod neighbours;
 mod prior;
 mod scores;
+mod stored_chunks;
 mod windows;
 
-use std::{ops::Range, sync::Arc};
+use std::{cell::RefCell, ops::Range, sync::Arc};
 
 use calibration::{Calibration, site_variances};
-use chunks::Chunks;
+use chunks::{Chunks, LazyChunk};
 use fitter::LinearFitter;
 pub use given_regions::GivenRegions;
 use least_squares::LinearFit;
@@ -31,12 +33,13 @@ pub use least_squares::LinearModel;
 use scores::SiteScores;
 pub use windows::MAX_SITES as MAX_WINDOW_SITES;
 
-use seqlark_engine::{Blocks, Engine, Function, Stage, error::Result};
+use seqlark_engine::{Engine, Function, Records, Stage, error::Result, io::LocalFuture};
 use seqlark_formats::{methylation::Table, number::to_six_digits};
 
 use super::{
     Design,
     results::{SiteResults, SiteTest, Status, WindowSupport},
+    study::CountSource,
 };
 
 /// A study's counts, with all that is needed to test any chunk of them.
@@ -46,30 +49,33 @@ pub struct Moderated {
 }
 
 impl Moderated {
-    /// `file` is where the rows came from. `inspect` sees them all, in order.
-    pub async fn calibrate(
-        engine: &Engine<'_>,
+    /// `file` is where the rows come from, and `lines` counts the lines of the samples' files.
+    /// `inspect` sees all the rows, in order. All processes call this together.
+    pub async fn calibrate<'e>(
+        engine: &'e Engine<'e>,
         design: &Arc<Design>,
-        tables: Blocks<'_, Table>,
+        counts: CountSource<'e>,
+        lines: &'e RefCell<Records>,
         file: &str,
-        mut inspect: impl FnMut(&Table),
+        inspect: Option<&mut dyn FnMut(&Table)>,
     ) -> Result<Self> {
-        let (samples, mut usable) = (design.samples.len(), 0);
-        let mut groups = vec![[0; 2]; design.contrast.labels.len()];
-        let count = |table: &Table| {
-            inspect(table);
-            for counts in table.counts.chunks(samples) {
-                design.contrast.pool(counts, &mut groups);
-                usable += u64::from(Status::untestable_reason(&groups).is_none());
+        // The futures are boxed, so that WebAssembly is built without the one that it never makes.
+        let read: LocalFuture<'_, _> = match counts {
+            CountSource::Table(table, header) if engine.is_shared() && inspect.is_none() => {
+                Box::pin(indexed_table::index(engine, design, *table, header))
+            }
+            _ => {
+                let tables = counts.tables(engine, lines);
+                Box::pin(stored_chunks::store(engine, design, tables, file, inspect))
             }
         };
-        let mut chunks = Chunks::store(engine, tables, samples, file, count).await?;
-        let calibration = Calibration::estimate(engine, design, &mut chunks, usable).await?;
+        let mut chunks = read.await?;
+        let calibration = Calibration::estimate(engine, design, &mut chunks).await?;
         Ok(Self { chunks, calibration })
     }
 
     pub fn span(&self) -> Range<u64> {
-        0..self.chunks.count()
+        0..self.chunks.count
     }
 
     /// Tests some chunks. `finish` gets each one's results while it is on its worker.
@@ -78,10 +84,20 @@ impl Moderated {
         engine: &'e Engine<'e>,
         numbers: Range<u64>,
         finish: impl Fn(SiteResults) -> Output + Send + Sync + 'static,
-    ) -> Stage<'e, Function<Vec<u8>, Output>> {
+    ) -> Stage<'e, Function<LazyChunk, Output>> {
         let calibration = Arc::clone(&self.calibration);
-        self.chunks.map(engine, "testing", numbers, move |table| finish(calibration.test(table)))
+        self.chunks.map(engine, "testing", [numbers], move |table| finish(calibration.test(table)))
     }
+}
+
+/// Counts the rows that have the reads that a test needs.
+fn usable_rows(design: &Design, table: &Table) -> u64 {
+    let mut groups = vec![[0; 2]; design.contrast.labels.len()];
+    let is_usable = |counts: &&[[u32; 2]]| {
+        design.contrast.pool(counts, &mut groups);
+        Status::untestable_reason(&groups).is_none()
+    };
+    table.counts.chunks(design.samples.len()).filter(is_usable).count() as u64
 }
 
 impl Calibration {

@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{f_distribution::FDistribution, least_squares::LinearFit};
 
 const MIN_STRATUM: usize = 400;
@@ -22,7 +24,7 @@ const MIN_SCALE: f64 = 0.05;
 const BINS_PER_E_FOLD: f64 = 8.0;
 
 /// One site's or window's residual variance.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Variance {
     pub covariate: f32,
     pub value: f32,
