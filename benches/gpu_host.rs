@@ -34,8 +34,7 @@ fn proteins(count: usize) -> String {
 
 fn main() {
     let host = AllCores(MemoryStorage::default());
-    for (job, ceiling) in
-        pollster::block_on(doctor::host_ceilings(host.machine().threads, 40_000)).unwrap()
+    for (job, ceiling) in pollster::block_on(doctor::host_ceilings(host.machine().threads)).unwrap()
     {
         println!("{job}: the host feeds {ceiling:.0} times one core's rate");
     }

@@ -26,9 +26,10 @@ pub struct Params {
     pub care: u32,
     /// A seed spans this many bases.
     pub span: u32,
-    /// The hash multiplies the first plane by this, and the second by `high_multiplier`.
-    pub low_multiplier: u32,
-    pub high_multiplier: u32,
+    /// Step i of the hash moves these bits of a plane down by 2 to the power i.
+    pub moved: [u32; 4],
+    /// It multiplies the two planes' gathered bits by this.
+    pub multiplier: u32,
     /// This many low bits of a hash do not choose its bucket.
     pub bucket_shift: u32,
     /// The table's section starts at this bucket, and has `buckets` of them.

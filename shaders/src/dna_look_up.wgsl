@@ -12,8 +12,8 @@ struct Params {
     end: u32,
     care: u32,
     span: u32,
-    low_multiplier: u32,
-    high_multiplier: u32,
+    moved: array<u32, 4>,
+    multiplier: u32,
     bucket_shift: u32,
     first_bucket: u32,
     buckets: u32,
@@ -55,8 +55,12 @@ fn window(position: u32) -> vec3<u32> {
 fn look_up(position: u32) {
     let before = window(position - FLANK);
     let after = window(position + params.span);
-    let seed = (before >> vec3(FLANK)) & vec3(params.care);
-    let hash = seed.x * params.low_multiplier + seed.y * params.high_multiplier;
+    var seed = (before.xy >> vec2(FLANK)) & vec2(params.care);
+    for (var step = 0u; step < 4u; step++) {
+        let moved = seed & vec2(params.moved[step]);
+        seed = (seed ^ moved) | (moved >> vec2(1u << step));
+    }
+    let hash = (seed.x | (seed.y << countOneBits(params.care))) * params.multiplier;
     let bucket = (hash >> params.bucket_shift) - params.first_bucket;
     if bucket >= params.buckets {
         return;

@@ -23,8 +23,24 @@ pub struct Params {
     /// Each column has this many planes, of `column_steps` steps each.
     pub column_levels: u32,
     pub column_steps: u32,
-    /// Each row has this many pairs of limits.
+    /// Each class of rows has this many pairs of limits, and the first class has them from `first_limit` on.
     pub strips: u32,
+    pub first_limit: u32,
+    /// The dispatch starts at this group of rows.
+    pub first_group: u32,
+    /// The columns' numbers run from `first_column` up to `end_column`.
+    pub first_column: u32,
+    pub end_column: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Row {
+    /// The row is paired with the column numbers from `partners_start` up to `partners_end`.
+    pub partners_start: u32,
+    pub partners_end: u32,
+    /// It has the limits of this class.
+    pub limits: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -20,6 +20,16 @@ struct Params {
     column_levels: u32,
     column_steps: u32,
     strips: u32,
+    first_limit: u32,
+    first_group: u32,
+    first_column: u32,
+    end_column: u32,
+}
+
+struct Row {
+    partners_start: u32,
+    partners_end: u32,
+    limits: u32,
 }
 
 struct Found {
@@ -37,10 +47,9 @@ struct Output {
 @group(0) @binding(0) var<storage> params: Params;
 @group(0) @binding(1) var<storage> rows: array<vec4<u32>>;
 @group(0) @binding(2) var<storage> columns: array<vec4<u32>>;
-// Each row is paired with the column numbers from x up to y.
-@group(0) @binding(3) var<storage> partners: array<vec2<u32>>;
+@group(0) @binding(3) var<storage> row_facts: array<Row>;
 @group(0) @binding(4) var<storage> column_numbers: array<u32>;
-// For each row and strip: a sum below x, or of y or more, makes a candidate.
+// For each class of rows and each strip: a sum below x, or of y or more, makes a candidate.
 @group(0) @binding(5) var<storage> limits: array<vec2<u32>>;
 @group(0) @binding(6) var<storage, read_write> output: Output;
 
@@ -60,16 +69,20 @@ fn against_four(a: vec4<u32>, b: array<vec4<u32>, 4>) -> vec4<u32> {
     return vec4(count_both(a, b[0]), count_both(a, b[1]), count_both(a, b[2]), count_both(a, b[3]));
 }
 
+fn limit_of(row: Row, lane: u32) -> vec2<u32> {
+    return limits[params.first_limit + row.limits * params.strips + lane / STRIP_WIDTH];
+}
+
 fn keep_candidates(row: u32, first_lane: u32, sums: vec4<u32>) {
-    let limit = limits[row * params.strips + first_lane / STRIP_WIDTH];
-    let range = partners[row];
+    let own = row_facts[row];
+    let limit = limit_of(own, first_lane);
     for (var i = 0u; i < 4; i++) {
         let products = sums[i];
         if products >= limit.x && products < limit.y {
             continue;
         }
         let column = column_numbers[first_lane + i * STRIDE];
-        if column >= range.x && column < range.y {
+        if column >= own.partners_start && column < own.partners_end {
             let place = atomicAdd(&output.count, 1u);
             if place < arrayLength(&output.found) {
                 output.found[place] = Found(row, column, products, 0);
@@ -84,13 +97,15 @@ fn main(
     @builtin(local_invocation_id) local: vec3<u32>,
     @builtin(local_invocation_index) index: u32,
 ) {
-    let first_row = group.y * GROUP_SIDE;
+    let first_row = (params.first_group + group.y) * GROUP_SIDE;
     let first_lane = group.x * GROUP_SIDE;
 
     // The frequency bound: leave at once if no row can have a candidate in this strip.
     if index < GROUP_SIDE {
-        let limit = limits[(first_row + index) * params.strips + first_lane / STRIP_WIDTH];
-        if limit.x != 0 || limit.y != NO_LIMIT {
+        let own = row_facts[first_row + index];
+        let limit = limit_of(own, first_lane);
+        let first = max(own.partners_start, params.first_column);
+        if first < min(own.partners_end, params.end_column) && (limit.x != 0 || limit.y != NO_LIMIT) {
             atomicStore(&open_rows, 1u);
         }
     }

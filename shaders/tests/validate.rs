@@ -75,8 +75,10 @@ fn ld_candidates_agrees_with_its_host() {
     assert_eq!(constants, [GROUP_SIDE, STRIP_WIDTH, STEP_WORDS]);
     assert_eq!(
         layout(&module, "Params"),
-        rust_layout!(Params: row_levels, row_steps, column_levels, column_steps, strips)
+        rust_layout!(Params: row_levels, row_steps, column_levels, column_steps, strips, first_limit,
+            first_group, first_column, end_column)
     );
+    assert_eq!(layout(&module, "Row"), rust_layout!(Row: partners_start, partners_end, limits));
     assert_eq!(layout(&module, "Found"), rust_layout!(Found: row, column, products, high_products));
 }
 
@@ -143,7 +145,7 @@ fn dna_look_up_agrees_with_its_host() {
     );
     assert_eq!(
         layout(&module, "Params"),
-        rust_layout!(Params: start, end, care, span, low_multiplier, high_multiplier, bucket_shift,
+        rust_layout!(Params: start, end, care, span, moved, multiplier, bucket_shift,
             first_bucket, buckets, flank_mismatches, round, capacity)
     );
     assert_eq!(

@@ -120,8 +120,12 @@ impl Device for WgpuDevice {
         Ok(Rc::new(WgpuBuffer(self.allocate(bytes, usage))))
     }
 
-    fn write(&self, buffer: &Buffer, bytes: &[u8]) {
-        self.queue.write_buffer(handle(buffer), 0, bytes);
+    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) {
+        self.queue.write_buffer(handle(buffer), offset, bytes);
+    }
+
+    fn copy(&self, parts: &[(&Buffer, Range<u64>)], to: &Buffer) {
+        self.join(parts, handle(to));
     }
 
     fn submit(&self, pipeline: &Pipeline, dispatch: &Dispatch<'_>) {
@@ -179,6 +183,21 @@ impl WgpuDevice {
         })
     }
 
+    fn join(
+        &self,
+        parts: &[(&Buffer, Range<u64>)],
+        to: &wgpu::Buffer,
+    ) -> Option<wgpu::SubmissionIndex> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut offset = 0;
+        for (buffer, range) in parts.iter().filter(|(_, range)| !range.is_empty()) {
+            let length = range.end - range.start;
+            encoder.copy_buffer_to_buffer(handle(buffer), range.start, to, offset, length);
+            offset += length;
+        }
+        self.queue.submit([encoder.finish()])
+    }
+
     async fn read_back(
         &self,
         parts: &[(&Buffer, Range<u64>)],
@@ -187,14 +206,7 @@ impl WgpuDevice {
         let bytes: u64 = parts.iter().map(|(_, range)| range.end - range.start).sum();
         let end_scope = self.error_scope();
         let staging = self.allocate(bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut offset = 0;
-        for (buffer, range) in parts.iter().filter(|(_, range)| !range.is_empty()) {
-            let length = range.end - range.start;
-            encoder.copy_buffer_to_buffer(handle(buffer), range.start, &staging, offset, length);
-            offset += length;
-        }
-        let submission = self.queue.submit([encoder.finish()]);
+        let submission = self.join(parts, &staging);
         end_scope().await?;
         let (sender, mapped) = oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));

@@ -98,6 +98,12 @@ impl CountRange {
         }
     }
 
+    /// Tells the counts of single variants apart. The rest of their fields follow from these.
+    pub fn key(&self) -> [u64; 7] {
+        let MaxCounts { called, sum, carriers, multiples, value, heterozygotes, .. } = self.max;
+        [called, sum, self.min.spread, carriers, multiples, value, heterozygotes].map(f64::to_bits)
+    }
+
     pub fn enclose(self, other: Self) -> Self {
         let (a, b) = (self.min, other.min);
         let min = MinCounts {

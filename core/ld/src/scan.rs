@@ -286,7 +286,7 @@ impl<D: PairAccumulator> Kernel for PairKernel<D> {
 
 impl<D: PairAccumulator> GpuKernel for PairKernel<D> {
     type Resources = gpu::Resources;
-    type Packed = Vec<gpu::PackedRows>;
+    type Packed = Vec<gpu::JoinedBlocks>;
     type Partial = Option<Vec<Candidate>>;
 
     async fn prepare(&self, gpu: &Gpu) -> Result<gpu::Resources> {

@@ -136,14 +136,22 @@ pub async fn time_commands(threads: usize) -> Result<Vec<CommandTimes>> {
 }
 
 /// Gives how many times one core's rate the host can feed to a GPU whose kernels return at once, in
-/// each job that is mostly one kernel. `scale` sets the jobs' size.
+/// each job that is mostly one kernel. The job would take one core about two minutes, so that
+/// core's rate is measured on a sixteenth of the work.
 #[doc(hidden)]
-pub async fn host_ceilings(threads: usize, scale: usize) -> Result<Vec<(&'static str, f64)>> {
+pub async fn host_ceilings(threads: usize) -> Result<Vec<(&'static str, f64)>> {
+    const PARTS: usize = 16;
     let ([proteins, _, genotypes, _], mut ceilings) = (jobs(), Vec::new());
-    for job in [proteins, genotypes] {
-        let (files, _) = job.files(scale);
-        let (one_core, _) = job.run(&files, "cpu", 1, idle::open).await?;
-        ceilings.push((job.name, one_core / job.run(&files, "gpu", threads, idle::open).await?.0));
+    for (mut job, scale) in [(proteins, 10_000), (genotypes, 40_000)] {
+        // A smaller budget would keep fewer blocks in flight than a machine with a GPU does.
+        job.options["maxMemory"] = "16GiB".into();
+        let (one_part, _) = job.run(&job.files(scale).0, "cpu", 1, idle::open).await?;
+        let ((files, _), mut fed) = (job.files(PARTS * scale), [0.0; 3]);
+        for fed in &mut fed {
+            *fed = job.run(&files, "gpu", threads, idle::open).await?.0;
+        }
+        fed.sort_by(f64::total_cmp);
+        ceilings.push((job.name, PARTS as f64 * one_part / fed[1]));
     }
     Ok(ceilings)
 }

@@ -36,8 +36,12 @@ impl Device for Idle {
         self.0.buffer(bytes)
     }
 
-    fn write(&self, buffer: &Buffer, bytes: &[u8]) {
-        self.0.device.write(buffer, bytes);
+    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) {
+        self.0.device.write(buffer, offset, bytes);
+    }
+
+    fn copy(&self, parts: &[(&Buffer, Range<u64>)], to: &Buffer) {
+        self.0.device.copy(parts, to);
     }
 
     fn submit(&self, pipeline: &Pipeline, dispatch: &Dispatch<'_>) {

@@ -20,7 +20,7 @@ impl GrowingBuffer {
     /// buffer for each dispatch would be cleared whole, which takes far longer than filling it.
     pub fn with_zero_count(&mut self, gpu: &Gpu, bytes: u64) -> Result<Buffer> {
         let buffer = self.at_least(gpu, bytes as usize)?;
-        gpu.device.write(buffer, &[0; size_of::<u32>()]);
+        gpu.device.write(buffer, 0, &[0; size_of::<u32>()]);
         Ok(Rc::clone(buffer))
     }
 }

@@ -38,7 +38,9 @@ pub trait Device {
     fn error_scope(&self) -> Box<dyn FnOnce() -> LocalFuture<'static, Result<()>>>;
     fn pipeline(&self, shader: &Shader) -> Pipeline;
     fn buffer(&self, bytes: u64) -> Result<Buffer>;
-    fn write(&self, buffer: &Buffer, bytes: &[u8]);
+    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]);
+    /// Queues a copy of these byte ranges, joined end to end, to the start of `to`.
+    fn copy(&self, parts: &[(&Buffer, Range<u64>)], to: &Buffer);
     fn submit(&self, pipeline: &Pipeline, dispatch: &Dispatch<'_>);
     fn read<'a>(
         &'a self,
@@ -99,7 +101,7 @@ impl Gpu {
 
     pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer> {
         let buffer = self.buffer(size_of_val(values) as u64)?;
-        self.device.write(&buffer, bytemuck::cast_slice(values));
+        self.device.write(&buffer, 0, bytemuck::cast_slice(values));
         Ok(buffer)
     }
 

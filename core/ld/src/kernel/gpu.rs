@@ -1,19 +1,22 @@
-//! Feeds the WGSL kernel, which computes the dense product of a block's rows with each tile.
+//! Feeds the WGSL kernel, which computes the dense product of some blocks' rows with each tile.
 
 use std::cell::RefCell;
 
-use fearless_simd::{Level, dispatch};
 use seqlark_engine::{
     error::{Code, Error, Result},
     gpu::{Buffer, Dispatch, Gpu, GrowingBuffer, Pipeline},
 };
-use seqlark_shaders::ld_candidates::{self, Found, GROUP_SIDE, Params, STEP_WORDS};
+use seqlark_shaders::ld_candidates::{self, Found, GROUP_SIDE, Params};
 
-use super::{dosage, transposed::STRIP_WIDTH};
+pub use super::gpu_rows::{JoinedBlocks, pack};
+use super::{
+    dosage,
+    gpu_rows::{BitMatrix, PackedRows, TileProduct},
+    transposed::STRIP_WIDTH,
+};
 use crate::{
     block::{Candidate, PairBlock},
-    bounds::{Limits, Threshold},
-    genotypes::Genotypes,
+    bounds::Threshold,
     tile::Tile,
 };
 
@@ -26,34 +29,18 @@ const COUNT_BYTES: u64 = 4;
 /// loop, and llvmpipe silently stops its loops at 65,535.
 const MAX_SOFTWARE_STEPS: u32 = 1 << 13;
 
+/// Joined blocks have room for the candidates of at most this many.
+const BLOCKS_PER_OUTPUT: usize = 4;
+
 pub struct Resources {
     pipeline: Pipeline,
-    /// Each block of a claim appends its candidates to one of these.
+    /// Each run of joined blocks appends its candidates to one of these.
     outputs: RefCell<Vec<GrowingBuffer>>,
 }
 
 struct UploadedTile {
     matrix: BitMatrix<Buffer>,
     columns: Buffer,
-}
-
-/// A block's rows as the shaders read them.
-pub enum PackedRows {
-    Calls {
-        matrix: BitMatrix<Vec<u64>>,
-        partners: Vec<[u32; 2]>,
-        /// Each tile has those of every row and strip.
-        limits: Vec<Vec<[u32; 2]>>,
-    },
-    Dosages(Vec<dosage::gpu::PackedPart>),
-}
-
-/// Variants by level and word, padded with zeros to whole workgroups and steps.
-pub struct BitMatrix<Bits> {
-    bits: Bits,
-    levels: u32,
-    steps: u32,
-    groups: u32,
 }
 
 impl Resources {
@@ -75,77 +62,37 @@ impl UploadedTile {
 }
 
 impl BitMatrix<Vec<u64>> {
-    fn new(variants: &[&Genotypes]) -> Self {
-        let levels = variants.iter().map(|genotypes| genotypes.levels).max().unwrap_or(1);
-        let words =
-            variants.iter().map(|genotypes| genotypes.called_units.words).max().unwrap_or(1);
-        let (steps, groups) = (words.div_ceil(STEP_WORDS), variants.len().div_ceil(GROUP_SIDE));
-        let mut bits = vec![0u64; groups * GROUP_SIDE * levels * steps * STEP_WORDS];
-        let planes =
-            variants.iter().flat_map(|variant| (0..levels).map(|level| variant.level(level)));
-        for (padded, plane) in bits.chunks_mut(steps * STEP_WORDS).zip(planes) {
-            padded[..plane.len()].copy_from_slice(plane);
-        }
-        let [levels, steps, groups] = [levels, steps, groups].map(|count| count as u32);
-        Self { bits, levels, steps, groups }
-    }
-
     fn upload(self, gpu: &Gpu) -> Result<BitMatrix<Buffer>> {
         let Self { bits, levels, steps, groups } = self;
         Ok(BitMatrix { bits: gpu.upload(&bits)?, levels, steps, groups })
     }
 }
 
-pub fn pack(threshold: Threshold, blocks: &[&PairBlock]) -> Vec<PackedRows> {
-    let of_block = |block: &&PairBlock| {
-        if block.has_imputed() {
-            return PackedRows::Dosages(dosage::gpu::pack_rows(threshold, block));
-        }
-        let matrix =
-            BitMatrix::new(&Vec::from_iter(block.rows.iter().map(|row| &row.variant.genotypes)));
-        let padded_rows = matrix.groups as usize * GROUP_SIDE;
-        let mut partners =
-            Vec::from_iter(block.rows.iter().map(|row| [row.partners.start, row.partners.end]));
-        partners.resize(padded_rows, [0, 0]);
-        let of_tile = |tile: &Tile| {
-            let mut limits = Vec::new();
-            dispatch!(Level::new(), simd => for row in &block.rows {
-                row.push_limits(simd, threshold, tile, &mut limits);
-            });
-            limits.resize(padded_rows * tile.strips.len(), Limits::NONE);
-            limits.iter().map(|limits| [limits.below, limits.from]).collect()
-        };
-        PackedRows::Calls {
-            matrix,
-            partners,
-            limits: block.tiles.iter().map(|tile| of_tile(tile)).collect(),
-        }
-    };
-    blocks.iter().map(of_block).collect()
-}
-
-/// Gives each block's candidates in no order, or `None` for a block of several rows with more than
-/// `capacity`.
+/// Gives each block's candidates in no order, or `None` for a block of several rows if it or
+/// those joined with it have far more than `capacity`.
 pub async fn candidates(
     gpu: &Gpu,
     resources: &Resources,
     threshold: Threshold,
     blocks: &[&PairBlock],
-    packed: Vec<PackedRows>,
+    packed: Vec<JoinedBlocks>,
     capacity: usize,
 ) -> Result<Vec<Option<Vec<Candidate>>>> {
-    let start = |(place, (block, rows)): (usize, (&&PairBlock, PackedRows))| {
-        let pairs = block.pairs();
-        let capacity = if block.rows.len() == 1 { pairs } else { pairs.min(capacity as u64) };
+    let runs = Vec::from_iter(packed.iter().map(|joined| &blocks[joined.blocks.clone()]));
+    let start = |(place, (blocks, joined)): (usize, (&&[&PairBlock], JoinedBlocks))| {
+        let pairs: u64 = blocks.iter().map(|block| block.pairs()).sum();
+        let capacity = (capacity * blocks.len().min(BLOCKS_PER_OUTPUT)) as u64;
+        let capacity = if blocks[0].rows.len() == 1 { pairs } else { pairs.min(capacity) };
         let mut outputs = resources.outputs.borrow_mut();
         if place == outputs.len() {
             outputs.push(GrowingBuffer::default());
         }
         let output = outputs[place].with_zero_count(gpu, output_bytes(capacity))?;
-        submit(gpu, resources, threshold, block, rows, &output).map(|()| (output, capacity))
+        submit(gpu, resources, threshold, blocks[0], joined.rows, &output)
+            .map(|()| (output, capacity))
     };
     let outputs: Vec<_> =
-        gpu.checked(|| blocks.iter().zip(packed).enumerate().map(start).collect()).await?;
+        gpu.checked(|| runs.iter().zip(packed).enumerate().map(start).collect()).await?;
 
     let counters: Vec<_> = outputs.iter().map(|(output, _)| (output, 0..COUNT_BYTES)).collect();
     let counts = gpu.read::<u32>(&counters).await?.into_iter().map(u64::from);
@@ -160,15 +107,37 @@ pub async fn candidates(
     let mut found = found.into_iter().map(|Found { row, column, products, high_products }| {
         Candidate { row, column, products: u64::from(high_products) << 32 | u64::from(products) }
     });
-    let mut take = |count: u64| found.by_ref().take(count as usize).collect();
-    Ok(counts.into_iter().map(|count| count.map(&mut take)).collect())
+    let mut all = Vec::new();
+    for (blocks, count) in runs.into_iter().zip(counts) {
+        match count {
+            Some(count) => all.extend(
+                by_block(blocks, found.by_ref().take(count as usize)).into_iter().map(Some),
+            ),
+            None => all.resize(all.len() + blocks.len(), None),
+        }
+    }
+    Ok(all)
+}
+
+/// The candidates' rows count through all the blocks.
+fn by_block(blocks: &[&PairBlock], found: impl Iterator<Item = Candidate>) -> Vec<Vec<Candidate>> {
+    let rows = blocks
+        .iter()
+        .enumerate()
+        .flat_map(|(place, block)| (0..block.rows.len() as u32).map(move |row| (place, row)));
+    let (rows, mut lists) = (Vec::from_iter(rows), vec![Vec::new(); blocks.len()]);
+    for candidate in found {
+        let (place, row) = rows[candidate.row as usize];
+        lists[place].push(Candidate { row, ..candidate });
+    }
+    lists
 }
 
 fn output_bytes(candidates: u64) -> u64 {
     COUNT_BYTES + candidates * size_of::<Found>() as u64
 }
 
-/// Queues a block against each of its tiles, which append to `output`.
+/// Queues rows against each of their tiles, which append to `output`. Dosages are those of one `block`.
 fn submit(
     gpu: &Gpu,
     resources: &Resources,
@@ -177,17 +146,18 @@ fn submit(
     rows: PackedRows,
     output: &Buffer,
 ) -> Result<()> {
-    let (rows, partners, limits) = match rows {
+    let (rows, partners, limits, products) = match rows {
         PackedRows::Dosages(rows) => {
             return dosage::gpu::submit(gpu, threshold, block, &rows, output);
         }
-        PackedRows::Calls { matrix, partners, limits } => {
-            (matrix.upload(gpu)?, gpu.upload(&partners)?, limits)
+        PackedRows::Calls { matrix, rows, products, limits } => {
+            (matrix.upload(gpu)?, gpu.upload(&rows)?, gpu.upload(&limits)?, products)
         }
     };
-    for (tile, limits) in block.tiles.iter().zip(limits) {
+    for TileProduct { tile, rows: range, first_limit } in products {
         let UploadedTile { matrix, columns } =
-            &*gpu.resident(tile, |tile| UploadedTile::new(gpu, tile))?;
+            &*gpu.resident(&tile, |tile| UploadedTile::new(gpu, tile))?;
+        let groups = (range.start / GROUP_SIDE) as u32..range.end.div_ceil(GROUP_SIDE) as u32;
         let steps = rows.levels * matrix.levels * rows.steps.min(matrix.steps);
         if steps > MAX_SOFTWARE_STEPS && !gpu.is_hardware() {
             let cause = "a software adapter cannot sum so many samples at this ploidy";
@@ -199,10 +169,14 @@ fn submit(
             column_levels: matrix.levels,
             column_steps: matrix.steps,
             strips: tile.strips.len() as u32,
+            first_limit: first_limit as u32,
+            first_group: groups.start,
+            first_column: tile.first,
+            end_column: tile.end(),
         };
-        let (params, limits) = (gpu.upload(&[params])?, gpu.upload(&limits)?);
+        let params = gpu.upload(&[params])?;
         let buffers = [&params, &rows.bits, &matrix.bits, &partners, columns, &limits, output];
-        let workgroups = [matrix.groups, rows.groups];
+        let workgroups = [matrix.groups, groups.len() as u32];
         gpu.submit(&resources.pipeline, &Dispatch { buffers: &buffers, workgroups });
     }
     Ok(())

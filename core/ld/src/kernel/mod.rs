@@ -9,6 +9,7 @@ mod carriers;
 mod counter;
 mod dosage;
 pub mod gpu;
+mod gpu_rows;
 #[cfg(test)]
 pub mod reference;
 pub mod simd;

@@ -27,7 +27,7 @@ pub struct Anchor {
 
 /// Packs a query position and a subject position, so that seeds sort by diagonal and then by
 /// position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Seed(u64);
 
 impl Seed {
@@ -86,7 +86,7 @@ pub fn of_seeds(
     passes: impl Fn(Seed) -> bool,
 ) -> Vec<Anchor> {
     counting::sort(seeds, spare, |seed| seed.0);
-    let (mut anchors, mut rest) = (Vec::new(), &*seeds);
+    let (mut runs, mut rest) = (Vec::new(), &*seeds);
     let mut unasked = seeds.iter();
     while let Some(&start) = rest.split_off_first() {
         while unasked.len() + 128 > rest.len()
@@ -107,11 +107,16 @@ pub fn of_seeds(
             end = farthest.checked_sub(1).map_or(end, |place| rest[place]);
             rest = &rest[farthest..];
         }
+        runs.push((start, (end.0 - start.0) as u32));
+    }
+    // In a loop of their own, these reads at random overlap.
+    let located = runs.into_iter().map(|(start, length)| {
         let (query, first) = queries.locate(start.positions()[0]);
         let (subject, along) = subjects.locate(start.positions()[1]);
-        let (diagonal, last) = (along.wrapping_sub(first) as i32, first + (end.0 - start.0) as u32);
-        anchors.push(Anchor { query, subject, peak: 0, diagonal, first, last });
-    }
+        let diagonal = along.wrapping_sub(first) as i32;
+        Anchor { query, subject, peak: 0, diagonal, first, last: first + length }
+    });
+    let mut anchors = Vec::from_iter(located);
     anchors.sort_unstable_by_key(Anchor::group);
     anchors
 }

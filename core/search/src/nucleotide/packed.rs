@@ -137,6 +137,12 @@ impl Packed {
         prefetch(&self.words, position / 64 + 2);
     }
 
+    #[inline(always)]
+    pub fn prefetch_window(&self, position: usize) {
+        let words = self.words.as_flattened();
+        [0, 5].into_iter().for_each(|plane| prefetch(words, 3 * (position / 64) + plane));
+    }
+
     /// Returns the 64 positions from this one on.
     #[inline(always)]
     pub fn window(&self, position: usize) -> Planes {

@@ -6,6 +6,14 @@ use seqlark_formats::number::push_integer;
 
 /// The exponent has a sign and at least two digits, as in C.
 fn push_scientific(out: &mut Vec<u8>, value: f64, decimals: usize) {
+    let exponent = libm::log10(value).floor();
+    let mantissa = value * 10f64.powi(-exponent as i32);
+    if let Some(scaled) = scaled(mantissa, decimals).filter(|_| (1.0..9.49).contains(&mantissa)) {
+        push_scaled(out, scaled, decimals);
+        out.extend([b'e', if exponent < 0.0 { b'-' } else { b'+' }]);
+        out.extend((exponent.abs() < 10.0).then_some(b'0'));
+        return push_integer(out, exponent.abs() as u64);
+    }
     _ = write!(out, "{value:.decimals$e}");
     let exponent = out.iter().rposition(|&byte| byte == b'e').map_or(0, |mark| mark + 1);
     if out[exponent] != b'-' {
@@ -18,13 +26,22 @@ fn push_scientific(out: &mut Vec<u8>, value: f64, decimals: usize) {
 
 /// Prints the same as `{:.decimals$}`, but several times faster unless the value is near a tie.
 pub fn push_fixed(out: &mut Vec<u8>, value: f64, decimals: usize) {
-    let unit = 10u64.pow(decimals as u32);
-    let scaled = value * unit as f64 + 0.5;
-    let rounded = scaled as u64;
-    if !(0.0..1e6).contains(&value) || !(1e-4..0.9999).contains(&(scaled - rounded as f64)) {
-        _ = write!(out, "{value:.decimals$}");
-        return;
+    match scaled(value, decimals) {
+        Some(scaled) => push_scaled(out, scaled, decimals),
+        None => _ = write!(out, "{value:.decimals$}"),
     }
+}
+
+/// Rounds to a number of last digits, unless an error in the last bits could change that.
+fn scaled(value: f64, decimals: usize) -> Option<u64> {
+    let scaled = value * 10u64.pow(decimals as u32) as f64 + 0.5;
+    let rounded = scaled as u64;
+    ((0.0..1e6).contains(&value) && (1e-4..0.9999).contains(&(scaled - rounded as f64)))
+        .then_some(rounded)
+}
+
+fn push_scaled(out: &mut Vec<u8>, rounded: u64, decimals: usize) {
+    let unit = 10u64.pow(decimals as u32);
     push_integer(out, rounded / unit);
     if decimals > 0 {
         let point = out.len();
@@ -88,6 +105,18 @@ mod tests {
         for (part, whole) in (1..400).flat_map(|whole| (0..=whole).map(move |part| (part, whole))) {
             let value = 100.0 * f64::from(part) / f64::from(whole);
             assert_eq!(text(|out| push_fixed(out, value, 3)), format!("{value:.3}"));
+        }
+    }
+
+    #[test]
+    fn e_values_print_as_the_standard_library_has_them() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for power in -179..-10 {
+            for mantissa in [1.0, 0.999_999_9, 1.125, 2.5, 9.4949, 9.995, 1.0 + 9.0 * rng.f64()] {
+                let value = mantissa * 10f64.powi(power);
+                assert_eq!(evalue(value), format!("{:.2e}", value));
+                assert_eq!(short_evalue(value), format!("{:.0e}", value));
+            }
         }
     }
 

@@ -51,11 +51,10 @@ async fn measure(
             let mut resources = Resources::new(gpu, recurrence, &scoring).await?;
             let queries: Vec<_> = queries.iter().map(|&query| (query, MIN_SCORE)).collect();
             // The first run compiles the shader, as a job does only once.
-            let first =
-                Product { queries: queries[..1].to_vec(), subjects: subjects[..1].to_vec() };
+            let first = Product::new(queries[..1].to_vec(), subjects[..1].to_vec());
             gpu::scores(gpu, &mut resources, &[first]).await?;
             let mut found = measurement
-                .time_gpu(gpu::scores(gpu, &mut resources, &[Product { queries, subjects }]))
+                .time_gpu(gpu::scores(gpu, &mut resources, &[Product::new(queries, subjects)]))
                 .await?
                 .concat();
             if matches!(recurrence, Recurrence::SmithWaterman) {

@@ -12,7 +12,7 @@ use super::{
     kernel::{
         Pair,
         gapless::{self, Thresholds},
-        gpu::{self, Product, Recurrence, Resources},
+        gpu::{self, Product, Recurrence, Resources, SubjectCache},
         lanes::{self, Lanes},
     },
     query::Query,
@@ -27,6 +27,7 @@ pub struct Filter {
     pub settings: Arc<Settings>,
     /// A block with more survivors is split.
     pub max_pairs: usize,
+    pub on_gpu: SubjectCache,
 }
 
 #[derive(Clone)]
@@ -214,9 +215,14 @@ impl GpuKernel for Filter {
                 Method::Gapless => lowest.of(query, 0),
                 _ => self.min_score(block, query),
             });
-            Product { queries: block.queries().into_iter().zip(min_score).collect(), subjects }
+            // A translation's sequences are not records, and are made anew for each batch.
+            let record = |place: usize| block.subjects.first_record + place as u64;
+            let records = (self.settings.subject_translation.is_none())
+                .then(|| record(block.range.start)..record(block.range.end));
+            let queries = block.queries().into_iter().zip(min_score).collect();
+            Product { queries, subjects, records }
         });
-        gpu::pack(&products.collect::<Vec<_>>())
+        gpu::pack(&products.collect::<Vec<_>>(), &self.on_gpu)
     }
 
     async fn dispatch(

@@ -82,6 +82,7 @@ pub async fn search(
         let filter = Filter {
             settings: Arc::clone(settings),
             max_pairs: engine.budget.max_block_bytes().min(16 << 20) / 16,
+            on_gpu: Default::default(),
         };
         let blocks =
             Blocks::new(async |sender| plan(engine, settings, queries, database, sender).await);

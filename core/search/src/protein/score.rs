@@ -11,7 +11,7 @@ use super::{
     batch::Batch,
     kernel::{
         Pair,
-        gpu::{self, Product, Recurrence, Resources},
+        gpu::{self, Product, Recurrence, Resources, SubjectCache},
         lanes::{self, Lanes},
     },
     settings::FirstAlignment,
@@ -180,15 +180,14 @@ impl GpuKernel for Score {
     fn pack(&self, blocks: &[&CandidateBlock]) -> Self::Packed {
         let mut products = Vec::new();
         for block in blocks {
-            products.extend(block.by_query().map(|(query, run)| Product {
-                queries: vec![(
-                    block.batch.masked.get(query),
-                    block.batch.queries[query].min_score,
-                )],
-                subjects: run[too_long(run)..].iter().map(|c| block.letters(c)).collect(),
+            products.extend(block.by_query().map(|(query, run)| {
+                Product::new(
+                    vec![(block.batch.masked.get(query), block.batch.queries[query].min_score)],
+                    run[too_long(run)..].iter().map(|c| block.letters(c)).collect(),
+                )
             }));
         }
-        gpu::pack(&products)
+        gpu::pack(&products, &SubjectCache::default())
     }
 
     async fn dispatch(

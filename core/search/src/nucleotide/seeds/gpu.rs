@@ -16,7 +16,6 @@ use seqlark_shaders::{
 use super::{
     join::{Join, JoinResult},
     shape::{FLANK, WINDOW_BEFORE},
-    sites::MULTIPLIERS,
     table::{Subtable, Table},
 };
 use crate::nucleotide::{
@@ -150,8 +149,8 @@ impl Resources {
                     end: positions.end as u32,
                     care: shape.care,
                     span: shape.span() as u32,
-                    low_multiplier: MULTIPLIERS[0],
-                    high_multiplier: MULTIPLIERS[1],
+                    moved: join.scanned.hasher.moved,
+                    multiplier: join.scanned.hasher.multiplier,
                     bucket_shift: 32 - layout.bucket_bits,
                     first_bucket: section * buckets,
                     buckets,

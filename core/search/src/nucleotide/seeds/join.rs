@@ -5,14 +5,14 @@
 
 use std::{ops::Range, sync::Arc};
 
-use fearless_simd::{Level, dispatch, i16x16, prelude::*, u16x16, u32x8};
+use fearless_simd::{Level, dispatch, i8x32, i16x16, prelude::*, u16x16, u32x8};
 use seqlark_engine::{
     bits::ones,
     prefetch::{prefetch, read_through},
 };
 
 use super::{
-    shape::{FLANK, WINDOW_BEFORE},
+    shape::{Shape, WINDOW_BEFORE},
     sites::{Sites, Word},
     table::{LANES, Subtable, Table},
 };
@@ -23,6 +23,23 @@ use crate::nucleotide::{
 
 /// For each subtable, this many positions are scattered at a time.
 const POSITIONS_PER_SUBTABLE: usize = 1 << 14;
+
+/// Few false seeds have flanks with so few mismatches.
+const MAX_SURE_MISMATCHES: u32 = 4;
+
+/// In a mask of entries, this bit says that the bucket has more than [`LANES`].
+const MORE: u32 = 1;
+
+/// For each number of entries, this has their bits in a mask. [`entry_of_bit`] gives the layout.
+const ENTRY_BITS: [u32; LANES + 2] = {
+    let (mut masks, mut entry) = ([0; LANES + 2], 0);
+    while entry < LANES {
+        masks[entry + 1] = masks[entry] | 2 << (4 * (entry % 8) + 2 * (entry / 8));
+        entry += 1;
+    }
+    masks[LANES + 1] = masks[LANES] | MORE;
+    masks
+};
 
 pub struct Join {
     pub table: Arc<Table>,
@@ -45,10 +62,18 @@ pub struct JoinResult {
 #[derive(Default)]
 pub struct Scratch {
     scattered: Vec<Vec<Word>>,
-    /// Each item is a scanned position and an entry of a subtable.
-    near: Vec<[u32; 2]>,
+    near: Vec<Near>,
+    doubtful: Vec<Seed>,
     seeds: Vec<Seed>,
     spare: Vec<Seed>,
+}
+
+/// Pairs a scanned word with an entry of a subtable whose flanks are similar.
+#[derive(Clone, Copy)]
+struct Near {
+    position: u32,
+    flanks: u32,
+    entry: u32,
 }
 
 impl Join {
@@ -72,7 +97,7 @@ impl Join {
         scratch: &mut Scratch,
     ) -> Option<JoinResult> {
         let mut joined = JoinResult::default();
-        let Scratch { scattered, near, seeds, spare } = scratch;
+        let Scratch { scattered, near, doubtful, seeds, spare } = scratch;
         seeds.clear();
         let step = positions.len().div_ceil(
             positions
@@ -94,7 +119,7 @@ impl Join {
                 while !words.is_empty() {
                     dispatch!(level, simd => {
                         joined.returned += self.look_up(simd, &mut words, subtable, near);
-                        self.keep(subtable, near, seeds);
+                        self.keep(subtable, near, doubtful, seeds);
                     });
                     joined.flanked += near.len() as u64;
                     if seeds.len() > limit {
@@ -116,13 +141,12 @@ impl Join {
         simd: S,
         words: &mut &[Word],
         subtable: &Subtable,
-        near: &mut Vec<[u32; 2]>,
+        near: &mut Vec<Near>,
     ) -> u64 {
         const MASKS: usize = 4;
         const TOGETHER: usize = 64 * MASKS;
         const ENOUGH: usize = 1 << 14;
-        let (layout, too_many) =
-            (self.table.layout, self.scanned.shape.flank_mismatches as i32 + 1);
+        let (layout, test) = (self.table.layout, FlankTest::new(simd, self.scanned.shape));
         let (starts, flanks, some) =
             (&subtable.starts[..], &subtable.flanks[..], &words[..words.len().min(TOGETHER)]);
         // The first two loops store at fixed places, so that no load waits to learn where a store
@@ -144,9 +168,9 @@ impl Join {
             let mut mask = 0;
             for place in ones(occupied[number]) {
                 let [entry, end] = buckets[number][place];
-                let first = alike(simd, flanks, entry..end, some[place].flanks, too_many);
+                let first = test.alike(flanks, entry..end, some[place].flanks);
                 firsts[number][place] = first;
-                mask |= u64::from((first != 0) | (end - entry > LANES as u32)) << place;
+                mask |= u64::from(first != 0) << place;
                 returned += u64::from(end - entry);
             }
             open[number] = mask;
@@ -159,15 +183,16 @@ impl Join {
             let mut lanes = firsts[number][place];
             prefetch(&subtable.positions, entry as usize);
             loop {
-                while lanes != 0 {
-                    near.push([word.position, entry + lanes.trailing_zeros()]);
-                    lanes &= lanes - 1;
+                for bit in ones((lanes & !MORE).into()) {
+                    let (Word { position, flanks, .. }, entry) =
+                        (word, entry + entry_of_bit(bit as u32));
+                    near.push(Near { position, flanks, entry });
                 }
-                entry += LANES as u32;
-                if entry >= end {
+                if lanes & MORE == 0 {
                     break;
                 }
-                lanes = alike(simd, flanks, entry..end, word.flanks, too_many);
+                entry += LANES as u32;
+                lanes = test.alike(flanks, entry..end, word.flanks);
             }
             // A repeat's words could each bring the whole table, so the rest wait for the next call.
             if near.len() >= ENOUGH {
@@ -182,21 +207,38 @@ impl Join {
         returned
     }
 
-    /// Most seeds that pass a test of their flanks are duplicates, which need no gapless test once
-    /// they are sorted. Without that test, most are false, and are dropped here.
+    /// Seeds whose flanks are nearly the same are mostly duplicates, which need no gapless test once
+    /// they are sorted. The others are mostly false, and are tested before they cost a sort.
     #[inline(always)]
-    fn keep(&self, subtable: &Subtable, near: &[[u32; 2]], seeds: &mut Vec<Seed>) {
-        let all = near.iter().map(|&[probe, entry]| {
-            Seed::new(self.ordered([probe, subtable.positions[entry as usize]]))
-        });
-        if self.scanned.shape.flank_mismatches < 2 * FLANK as u32 {
-            return seeds.extend(all);
+    fn keep(
+        &self,
+        subtable: &Subtable,
+        near: &[Near],
+        doubtful: &mut Vec<Seed>,
+        seeds: &mut Vec<Seed>,
+    ) {
+        let (mut sure, mut count) = (seeds.len(), 0);
+        seeds.resize(sure + near.len(), Seed::default());
+        doubtful.resize(doubtful.len().max(near.len()), Seed::default());
+        for &Near { position, flanks, entry } in near {
+            let seed = Seed::new(self.ordered([position, subtable.positions[entry as usize]]));
+            let changed = flanks ^ subtable.flanks[entry as usize];
+            let is_sure = ((changed | changed >> 16) as u16).count_ones() <= MAX_SURE_MISMATCHES;
+            (seeds[sure], doubtful[count]) = (seed, seed);
+            (sure, count) = (sure + usize::from(is_sure), count + usize::from(!is_sure));
         }
-        for seed in all {
-            if self.passes(seed) {
-                seeds.push(seed);
+        for few in doubtful[..count].chunks(64) {
+            for seed in few {
+                for (side, position) in self.sides().into_iter().zip(seed.positions()) {
+                    side.packed.prefetch_window(position as usize - WINDOW_BEFORE);
+                }
+            }
+            for &seed in few {
+                seeds[sure] = seed;
+                sure += usize::from(self.passes(seed));
             }
         }
+        seeds.truncate(sure);
     }
 
     #[inline(always)]
@@ -214,15 +256,35 @@ impl Join {
     }
 }
 
-/// Sets a bit for each of the first entries whose flanks have few enough mismatches.
+struct FlankTest<S: Simd> {
+    simd: S,
+    too_many: i16x16<S>,
+}
+
+impl<S: Simd> FlankTest<S> {
+    #[inline(always)]
+    fn new(simd: S, shape: Shape) -> Self {
+        let too_many = i16x16::splat(simd, shape.flank_mismatches as i16 + 1);
+        Self { simd, too_many }
+    }
+
+    /// Gives a mask of those of the first entries whose flanks have few enough mismatches.
+    #[inline(always)]
+    fn alike(&self, flanks: &[u32], entries: Range<u32>, probe: u32) -> u32 {
+        let (first, second) = flanks[entries.start as usize..][..LANES].split_at(LANES / 2);
+        let first = u32x8::from_slice(self.simd, first) ^ probe;
+        let second = u32x8::from_slice(self.simd, second) ^ probe;
+        let changed = (first | first >> 16) & 0xffff | (second | second << 16) & 0xffff_0000;
+        let changed: u16x16<S> = changed.bitcast();
+        let mismatches: i16x16<S> = changed.count_ones().cast_signed();
+        let signs: i8x32<S> = (mismatches - self.too_many).bitcast();
+        let count = (entries.end - entries.start).min(LANES as u32 + 1);
+        (signs.simd_lt(0).to_bitmask() as u32 | MORE) & ENTRY_BITS[count as usize]
+    }
+}
+
+/// A mask has a bit for each byte of the counts, in which entries 0 to 7 alternate with 8 to 15.
 #[inline(always)]
-fn alike<S: Simd>(simd: S, flanks: &[u32], entries: Range<u32>, probe: u32, too_many: i32) -> u32 {
-    let (first, second) = flanks[entries.start as usize..][..LANES].split_at(LANES / 2);
-    let (first, second) =
-        (u32x8::from_slice(simd, first) ^ probe, u32x8::from_slice(simd, second) ^ probe);
-    let (first, second): (u16x16<S>, u16x16<S>) = (first.bitcast(), second.bitcast());
-    let changed = first.unzip_low(second) | first.unzip_high(second);
-    let mismatches: i16x16<S> = changed.count_ones().cast_signed();
-    mismatches.simd_lt(too_many as i16).to_bitmask() as u32
-        & ((1 << (entries.end - entries.start).min(LANES as u32)) - 1)
+fn entry_of_bit(bit: u32) -> u32 {
+    bit / 4 + (bit & 2) * 4
 }

@@ -1,6 +1,7 @@
 //! This stage finds the seeds in a range of the scanned side, and merges them into anchors.
 
 pub mod gpu;
+mod hash;
 pub mod join;
 pub mod shape;
 pub mod sites;

@@ -4,12 +4,11 @@ use std::{ops::Range, sync::Arc};
 
 use fearless_simd::{prelude::*, u32x8};
 
-use super::shape::{FLANK, Shape};
+use super::{
+    hash::Hasher,
+    shape::{FLANK, Shape},
+};
 use crate::nucleotide::packed::{Packed, UNKNOWN};
-
-/// Each plane's seed bits are multiplied by one of these. The hash is the sum, and its top bits are
-/// used.
-pub const MULTIPLIERS: [u32; 2] = [0x9e37_79b1, 0x85eb_ca77];
 
 #[derive(Clone, Copy, Default)]
 pub struct Word {
@@ -23,6 +22,7 @@ pub struct Word {
 pub struct Sites {
     pub packed: Arc<Packed>,
     pub shape: Shape,
+    pub(super) hasher: Hasher,
     /// There is one bit for each position.
     pub bits: Vec<u64>,
 }
@@ -63,7 +63,7 @@ impl Sites {
             (start + free + 1 - shape.span()..end - free)
                 .for_each(|at| bits[at / 64] &= !(1 << (at % 64)));
         }
-        Self { packed, shape, bits }
+        Self { packed, shape, hasher: Hasher::new(shape.care), bits }
     }
 
     pub fn count(&self, positions: Range<usize>) -> usize {
@@ -74,7 +74,7 @@ impl Sites {
     pub fn word_at(&self, position: usize) -> Option<Word> {
         (self.bits[position / 64] >> (position % 64) & 1 == 1).then(|| {
             let [low, high, _] = self.packed.window(position - FLANK);
-            word(self.shape, low, high, position)
+            word(self.shape, &self.hasher, [low, high], position)
         })
     }
 
@@ -82,6 +82,7 @@ impl Sites {
     #[inline(always)]
     pub fn words<S: Simd>(&self, simd: S, positions: Range<usize>, words: &mut Words) {
         let (shape, mut count, capacity) = (self.shape, 0, self.count(positions.clone()));
+        let hasher = self.hasher;
         words.columns().into_iter().for_each(|column| column.resize(capacity, 0));
         let [hashes, flanks, places] = words.columns().map(|column| &mut column[..capacity]);
         for first in (positions.start / 16 * 16..positions.end).step_by(16) {
@@ -94,8 +95,13 @@ impl Sites {
             let [low, high, _] = self.packed.window(first - FLANK);
             if bits == 0xffff {
                 for offset in [0, 8] {
-                    let eight =
-                        eight_words(simd, shape, [low >> offset, high >> offset], first + offset);
+                    let eight = eight_words(
+                        simd,
+                        shape,
+                        &hasher,
+                        [low >> offset, high >> offset],
+                        first + offset,
+                    );
                     eight[0].store_slice(&mut hashes[count..count + 8]);
                     eight[1].store_slice(&mut flanks[count..count + 8]);
                     eight[2].store_slice(&mut places[count..count + 8]);
@@ -105,7 +111,7 @@ impl Sites {
             }
             while bits != 0 {
                 let offset = bits.trailing_zeros() as usize;
-                let word = word(shape, low >> offset, high >> offset, first + offset);
+                let word = word(shape, &hasher, [low >> offset, high >> offset], first + offset);
                 (hashes[count], flanks[count], places[count]) =
                     (word.hash, word.flanks, word.position);
                 (bits, count) = (bits & (bits - 1), count + 1);
@@ -131,26 +137,31 @@ impl Words {
 
 /// Does what [`word`] does, for eight positions in a row.
 #[inline(always)]
-fn eight_words<S: Simd>(simd: S, shape: Shape, planes: [u64; 2], position: usize) -> [u32x8<S>; 3] {
+fn eight_words<S: Simd>(
+    simd: S,
+    shape: Shape,
+    hasher: &Hasher,
+    planes: [u64; 2],
+    position: usize,
+) -> [u32x8<S>; 3] {
     let offsets = u32x8::from_fn(simd, |lane| lane as u32);
     let (mut hashes, mut flanks) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
     for (number, plane) in planes.into_iter().enumerate() {
         let before = u32x8::splat(simd, plane as u32) >> offsets;
         let seed = u32x8::splat(simd, (plane >> FLANK) as u32) >> offsets;
         let after = u32x8::splat(simd, (plane >> shape.span()) as u32) >> offsets;
-        hashes += (seed & shape.care) * MULTIPLIERS[number];
+        hashes |= hasher.gather(seed) << (hasher.weight * number as u32);
         flanks |= ((before & 0xff) | (after & 0xff00)) << (16 * number as u32);
     }
-    [hashes, flanks, offsets + position as u32]
+    [hashes * hasher.multiplier, flanks, offsets + position as u32]
 }
 
 /// The planes start with the flank before the seed.
 #[inline(always)]
-fn word(shape: Shape, low: u64, high: u64, position: usize) -> Word {
-    let hashed = |plane: u64, by: u32| ((plane >> FLANK) as u32 & shape.care).wrapping_mul(by);
+fn word(shape: Shape, hasher: &Hasher, [low, high]: [u64; 2], position: usize) -> Word {
     let flanks = |plane: u64| (plane & 0xff | plane >> shape.span() & 0xff00) as u32;
     Word {
-        hash: hashed(low, MULTIPLIERS[0]).wrapping_add(hashed(high, MULTIPLIERS[1])),
+        hash: hasher.hash([(low >> FLANK) as u32, (high >> FLANK) as u32]),
         flanks: flanks(low) | flanks(high) << 16,
         position: position as u32,
     }

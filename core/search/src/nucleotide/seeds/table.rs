@@ -51,7 +51,7 @@ impl Layout {
     /// A small table is sparse, so that most look-ups end at once.
     fn new(words: usize, weight: u32) -> Self {
         let size = words.max(1).next_power_of_two().ilog2();
-        let bucket_bits = (size + 6).min(17).max(size.saturating_sub(1)).min(2 * weight + 1);
+        let bucket_bits = (size + 6).min(17).max(size.saturating_sub(1)).min(2 * weight);
         Self { subtable_bits: size.saturating_sub(15).min(MAX_SUBTABLES.ilog2()), bucket_bits }
     }
 

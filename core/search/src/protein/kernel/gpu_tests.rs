@@ -66,10 +66,10 @@ fn blosum62() -> Scoring {
 }
 
 fn every_pair<'a>(queries: &'a [Vec<u8>], subjects: &'a [Vec<u8>]) -> Product<'a> {
-    Product {
-        queries: queries.iter().map(|query| (&query[..], 0)).collect(),
-        subjects: subjects.iter().map(Vec::as_slice).collect(),
-    }
+    Product::new(
+        queries.iter().map(|query| (&query[..], 0)).collect(),
+        subjects.iter().map(Vec::as_slice).collect(),
+    )
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn many_products_report_only_the_pairs_that_reach_the_least_score() {
 #[ignore = "needs a GPU adapter"]
 fn empty_sequences_score_zero_and_empty_lists_give_nothing() {
     let (empty, some) = ([vec![]], [vec![code(b'W'); 40]]);
-    let unreached = || Product { queries: vec![(&[], 1), (&some[0], 1)], subjects: vec![&[]] };
+    let unreached = || Product::new(vec![(&[], 1), (&some[0], 1)], vec![&[]]);
     for recurrence in BOTH {
         let mut kernel = Kernel::new(recurrence, &blosum62());
         assert!(kernel.check(&[]).is_empty());
@@ -207,6 +207,31 @@ fn no_score_depends_on_where_work_is_cut() {
             kernel.resources.limits = limits;
             kernel.check(&products);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn subjects_that_stay_on_the_device_score_as_uploaded_ones_do() {
+    let family = family(&mut Rng::with_seed(7), 90, 120);
+    let part = |queries: usize, subjects: usize| Product {
+        records: Some(subjects as u64..subjects as u64 + 25),
+        ..every_pair(&family[queries..queries + 2], &family[subjects..subjects + 25])
+    };
+    let products = [
+        part(0, 10),
+        part(0, 35),
+        part(2, 10),
+        every_pair(&family[..2], &family[80..]),
+        part(2, 35),
+        part(4, 10),
+        part(4, 60),
+    ];
+    let mut kernel = Kernel::new(Recurrence::SmithWaterman, &blosum62());
+    let usual = kernel.resources.limits;
+    for limits in [usual, Limits { load_words: 1_500, ..usual }] {
+        kernel.resources.limits = limits;
+        kernel.check(&products);
     }
 }
 

@@ -124,7 +124,10 @@ mod tests {
     use std::iter::repeat_with;
 
     use super::{
-        super::load::{Product, loads},
+        super::{
+            SubjectCache,
+            load::{Product, loads},
+        },
         *,
     };
 
@@ -132,16 +135,16 @@ mod tests {
     fn batches_cover_every_cell_within_the_limits() {
         let (mut rng, letters) = (fastrand::Rng::with_seed(1), vec![1; 20_000]);
         let mut sequence = |longest: usize| &letters[..rng.usize(..=longest) >> rng.u8(..8)];
-        let product = Product {
-            queries: repeat_with(|| (sequence(letters.len()), 0)).take(100).collect(),
-            subjects: repeat_with(|| sequence(MAX_SUBJECT_LENGTH)).take(700).collect(),
-        };
+        let product = Product::new(
+            repeat_with(|| (sequence(letters.len()), 0)).take(100).collect(),
+            repeat_with(|| sequence(MAX_SUBJECT_LENGTH)).take(700).collect(),
+        );
         let limits =
             Limits { load_words: 300_000, tasks: 50, edges: 1 << 20, cells: 1 << 30, pairs: 1 };
         let query_strips: usize =
             product.queries.iter().map(|(query, _)| query.len().div_ceil(STRIP_ROWS)).sum();
         let (mut pairs, mut pair_strips) = (0, 0);
-        for load in loads(&[product], limits.load_words) {
+        for load in loads(&[product], &SubjectCache::default(), limits.load_words) {
             assert!(load.letters.len() <= limits.load_words);
             for batch in batches(&load, limits) {
                 assert!(batch.tasks.len() <= limits.tasks && batch.edges <= limits.edges);

@@ -1,29 +1,40 @@
-//! Sorts products by length and packs their letters as the shaders read them.
+//! Lays products out in loads, with their queries sorted by length.
 
-use std::{cmp::Reverse, iter, ops::Range};
+use std::{cmp::Reverse, iter, ops::Range, sync::Arc};
 
-use seqlark_shaders::protein_strips::{Group, LANES, Query, STRIP_ROWS, WORD_LETTERS};
+use seqlark_shaders::protein_strips::{Group, Query, STRIP_ROWS, WORD_LETTERS};
+
+use super::subjects::{PackedSubjects, SubjectCache};
 
 /// Pairs every query with every subject. A query comes with the lowest score to report for it.
 pub struct Product<'a> {
     pub queries: Vec<(&'a [u8], i32)>,
     pub subjects: Vec<&'a [u8]>,
+    /// Products with the same range of the database's records have the same subjects.
+    pub records: Option<Range<u64>>,
 }
 
 const STRIP_WORDS: usize = STRIP_ROWS / WORD_LETTERS;
 
-/// A group with fewer letters than this, including padding, takes subjects of any length.
-const SMALL_GROUP: usize = LANES * 512;
-
-/// These sequences are on the device at once.
+/// One buffer holds these sequences.
 #[derive(Default)]
 pub struct Load {
+    /// The buffer starts with the resident subjects, which are copied there on the device.
+    pub resident: Vec<Arc<PackedSubjects>>,
+    pub resident_words: usize,
+    /// These are uploaded, and follow them.
     pub letters: Vec<u32>,
     pub queries: Vec<Query>,
     pub groups: Vec<Group>,
     /// The tasks are too many to list one by one, so they are held as runs.
     pub runs: Vec<Run>,
     pub pairs: u64,
+}
+
+impl<'a> Product<'a> {
+    pub fn new(queries: Vec<(&'a [u8], i32)>, subjects: Vec<&'a [u8]>) -> Self {
+        Self { queries, subjects, records: None }
+    }
 }
 
 /// Pairs one group with each of some queries that have the same number of strips.
@@ -33,75 +44,63 @@ pub struct Run {
     pub group: u32,
 }
 
-/// Holds a product, or a part of one that is too large for a load. Sequences are given by index.
+/// Holds a product, or a part of one that is too large for a load. Queries are given by index.
 struct Subproduct {
     product: usize,
     queries: Vec<usize>,
-    groups: Vec<Vec<usize>>,
+    subjects: Arc<PackedSubjects>,
     words: usize,
 }
 
 /// Packs loads of at most `capacity` words, unless one query or group takes more than half of that.
-pub fn loads(products: &[Product<'_>], capacity: usize) -> impl Iterator<Item = Load> {
+pub fn loads(products: &[Product<'_>], cache: &SubjectCache, capacity: usize) -> Vec<Load> {
     let subproducts =
-        (0..products.len()).flat_map(move |place| subproducts(products, place, capacity));
-    fill(subproducts, capacity, |subproduct| subproduct.words).map(|(subproducts, words)| {
-        let mut load = Load { letters: Vec::with_capacity(words), ..Load::default() };
-        subproducts
-            .iter()
-            .for_each(|subproduct| load.push(&products[subproduct.product], subproduct));
+        (0..products.len()).flat_map(|place| subproducts(products, place, cache, capacity));
+    let load = |(subproducts, words): (Vec<Subproduct>, usize)| {
+        let subjects = subproducts.iter().map(|subproduct| &subproduct.subjects);
+        let resident_words = subjects.filter(|s| s.is_resident).map(|s| s.words).sum();
+        let letters = Vec::with_capacity(words - resident_words);
+        let mut load = Load { resident_words, letters, ..Load::default() };
+        for subproduct in &subproducts {
+            load.push(&products[subproduct.product], subproduct);
+        }
         load
-    })
+    };
+    fill(subproducts, capacity, |subproduct| subproduct.words).map(load).collect()
 }
 
-fn subproducts(products: &[Product<'_>], product: usize, capacity: usize) -> Vec<Subproduct> {
-    let Product { queries, subjects } = &products[product];
+fn subproducts(
+    products: &[Product<'_>],
+    product: usize,
+    cache: &SubjectCache,
+    capacity: usize,
+) -> Vec<Subproduct> {
+    let (queries, parts) =
+        (&products[product].queries, cache.packed(&products[product], capacity / 2));
     let query_words = |&query: &usize| {
         queries[query].0.len().div_ceil(STRIP_ROWS) * STRIP_WORDS + size_of::<Query>() / 4
     };
-    let group_words = |group: &Vec<usize>| {
-        (subjects[group[0]].len().div_ceil(WORD_LETTERS) + 1) * group.len() + size_of::<Group>() / 4
-    };
-    let groups: Vec<_> = fill(groups(subjects), capacity / 2, group_words).collect();
     let sorted = longest_first(queries.iter().map(|(letters, _)| letters.len()));
     let mut subproducts = Vec::new();
     for (queries, query_words) in fill(sorted, capacity / 2, query_words) {
-        subproducts.extend(groups.iter().map(|(groups, group_words)| Subproduct {
+        subproducts.extend(parts.iter().map(|subjects| Subproduct {
             product,
             queries: queries.clone(),
-            groups: groups.clone(),
-            words: query_words + group_words,
+            subjects: Arc::clone(subjects),
+            words: query_words + subjects.words,
         }));
     }
     subproducts
 }
 
-fn longest_first(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+pub fn longest_first(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
     let mut sorted: Vec<_> = lengths.map(Reverse).zip(0..).collect();
     sorted.sort_unstable();
     sorted.into_iter().map(|(_, place)| place)
 }
 
-/// Groups subjects of similar length, the longest first. A few very long ones get a narrow group,
-/// since padding takes scratch memory and that bounds how many tasks run at once.
-fn groups(subjects: &[&[u8]]) -> impl Iterator<Item = Vec<usize>> {
-    let mut sorted = longest_first(subjects.iter().map(|subject| subject.len())).peekable();
-    iter::from_fn(move || {
-        let mut group = vec![sorted.next()?];
-        let longest = subjects[group[0]].len();
-        while group.len() < LANES {
-            let small = group.len() * longest < SMALL_GROUP;
-            match sorted.next_if(|&next| small || 2 * subjects[next].len() >= longest) {
-                Some(next) => group.push(next),
-                None => break,
-            }
-        }
-        Some(group)
-    })
-}
-
 /// Cuts items into lists that fit `capacity`, or have one item. Each list comes with its size.
-fn fill<T>(
+pub fn fill<T>(
     items: impl Iterator<Item = T>,
     capacity: usize,
     size: impl Fn(&T) -> usize,
@@ -118,7 +117,7 @@ fn fill<T>(
     })
 }
 
-fn words(letters: &[u8]) -> impl Iterator<Item = u32> {
+pub fn words(letters: &[u8]) -> impl Iterator<Item = u32> {
     let (whole, rest) = letters.as_chunks::<WORD_LETTERS>();
     let last = rest.iter().rev().map(|&letter| u32::from(letter)).reduce(|word, l| word << 8 | l);
     whole.iter().map(|&word| u32::from_le_bytes(word)).chain(last)
@@ -130,10 +129,9 @@ impl Load {
         for &place in &subproduct.queries {
             self.push_query(product.queries[place], subproduct.product, place);
         }
-        for group in &subproduct.groups {
-            self.push_group(&product.subjects, group);
-            self.pairs += group.len() as u64 * subproduct.queries.len() as u64;
-        }
+        self.push_subjects(&subproduct.subjects);
+        let lanes = subproduct.subjects.groups.iter().map(|group| u64::from(group.lanes));
+        self.pairs += lanes.sum::<u64>() * subproduct.queries.len() as u64;
         let mut start = first_query as u32;
         for alike in self.queries[first_query..].chunk_by(|a, b| a.strips == b.strips) {
             let (queries, groups) = (start..start + alike.len() as u32, self.groups.len() as u32);
@@ -148,21 +146,20 @@ impl Load {
         self.letters.extend(words(letters));
         self.letters.resize(first_word + strips * STRIP_WORDS, 0);
         let [first_word, strips, product, place] =
-            [first_word, strips, product, place].map(|number| number as u32);
+            [self.resident_words + first_word, strips, product, place].map(|number| number as u32);
         self.queries.push(Query { first_word, strips, min_score, product, place });
     }
 
-    fn push_group(&mut self, subjects: &[&[u8]], places: &[usize]) {
-        let (first_word, lanes) = (self.letters.len(), places.len());
-        let longest = subjects[places[0]].len().div_ceil(WORD_LETTERS);
-        self.letters.resize(first_word + longest * lanes, 0);
-        let interleaved = &mut self.letters[first_word..];
-        for (lane, &place) in places.iter().enumerate() {
-            let numbered = words(subjects[place]).enumerate();
-            numbered.for_each(|(number, word)| interleaved[number * lanes + lane] = word);
-        }
-        self.letters.extend(places.iter().map(|&place| place as u32));
-        let [first_word, words, lanes] = [first_word, longest, lanes].map(|number| number as u32);
-        self.groups.push(Group { first_word, words, lanes });
+    fn push_subjects(&mut self, subjects: &Arc<PackedSubjects>) {
+        let start: usize = if subjects.is_resident {
+            let before = self.resident.iter().map(|earlier| earlier.words).sum();
+            self.resident.push(Arc::clone(subjects));
+            before
+        } else {
+            subjects.append_to(&mut self.letters);
+            self.resident_words + self.letters.len() - subjects.words
+        };
+        let moved = |&group: &Group| Group { first_word: group.first_word + start as u32, ..group };
+        self.groups.extend(subjects.groups.iter().map(moved));
     }
 }

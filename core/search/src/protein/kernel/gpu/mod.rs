@@ -1,10 +1,11 @@
 //! Feeds the WGSL kernels, which score a query against a group of subjects in each workgroup.
 //!
-//! Products are packed into loads, which are what is on the device at once. A load's tasks are cut
+//! Products are packed into loads, which are what one dispatch can read. A load's tasks are cut
 //! into batches that fit the scratch memory, and a batch runs in rounds, one dispatch each.
 
 mod batch;
 mod load;
+mod subjects;
 
 use seqlark_engine::{
     error::{Code, Error, Result},
@@ -20,6 +21,7 @@ use self::{batch::Batch, load::Load};
 pub use self::{
     batch::{Limits, MAX_SUBJECT_LENGTH},
     load::Product,
+    subjects::SubjectCache,
 };
 use super::{GAPLESS_CAP, Pair, SAMPLE_EVERY};
 use crate::protein::scoring::Scoring;
@@ -50,6 +52,7 @@ pub struct Resources {
     params: Params,
     edge_bytes: usize,
     pub(super) limits: Limits,
+    letters: GrowingBuffer,
     edges: GrowingBuffer,
     bests: GrowingBuffer,
     output: GrowingBuffer,
@@ -72,8 +75,17 @@ impl Resources {
             pairs: ((64 << 20) - COUNT_BYTES) / size_of::<Found>() as u64,
         };
         let pipeline = gpu.checked(|| Ok(gpu.pipeline(&shader))).await?;
-        let (edges, bests, output) = Default::default();
-        Ok(Self { pipeline, params: params(scoring), edge_bytes, limits, edges, bests, output })
+        let (letters, edges, bests, output) = Default::default();
+        Ok(Self {
+            pipeline,
+            params: params(scoring),
+            edge_bytes,
+            limits,
+            letters,
+            edges,
+            bests,
+            output,
+        })
     }
 
     /// Queues a batch's rounds, which append to `output`.
@@ -110,11 +122,20 @@ struct Uploaded {
 }
 
 impl Uploaded {
-    fn new(gpu: &Gpu, load: &Load) -> Result<Self> {
+    fn new(gpu: &Gpu, load: &Load, letters: &mut GrowingBuffer) -> Result<Self> {
+        let bytes = |words: usize| words * size_of::<u32>();
+        let letters = letters.at_least(gpu, bytes(load.resident_words + load.letters.len()))?;
+        let resident: Vec<_> =
+            load.resident.iter().map(|subjects| subjects.on_device(gpu)).collect::<Result<_>>()?;
+        let parts = resident.iter().zip(&load.resident);
+        let parts = parts.map(|(buffer, subjects)| (&**buffer, 0..bytes(subjects.words) as u64));
+        gpu.device.copy(&Vec::from_iter(parts), letters);
+        let offset = bytes(load.resident_words) as u64;
+        gpu.device.write(letters, offset, bytemuck::cast_slice(&load.letters));
         Ok(Self {
             queries: gpu.upload(&load.queries)?,
             groups: gpu.upload(&load.groups)?,
-            letters: gpu.upload(&load.letters)?,
+            letters: Buffer::clone(letters),
         })
     }
 }
@@ -154,11 +175,15 @@ pub struct Packed {
     loads: Vec<Load>,
 }
 
-pub fn pack(products: &[Product<'_>]) -> Result<Packed> {
-    pack_within(products, LOAD_WORDS)
+pub fn pack(products: &[Product<'_>], cache: &SubjectCache) -> Result<Packed> {
+    pack_within(products, cache, LOAD_WORDS)
 }
 
-fn pack_within(products: &[Product<'_>], load_words: usize) -> Result<Packed> {
+fn pack_within(
+    products: &[Product<'_>],
+    cache: &SubjectCache,
+    load_words: usize,
+) -> Result<Packed> {
     let mut subjects = products.iter().flat_map(|product| &product.subjects);
     if let Some(long) = subjects.find(|subject| subject.len() > MAX_SUBJECT_LENGTH) {
         let cause = format!(
@@ -167,7 +192,7 @@ fn pack_within(products: &[Product<'_>], load_words: usize) -> Result<Packed> {
         );
         return Err(Error::new(Code::Gpu, cause));
     }
-    Ok(Packed { products: products.len(), loads: load::loads(products, load_words).collect() })
+    Ok(Packed { products: products.len(), loads: load::loads(products, cache, load_words) })
 }
 
 pub async fn scores(
@@ -175,7 +200,8 @@ pub async fn scores(
     resources: &mut Resources,
     products: &[Product<'_>],
 ) -> Result<Vec<Vec<Pair>>> {
-    packed_scores(gpu, resources, pack_within(products, resources.limits.load_words)?).await
+    let packed = pack_within(products, &SubjectCache::default(), resources.limits.load_words)?;
+    packed_scores(gpu, resources, packed).await
 }
 
 /// Returns, for each product, the pairs that reach their query's minimum score, in any order.
@@ -191,7 +217,7 @@ pub async fn packed_scores(
         if let Some(output) = pending.take() {
             output.read_into(gpu, &mut pairs).await?;
         }
-        let uploaded = gpu.checked(|| Uploaded::new(gpu, &load)).await?;
+        let uploaded = gpu.checked(|| Uploaded::new(gpu, &load, &mut resources.letters)).await?;
         for batch in batch::batches(&load, limits) {
             if let Some(full) = pending.take_if(|output| output.capacity < batch.pairs) {
                 full.read_into(gpu, &mut pairs).await?;
