@@ -12,22 +12,20 @@ const paths = [];
 JSON.parse(json, (key, value) => key === "path" && paths.push(value));
 
 /** It is also sent to the browser as text, so it may use only globals. */
-async function timeRuns({ url, threads, copies, again_s, command, json, paths }, files) {
+async function timeRuns({ url, threads, again_s, command, json, paths }, files) {
   const options = JSON.parse(json, (_, value) => files[paths.indexOf(value?.path)] ?? value);
   const { open } = await import(url);
-  const larks = await Promise.all(Array.from({ length: copies }, () => open({ threads })));
-  if (larks[0].threads !== threads) throw new Error("not all of the threads started");
+  const lark = await open({ threads });
+  if (lark.threads !== threads) throw new Error("not all of the threads started");
   const seconds = [];
-  let results;
+  let result;
   do {
     const started = performance.now();
-    results = await Promise.all(
-      larks.map((lark) => lark.run(command, { ...options, backend: "cpu" })),
-    );
+    result = await lark.run(command, { ...options, backend: "cpu" });
     seconds.push((performance.now() - started) / 1000);
   } while (seconds.slice(1).reduce((sum, more) => sum + more, 0) < again_s);
-  await Promise.all(larks.map((lark) => lark.close()));
-  return { seconds, text: await results[0].text() };
+  await lark.close();
+  return { seconds, text: await result.text() };
 }
 
 async function inNode(job) {

@@ -1,24 +1,17 @@
-"""The npm package beside the native binary, on a row of each analysis. Needs `cargo xtask web`."""
+"""The npm package beside the native binary, on the rows of run.py. Needs `cargo xtask web`."""
 
 import argparse
 import filecmp
 import json
-import re
 import statistics
 import subprocess
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-import ld
-import methyl
-import nucleotide
-import protein
-from harness import Bench, require, timed
+from harness import Bench, Row, require, timed
+from run import ROWS
 
-ROUNDS = 3
-POSITIONAL = ("input", "query", "database")
 AGAIN_S = 3
 
 
@@ -26,19 +19,12 @@ AGAIN_S = 3
 class Setting:
     place: str = "node"
     threads: int = 1
-    copies: int = 1
-    """Instances that each do all of the work at the same time."""
     again_s: float = 0
     """For how long the run is repeated, once the engine has optimised its code."""
 
 
 ONCE_IN_NODE = Setting()
-SETTINGS = [
-    Setting(again_s=AGAIN_S),
-    Setting("chromium", again_s=AGAIN_S),
-    Setting("chromium", threads=2, again_s=AGAIN_S),
-    Setting("chromium", copies=2, again_s=AGAIN_S),
-]
+POSITIONAL = {"search": ["query", "database"], "align": ["queries", "reference"]}
 
 
 @dataclass
@@ -46,11 +32,22 @@ class Work:
     command: str
     options: dict[str, object]
 
-    def words(self) -> list[object]:
-        words: list[object] = [*self.command.split()]
-        for name, value in self.options.items():
-            words += [value] if name in POSITIONAL else ["--" + re.sub("([A-Z])", r"-\1", name).lower(), value]
-        return words
+    @staticmethod
+    def of(words: tuple[object, ...]) -> "Work":
+        """Takes a command line whose files come before its flags, and whose flags each have a value."""
+        start = next(at for at, word in enumerate(words) if isinstance(word, Path))
+        end = next((at for at, word in enumerate(words) if str(word).startswith("--")), len(words))
+        command, files = " ".join(map(str, words[:start])), words[start:end]
+        options: dict[str, object] = {"input": files[0] if len(files) == 1 else files}
+        if command in POSITIONAL:
+            options = dict(zip(POSITIONAL[command], files, strict=True))
+        if (first := Path(str(files[0]))).suffix == ".pgen":
+            options["files"] = [first.with_suffix(".pvar"), first.with_suffix(".psam")]
+        for flag, value in zip(words[end::2], words[end + 1 :: 2], strict=True):
+            head, *rest = str(flag).removeprefix("--").split("-")
+            name = head + "".join(part.title() for part in rest)
+            options[name] = float(str(value)) if name == "evalue" else value
+        return Work(command, options)
 
     def in_package(self, output: Path, setting: Setting = ONCE_IN_NODE) -> list[str]:
         """The command that runs it there, and prints its seconds."""
@@ -59,54 +56,38 @@ class Work:
         return ["node", str(script), json.dumps(asdict(setting)), str(output), self.command, options]
 
 
-def ld_real(bench: Bench) -> Work:
-    vcf, _ = ld.workload(bench, "real", False)
-    return Work("ld pairs", {"input": vcf, "estimator": "haplotype", "window": "all", "minR2": ld.MIN_R2})
+class Recorded(Exception):
+    """Ends a row before its first timed run. Its arguments are that run's."""
 
 
-def protein_exact(bench: Bench) -> Work:
-    files = {"query": protein.queries(bench, 40), "database": protein.small_database()}
-    return Work("search", {**files, "mode": "exact", "compBasedStats": 0, "evalue": 1e-3, "maxTargetSeqs": 0})
+class Recorder(Bench):
+    def ours(self, *args: object) -> NoReturn:
+        raise Recorded(*args)
 
 
-def reads_sensitive(bench: Bench) -> Work:
-    reads = bench.file("reads.fa", partial(nucleotide.make_reads, bench.seed))
-    index = bench.untimed("bacteria.index", "index", nucleotide.reference())
-    return Work("search", {"query": reads, "database": index, "evalue": 1e-5, "maxTargetSeqs": 0})
+def words_of(row: Row, bench: Bench) -> tuple[object, ...]:
+    """Makes a row's inputs, and gives its command line."""
+    try:
+        row.measure(Recorder(bench.seqlark, bench.seed, reuse_peers=True, scaling=False))
+    except Recorded as recorded:
+        return recorded.args
+    raise ValueError(f"{row.name} does not run seqlark")
 
 
-def methyl_groups(bench: Bench) -> Work:
-    table = bench.file("methylation-6.txt", partial(methyl.write_table, bench.seed, 200_000, 6))
-    design = bench.file("design-6.txt", partial(methyl.write_design, 6, False))
-    return Work("methyl test", {"input": table, "design": design, "factor": "case", "format": "radmeth"})
+def natively(bench: Bench, words: tuple[object, ...]) -> float:
+    """The package always draws a command's figure, so this does too."""
+    help_text = subprocess.check_output([bench.seqlark, *Work.of(words).command.split(), "--help"], text=True)
+    plot = ["--plot", bench.dir / "native.svg"] if "--plot <" in help_text else []
+    flags: list[object] = ["--backend", "cpu", "--threads", 1, "--quiet", "-o", bench.dir / "native.out", *plot]
+    return timed(bench.seqlark, *words, *flags).wall
 
 
-ROWS: dict[str, Callable[[Bench], Work]] = {
-    "ld-real": ld_real,
-    "protein-exact": protein_exact,
-    "reads-sensitive": reads_sensitive,
-    "methyl-groups": methyl_groups,
-}
-
-
-def one_round(bench: Bench, work: Work) -> list[float]:
-    """Elapsed seconds natively, and then of the first and the later runs in each setting."""
-    native, packaged = bench.dir / "native.out", bench.dir / "wasm.out"
-    # The package always draws the figure.
-    plot = [] if work.command == "methyl test" else ["--plot", bench.dir / "native.svg"]
-    flags: list[object] = ["--backend", "cpu", "--threads", 1, "--quiet", "-o", native, *plot]
-    seconds = [timed(bench.seqlark, *work.words(), *flags).wall]
-    for setting in SETTINGS:
-        first, *later = map(float, subprocess.check_output(work.in_package(packaged, setting)).split())
-        seconds += [first, statistics.median(later)]
-        require(filecmp.cmp(native, packaged, shallow=False), f"the output differs with {setting}")
-    return seconds
-
-
-def in_chromium(bench: Bench, work: Work, threads: int) -> float:
-    """The median seconds of the runs after the first."""
-    command = work.in_package(bench.dir / "wasm.out", Setting("chromium", threads, again_s=AGAIN_S))
-    return statistics.median(map(float, subprocess.check_output(command).split()[1:]))
+def in_package(bench: Bench, work: Work, setting: Setting) -> tuple[float, float]:
+    """Gives the seconds of the first run, and the median of the later ones."""
+    output = bench.dir / "wasm.out"
+    first, *later = map(float, subprocess.check_output(work.in_package(output, setting)).split())
+    require(filecmp.cmp(bench.dir / "native.out", output, shallow=False), f"the output differs with {setting}")
+    return first, statistics.median(later)
 
 
 def main() -> None:
@@ -114,22 +95,20 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", help="names, or their starts; by default all")
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--threads", type=int, nargs="+", help="only print the seconds in Chromium on these threads")
+    parser.add_argument("--chromium", type=int, nargs="+", default=[], help="also run there, on these threads")
     args = parser.parse_args()
     bench = Bench(args.seqlark.resolve(), args.seed, reuse_peers=False, scaling=False)
-    for name, make in ROWS.items():
-        if args.rows and not name.startswith(tuple(args.rows)):
+    settings = [Setting(again_s=AGAIN_S), *(Setting("chromium", threads, AGAIN_S) for threads in args.chromium)]
+    for row in ROWS:
+        if args.rows and not row.name.startswith(tuple(args.rows)):
             continue
-        work = make(bench)
-        if args.threads:
-            print(name, *(f"{count} threads: {in_chromium(bench, work, count):.2f} s;" for count in args.threads))
-            continue
-        rounds = [one_round(bench, work) for _ in range(ROUNDS)]
-        native, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
-        for which, (node, one, two, pair) in {"first": others[0::2], "later": others[1::2]}.items():
+        words = words_of(row, bench)
+        native = natively(bench, words)
+        for setting in settings:
+            first, later = in_package(bench, Work.of(words), setting)
             print(
-                f"{name}, {which} run: native {native:.2f} s; Node {node / native:.1f}x; Chromium {one / native:.1f}x; "
-                f"gain from a second thread {one / two:.2f}x, and from a second instance {2 * one / pair:.2f}x",
+                f"{row.name}: native {native:.2f} s; {setting.place} on {setting.threads} threads {later:.2f} s, "
+                f"{later / native:.1f}x; the first run {first / native:.1f}x",
                 flush=True,
             )
 

@@ -12,8 +12,9 @@ use seqlark_engine::{
 };
 
 use super::{
+    scatter::{Scattered, ShortWord},
     shape::{Shape, WINDOW_BEFORE},
-    sites::{Sites, Word},
+    sites::Sites,
     table::{LANES, Subtable, Table},
 };
 use crate::nucleotide::{
@@ -61,7 +62,7 @@ pub struct JoinResult {
 /// These buffers are reused from call to call.
 #[derive(Default)]
 pub struct Scratch {
-    scattered: Vec<Vec<Word>>,
+    scattered: Vec<Scattered>,
     near: Vec<Near>,
     doubtful: Vec<Seed>,
     seeds: Vec<Seed>,
@@ -71,8 +72,8 @@ pub struct Scratch {
 /// Pairs a scanned word with an entry of a subtable whose flanks are similar.
 #[derive(Clone, Copy)]
 struct Near {
-    position: u32,
-    flanks: u32,
+    /// This indexes the scattered words.
+    word: u32,
     entry: u32,
 }
 
@@ -110,16 +111,17 @@ impl Join {
                 start..positions.end.min(start + step),
                 scattered,
             );
-            for (words, subtable) in scattered.iter().zip(&self.table.subtables) {
+            for (scanned, subtable) in scattered.iter().zip(&self.table.subtables) {
+                let words = &scanned.words[..];
                 if self.table.subtables.len() > 1 {
                     read_through(&subtable.starts, words.len(), |&start| start);
                     read_through(&subtable.flanks, words.len(), |&flanks| flanks);
                 }
-                let mut words = &words[..];
-                while !words.is_empty() {
+                let mut done = 0;
+                while done < words.len() {
                     dispatch!(level, simd => {
-                        joined.returned += self.look_up(simd, &mut words, subtable, near);
-                        self.keep(subtable, near, doubtful, seeds);
+                        joined.returned += self.look_up(simd, words, &mut done, subtable, near);
+                        self.keep(scanned, subtable, near, doubtful, seeds);
                     });
                     joined.flanked += near.len() as u64;
                     if seeds.len() > limit {
@@ -133,13 +135,14 @@ impl Join {
         Some(joined)
     }
 
-    /// Looks up some of the words, leaves the entries with similar flanks in `near`, and returns
+    /// Looks up some of the words past `done`, leaves the entries with similar flanks in `near`, and returns
     /// the number of all their entries.
     #[inline(always)]
     fn look_up<S: Simd>(
         &self,
         simd: S,
-        words: &mut &[Word],
+        words: &[ShortWord],
+        done: &mut usize,
         subtable: &Subtable,
         near: &mut Vec<Near>,
     ) -> u64 {
@@ -147,6 +150,7 @@ impl Join {
         const TOGETHER: usize = 64 * MASKS;
         const ENOUGH: usize = 1 << 14;
         let (layout, test) = (self.table.layout, FlankTest::new(simd, self.scanned.shape));
+        let (before, words) = (*done, &words[*done..]);
         let (starts, flanks, some) =
             (&subtable.starts[..], &subtable.flanks[..], &words[..words.len().min(TOGETHER)]);
         // The first two loops store at fixed places, so that no load waits to learn where a store
@@ -156,7 +160,7 @@ impl Join {
             let mut mask = 0;
             for (place, (word, bucket)) in some.iter().zip(buckets).enumerate() {
                 prefetch(words, 64 * number + place + TOGETHER);
-                let bounds = &starts[layout.bucket(word.hash)..][..2];
+                let bounds = &starts[word.bucket(layout)..][..2];
                 prefetch(flanks, bounds[0] as usize);
                 mask |= u64::from(bounds[0] < bounds[1]) << place;
                 *bucket = [bounds[0], bounds[1]];
@@ -168,7 +172,7 @@ impl Join {
             let mut mask = 0;
             for place in ones(occupied[number]) {
                 let [entry, end] = buckets[number][place];
-                let first = test.alike(flanks, entry..end, some[place].flanks);
+                let first = test.alike(flanks, entry..end, some[place].flanks());
                 firsts[number][place] = first;
                 mask |= u64::from(first != 0) << place;
                 returned += u64::from(end - entry);
@@ -179,31 +183,30 @@ impl Join {
         let open =
             (0..MASKS).flat_map(|number| ones(open[number]).map(move |place| (number, place)));
         for (number, place) in open {
-            let (word, [mut entry, end]) = (some[64 * number + place], buckets[number][place]);
+            let (index, [mut entry, end]) = (64 * number + place, buckets[number][place]);
             let mut lanes = firsts[number][place];
             prefetch(&subtable.positions, entry as usize);
             loop {
                 for bit in ones((lanes & !MORE).into()) {
-                    let (Word { position, flanks, .. }, entry) =
-                        (word, entry + entry_of_bit(bit as u32));
-                    near.push(Near { position, flanks, entry });
+                    near.push(Near {
+                        word: (before + index) as u32,
+                        entry: entry + entry_of_bit(bit as u32),
+                    });
                 }
                 if lanes & MORE == 0 {
                     break;
                 }
                 entry += LANES as u32;
-                lanes = test.alike(flanks, entry..end, word.flanks);
+                lanes = test.alike(flanks, entry..end, some[index].flanks());
             }
             // A repeat's words could each bring the whole table, so the rest wait for the next call.
             if near.len() >= ENOUGH {
-                let (done, rest) =
-                    some.split_at(some.partition_point(|w| w.position <= word.position));
-                let entries = rest.iter().map(|word| self.table.positions(*word).len() as u64);
-                *words = &words[done.len()..];
-                return returned - entries.sum::<u64>();
+                *done += index + 1;
+                let rest = buckets.as_flattened()[index + 1..].iter();
+                return returned - rest.map(|&[start, end]| u64::from(end - start)).sum::<u64>();
             }
         }
-        *words = &words[some.len()..];
+        *done += some.len();
         returned
     }
 
@@ -212,6 +215,7 @@ impl Join {
     #[inline(always)]
     fn keep(
         &self,
+        Scattered { words, segments }: &Scattered,
         subtable: &Subtable,
         near: &[Near],
         doubtful: &mut Vec<Seed>,
@@ -220,7 +224,15 @@ impl Join {
         let (mut sure, mut count) = (seeds.len(), 0);
         seeds.resize(sure + near.len(), Seed::default());
         doubtful.resize(doubtful.len().max(near.len()), Seed::default());
-        for &Near { position, flanks, entry } in near {
+        let first = near.first().map_or(0, |near| near.word);
+        let mut segment = segments.partition_point(|segment| segment.end <= first);
+        for &Near { word, entry } in near {
+            while segments[segment].end <= word {
+                segment += 1;
+            }
+            let word = words[word as usize];
+            let (position, flanks) =
+                (word.position(self.table.layout, segments[segment]), word.flanks());
             let seed = Seed::new(self.ordered([position, subtable.positions[entry as usize]]));
             let changed = flanks ^ subtable.flanks[entry as usize];
             let is_sure = ((changed | changed >> 16) as u16).count_ones() <= MAX_SURE_MISMATCHES;

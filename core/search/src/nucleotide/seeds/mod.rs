@@ -3,6 +3,7 @@
 pub mod gpu;
 mod hash;
 pub mod join;
+mod scatter;
 pub mod shape;
 pub mod sites;
 pub mod table;

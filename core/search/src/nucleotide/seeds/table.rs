@@ -5,12 +5,12 @@
 
 use std::{mem, ops::Range, sync::Arc};
 
-use fearless_simd::{Level, dispatch};
-use seqlark_engine::{
-    Blocks, Engine, Kernel, Stage, Step, counting, error::Result, prefetch::prefetch,
-};
+use seqlark_engine::{Blocks, Engine, Kernel, Stage, Step, counting, error::Result};
 
-use super::sites::{Sites, Word, Words};
+use super::{
+    scatter::{Scattered, ShortWord},
+    sites::{Sites, Word},
+};
 
 /// Building the table takes at most this much for each word.
 pub const BYTES_PER_WORD: u64 = 24;
@@ -19,7 +19,6 @@ pub const BYTES_PER_WORD: u64 = 24;
 pub const LANES: usize = 16;
 
 const MAX_SUBTABLES: usize = 256;
-const SORTED_TOGETHER: usize = 4096;
 const BLOCK_POSITIONS: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -57,69 +56,35 @@ impl Layout {
 
     /// Returns the bucket's number within its subtable.
     #[inline(always)]
-    pub fn bucket(self, hash: u32) -> usize {
+    fn bucket(self, hash: u32) -> usize {
         (hash << self.subtable_bits >> (32 - self.bucket_bits + self.subtable_bits)) as usize
     }
 
     #[inline(always)]
-    fn subtable(self, hash: u32) -> usize {
+    pub(super) fn subtable(self, hash: u32) -> usize {
         (u64::from(hash) >> (32 - self.subtable_bits)) as usize
     }
 
     /// Sorts a subtable's words into its buckets.
-    fn sort(self, words: &[Vec<Word>]) -> Subtable {
+    fn sort(self, blocks: &[Scattered]) -> Subtable {
         let mut starts = vec![0; (1 << (self.bucket_bits - self.subtable_bits)) + 1];
-        let (next, bucket) = (&mut starts[1..], |word: Word| self.bucket(word.hash));
-        words.iter().for_each(|words| counting::count(words, bucket, next));
+        let (next, bucket) = (&mut starts[1..], |word: ShortWord| word.bucket(self));
+        blocks.iter().for_each(|block| counting::count(&block.words, bucket, next));
         let longest_bucket = next.iter().max().map_or(0, |&largest| largest as usize);
         let count = counting::to_starts(next);
         let (mut flanks, mut positions) = (vec![0; count + LANES], vec![0; count]);
-        for words in words {
-            counting::place(words, bucket, next, |place, index| {
-                (flanks[place], positions[place]) = (words[index].flanks, words[index].position);
-            });
-        }
-        Subtable { starts, flanks, positions, longest_bucket }
-    }
-
-    /// Orders words by subtable. `bounds` gets the start of each subtable's run, and the end of the last.
-    #[inline(always)]
-    fn distribute(self, words: &Words, sorted: &mut Vec<Word>, bounds: &mut [u32]) {
-        let (hashes, subtable) = (&words.hashes[..], |hash| self.subtable(hash));
-        let (flanks, positions) = (&words.flanks[..hashes.len()], &words.positions[..hashes.len()]);
-        sorted.resize(sorted.len().max(hashes.len()), Word::default());
-        bounds.fill(0);
-        let (next, sorted) = (&mut bounds[1..], &mut sorted[..]);
-        counting::count(hashes, subtable, next);
-        counting::to_starts(next);
-        counting::place(hashes, subtable, next, |place, index| {
-            sorted[place] =
-                Word { hash: hashes[index], flanks: flanks[index], position: positions[index] };
-        });
-    }
-
-    /// Replaces the contents of `subtables` with the words at these positions.
-    pub fn scatter(self, sites: &Sites, positions: Range<usize>, subtables: &mut Vec<Vec<Word>>) {
-        let count = sites.count(positions.clone());
-        let share = count >> self.subtable_bits;
-        subtables
-            .resize_with(1 << self.subtable_bits, || Vec::with_capacity(share + share / 8 + 16));
-        subtables.iter_mut().for_each(Vec::clear);
-        // Sorting a few thousand words in the cache and copying their runs is much faster than
-        // writing each to its subtable.
-        let step = positions.len().div_ceil(count.div_ceil(SORTED_TOGETHER).max(1)).max(1);
-        let (mut words, mut sorted, mut bounds) =
-            (Words::default(), Vec::new(), vec![0; subtables.len() + 1]);
-        for start in positions.clone().step_by(step) {
-            dispatch!(Level::new(), simd => {
-                sites.words(simd, start..positions.end.min(start + step), &mut words);
-                self.distribute(&words, &mut sorted, &mut bounds);
-            });
-            for (words, run) in subtables.iter_mut().zip(bounds.windows(2)) {
-                words.extend_from_slice(&sorted[run[0] as usize..run[1] as usize]);
-                (1..=3).for_each(|line| prefetch(words, words.len() + 5 * line));
+        for Scattered { words, segments } in blocks {
+            let mut start = 0;
+            for &segment in segments {
+                let words =
+                    &words[mem::replace(&mut start, segment.end as usize)..segment.end as usize];
+                counting::place(words, bucket, next, |place, index| {
+                    flanks[place] = words[index].flanks();
+                    positions[place] = words[index].position(self, segment);
+                });
             }
         }
+        Subtable { starts, flanks, positions, longest_bucket }
     }
 }
 
@@ -134,8 +99,8 @@ impl Table {
             }
             Ok(())
         });
-        let mut scattered = vec![Vec::new(); 1 << layout.subtable_bits];
-        let gather = async |block: Vec<Vec<Word>>| {
+        let mut scattered = Vec::from_iter((0..1 << layout.subtable_bits).map(|_| Vec::new()));
+        let gather = async |block: Vec<Scattered>| {
             scattered.iter_mut().zip(block).for_each(|(subtable, words)| subtable.push(words));
             Ok(())
         };
@@ -205,7 +170,7 @@ struct Scatter(Arc<Sites>, Layout);
 
 impl Kernel for Scatter {
     type Block = Range<usize>;
-    type Output = Vec<Vec<Word>>;
+    type Output = Vec<Scattered>;
     const NAME: &'static str = "table";
 
     /// The words are counted as resident.
@@ -221,7 +186,7 @@ impl Kernel for Scatter {
 }
 
 impl Kernel for Layout {
-    type Block = Vec<Vec<Word>>;
+    type Block = Vec<Scattered>;
     type Output = Subtable;
     const NAME: &'static str = "table";
 
