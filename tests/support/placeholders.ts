@@ -76,9 +76,6 @@ const PLACEHOLDERS: Record<string, () => Content> = {
   "genes.fa": copy(SPA),
   "alleles.fa": copy(SPA),
   "second.fa": () => unzipped(STRAINS),
-  "taxids.tsv": () => "COL 11\nJKD6008 11\nRF122 12\nUSA300 20\nUSA300_contig 20\n",
-  "nodes.dmp": copy(`${ROOT}/core/tests/files/samples/nodes.dmp`),
-  "names.dmp": copy(`${ROOT}/core/tests/files/samples/names.dmp`),
   "genome.fa": () => unzipped(N315),
   "genomes.fa": () => unzipped(STRAINS),
   "draft.fa": () => lettersOf(unzipped(N315)).replace(/.{5000}/g, (of, at) => `>c${at}\n${of}\n`),
@@ -113,12 +110,9 @@ const PLACEHOLDERS: Record<string, () => Content> = {
   "motif.jaspar": () => ">motif\nA [ 4 0 0 2 ]\nC [ 0 4 0 2 ]\nG [ 0 0 2 0 ]\nT [ 0 0 2 0 ]\n",
 };
 
-/** The placeholders that a command reads. A `*` names several, and a `.bed` and a taxonomy have companions. */
+/** The placeholders that a command reads. A `*` names several, and a `.bed` has companions. */
 export function placeholdersOf(command: string): [name: string, make: () => Content][] {
-  const words = command
-    .replace(/(\S+)\.bed\b/g, "$& $1.bim $1.fam")
-    .replace("nodes.dmp", "$& names.dmp")
-    .split(/[\s=]/);
+  const words = command.replace(/(\S+)\.bed\b/g, "$& $1.bim $1.fam").split(/[\s=]/);
   const isNamed = (name: string) =>
     words.includes(name) || words.includes(name.replace(/^\w+/, "*"));
   return Object.entries(PLACEHOLDERS).filter(([name]) => isNamed(name));
