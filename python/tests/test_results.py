@@ -133,6 +133,8 @@ def test_other_threads_run_meanwhile_and_ctrl_c_leaves_no_file(tmp_path):
         stages.append(stage)
         started.set()
 
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         long_search(output=tmp_path / "hits.tsv", tmp_dir=tmp_path, progress=progress)

@@ -159,7 +159,9 @@ impl Messenger {
         };
         let counts = Vec::from_iter(lengths.iter().map(|&length| length as Count));
         let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
-        let (starts, mut all) = (Vec::from_iter(starts), vec![0; total as usize]);
+        // An empty vector of bytes has the address 1, which Open MPI takes for `MPI_IN_PLACE`.
+        let (starts, mut all) = (Vec::from_iter(starts), vec![0; total as usize + 1]);
+        let message = if message.is_empty() { &[0][..0] } else { message };
         let mut parts = PartitionMut::new(&mut all[..], &counts[..], &starts[..]);
         self.world.all_gather_varcount_into(message, &mut parts);
         let part = |(start, length): (Count, usize)| all[start as usize..][..length].to_vec();

@@ -77,7 +77,10 @@ impl<'a> Banded<'a> {
         let first = self.query.len() as isize - (subject.len() + self.width - 1) as isize - first;
         let start = (1 - self.width as isize - first).max(0) as usize;
         let end = subject.len().min((self.query.len() as isize - first).max(0) as usize);
-        let within = subject.get(subject.len() - end..subject.len().checked_sub(start)?)?;
+        if start >= end {
+            return None;
+        }
+        let within = &subject[subject.len() - end..subject.len() - start];
         let (before, first) = (subject.len() - end, first + start as isize);
         let subject = &Vec::from_iter(within.iter().rev().copied());
         let score = self.fill(simd, subject, first, cells);
