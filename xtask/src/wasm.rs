@@ -134,9 +134,13 @@ impl<'a> Toolchain<'a> {
             .remove_name_section(true)
             .generate(&folder)?;
         if profile != Profile::Test {
-            let level = if profile == Profile::Small { "-Oz" } else { "-O1" };
+            let passes: &[&str] = match profile {
+                Profile::Small => &["-Oz"],
+                // These passes remove unused arguments and repeated stores, which `-O1` leaves.
+                _ => &["-O1", "--dae-optimizing", "--rse", "--vacuum"],
+            };
             let module = folder.join("seqlark_bg.wasm");
-            cmd!(sh, "npx --no -- wasm-opt {level} {module} -o {module}").run()?;
+            cmd!(sh, "npx --no -- wasm-opt {passes...} {module} -o {module}").run()?;
         }
         Ok(sh.write_file(stamp, checksum)?)
     }
