@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use seqlark_engine::prefetch::prefetch;
 use seqlark_formats::sequences::letters::{PADDING, STOP};
 
 use super::{kernel::profile::MARGIN, query::Query};
@@ -68,6 +69,11 @@ impl JoinedSequences {
     #[inline(always)]
     pub fn owner(&self, position: u32) -> u32 {
         self.owners[position as usize / FLANK]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_owner(&self, position: u32) {
+        prefetch(&self.owners, position as usize / FLANK);
     }
 
     /// Returns the sequence at a position, and the offset within it.

@@ -2,9 +2,9 @@
 //!
 //! Whether a pair passes depends on its two sequences alone.
 
-use std::hint::select_unpredictable;
+use std::{hint::select_unpredictable, ops::Range};
 
-use seqlark_engine::bits::ones;
+use seqlark_engine::{bits::ones, prefetch::prefetch};
 use seqlark_formats::sequences::letters::code;
 
 use super::{
@@ -28,6 +28,10 @@ const SHORT_SHAPES: [u64; 1] = [0xFFF_FFFF];
 const MAX_BITS: f64 = 25.0;
 /// Look-ups are prepared this far ahead.
 const AHEAD: usize = 8;
+/// This many words are looked up before their hits are scored, so that the hits' letters have time to load.
+const TOGETHER: usize = 128;
+/// The table's bits for this many words fit the first cache.
+const PREFETCHED: usize = 256;
 
 pub struct SpacedWords {
     queries: JoinedSequences,
@@ -42,6 +46,13 @@ pub struct SpacedWords {
 
 fn span(shape: u64) -> usize {
     shape.ilog2() as usize / 4 + 1
+}
+
+/// Gives the positions of a numbered word and its flanks.
+#[inline(always)]
+fn flanked(number: u32) -> Range<usize> {
+    let (last, before) = (number as usize / 16, number as usize % 16);
+    last - before - FLANK..last + 1 + FLANK
 }
 
 /// `window` has the classes of the last 16 letters.
@@ -94,17 +105,26 @@ impl SpacedWords {
         let (words, mut pairs) = (self.likely_words(&joined), Vec::new());
         // The words are in the order of the subjects.
         let mut last_passed = vec![u32::MAX; self.min_scores.len()];
-        for (index, &[word, place]) in words.iter().enumerate() {
-            if let Some(ahead) = words.get(index + AHEAD..=index + 2 * AHEAD) {
-                self.table.prefetch([ahead[0][0], ahead[AHEAD][0]]);
+        let mut hits = Vec::new();
+        for (start, some) in (0..).step_by(TOGETHER).zip(words.chunks(TOGETHER)) {
+            hits.clear();
+            for (index, &[word, place]) in (start..).zip(some) {
+                if let Some(ahead) = words.get(index + AHEAD..=index + 2 * AHEAD) {
+                    self.table.prefetch([ahead[0][0], ahead[AHEAD][0]]);
+                }
+                for entry in self.table.get(word).filter(|entry| entry % 16 == place % 16) {
+                    self.prefetch(entry);
+                    hits.push([entry, place]);
+                }
             }
-            for entry in self.table.get(word).filter(|entry| entry % 16 == place % 16) {
+            for &[entry, place] in &hits {
                 let (query, subject) = (self.queries.owner(entry / 16), joined.owner(place / 16));
                 if last_passed[query as usize] == subject {
                     continue;
                 }
+                let min_score = self.min_scores[query as usize];
                 let score = self.gapless(scoring, &joined, [entry, place]);
-                if score >= self.min_scores[query as usize] {
+                if score >= min_score {
                     last_passed[query as usize] = subject;
                     pairs.push(Pair { query, subject, score: 2 * score });
                 }
@@ -115,7 +135,7 @@ impl SpacedWords {
 
     /// Lists the subjects' words that the table may have, numbered as its own are.
     fn likely_words(&self, subjects: &JoinedSequences) -> Vec<[u32; 2]> {
-        let (mut words, mut windows) = (Vec::new(), Vec::new());
+        let (mut words, mut windows, mut all) = (Vec::new(), Vec::new(), Vec::new());
         for range in &subjects.ranges {
             let mut window = u64::MAX;
             windows.clear();
@@ -125,29 +145,39 @@ impl SpacedWords {
             }));
             for &shape in &self.shapes {
                 let first = span(shape) - 1;
-                let groups = windows.get(first..).unwrap_or_default().chunks(64);
-                for (start, group) in (range.start + first..).step_by(64).zip(groups) {
-                    // No store comes between the look-ups, so they overlap.
-                    let found = group.iter().rfold(0, |found, &window| {
-                        found << 1 | u64::from(self.table.may_have(word(window, shape)))
-                    });
-                    words
-                        .extend(ones(found).map(|at| {
-                            [word(group[at], shape), (16 * (start + at) + first) as u32]
-                        }));
+                let parts = windows.get(first..).unwrap_or_default().chunks(PREFETCHED);
+                for (start, part) in (range.start + first..).step_by(PREFETCHED).zip(parts) {
+                    all.clear();
+                    all.extend(part.iter().map(|&window| word(window, shape)));
+                    all.iter().for_each(|&word| self.table.prefetch_presence(word));
+                    for (start, group) in (start..).step_by(64).zip(all.chunks(64)) {
+                        let found = group.iter().rfold(0, |found, &word| {
+                            found << 1 | u64::from(self.table.may_have(word))
+                        });
+                        let numbered = |at| [group[at], (16 * (start + at) + first) as u32];
+                        words.extend(ones(found).map(numbered));
+                    }
                 }
             }
         }
         words
     }
 
+    /// Loads what is needed to score a word of the queries.
+    #[inline(always)]
+    fn prefetch(&self, entry: u32) {
+        self.queries.prefetch_owner(entry / 16);
+        let flanked = flanked(entry);
+        for place in [flanked.start, flanked.end - 1] {
+            prefetch(&self.queries.letters, place);
+            prefetch(&self.biases, place);
+        }
+    }
+
     /// Gives the best gapless score within a word and its flanks.
     #[inline]
     fn gapless(&self, scoring: &Scoring, subjects: &JoinedSequences, numbers: [u32; 2]) -> i32 {
-        let [in_query, in_subject] = numbers.map(|number| {
-            let (last, before) = (number as usize / 16, number as usize % 16);
-            last - before - FLANK..last + 1 + FLANK
-        });
+        let [in_query, in_subject] = numbers.map(flanked);
         let query = self.queries.letters[in_query.clone()].iter().zip(&self.biases[in_query]);
         let (mut sum, mut lowest, mut best) = (0, 0, 0);
         for ((&a, &bias), &b) in query.zip(&subjects.letters[in_subject]) {

@@ -43,6 +43,11 @@ impl WordTable {
     }
 
     #[inline(always)]
+    pub fn prefetch_presence(&self, word: u32) {
+        prefetch(&self.present, hash(word, self.bucket_bits + FINER_BITS) / 64);
+    }
+
+    #[inline(always)]
     pub fn get(&self, word: u32) -> impl Iterator<Item = u32> {
         let bounds = &self.starts[hash(word, self.bucket_bits)..][..2];
         let entries = self.entries[bounds[0] as usize..bounds[1] as usize].iter();
