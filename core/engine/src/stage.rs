@@ -119,6 +119,7 @@ pub struct Stage<'e, K: Kernel> {
     /// In output order, each with its block's number. The parts of a split block share one.
     slots: VecDeque<(u64, Slot<K>)>,
     next_number: u64,
+    max_look_ahead: usize,
 }
 
 /// What a stage sets aside for the GPU.
@@ -141,7 +142,14 @@ impl<'e, K: Kernel> Stage<'e, K> {
             gpu: Rc::default(),
             slots: VecDeque::new(),
             next_number: 0,
+            max_look_ahead: usize::MAX,
         }
+    }
+
+    /// Keeps at most this many blocks in flight, for a stage whose outputs are large and are used slowly.
+    pub fn limit_look_ahead(mut self, blocks: usize) -> Self {
+        self.max_look_ahead = blocks.max(1);
+        self
     }
 
     pub fn kernel(&self) -> &K {
@@ -204,7 +212,8 @@ impl<'e, K: Kernel> Stage<'e, K> {
     /// Publishes the blocks within the look-ahead. Only published blocks can be claimed.
     async fn fill(&mut self) {
         let block_bytes = self.shared.kernel.block_bytes();
-        for place in 0..self.engine.look_ahead(block_bytes, self.gpu.look_ahead.get()) {
+        let look_ahead = self.engine.look_ahead(block_bytes, self.gpu.look_ahead.get());
+        for place in 0..look_ahead.min(self.max_look_ahead) {
             if place == self.slots.len() && !self.pull().await {
                 return;
             }

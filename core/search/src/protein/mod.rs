@@ -151,5 +151,7 @@ async fn plan(
         };
         subjects::for_each(engine, settings, database, send).await
     };
-    Stage::new(engine, prepare, texts).for_each(search_batch).await
+    // Searching a batch takes several times as long as preparing it, so more would only take memory.
+    let batches = Stage::new(engine, prepare, texts).limit_look_ahead(1 + engine.threads() / 2);
+    batches.for_each(search_batch).await
 }
