@@ -150,7 +150,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
             found = realigned.map(|local| pair.evaluate_realigned(local)).collect();
         }
         found.shared_sort_by_key(|alignment| Reverse(alignment.score));
-        let mut kept = Vec::<Alignment>::new();
+        let mut kept = Vec::<Alignment>::with_capacity(found.len());
         for alignment in found {
             if alignment.evalue <= pair.max_evalue()
                 && !kept.iter().any(|better| alignment.repeats(better))
@@ -177,7 +177,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
     }
 
     fn byte_profile(&self) -> &Profile<i8> {
-        let (scoring, biases) = (&self.settings.scoring, &self.batch.queries[self.query].biases);
+        let (scoring, biases) = (&self.settings.scoring, self.batch.queries[self.query].biases());
         self.bytes.get_or_init(|| Profile::new(self.simd, scoring, self.letters, biases))
     }
 
@@ -193,7 +193,7 @@ impl<'a, S: Simd> Aligner<'a, S> {
 
     /// A microsatellite has a segment on every diagonal, and none is worth extending.
     fn is_only_bias(&self, pair: &SequencePair<'_>, segment: &Segment) -> bool {
-        let biases = self.batch.queries[self.query].biases.get(segment.query.clone());
+        let biases = self.batch.queries[self.query].biases().get(segment.query.clone());
         let bias: i32 = biases.unwrap_or_default().iter().copied().map(i32::from).sum();
         if 2 * bias < segment.query.len() as i32 {
             return false;

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
+use bytes::Bytes;
 use seqlark_engine::{
     Kernel, Step,
     error::{Error, Result, quoted},
@@ -85,13 +86,13 @@ impl Prepare {
         let masked =
             if self.settings.seg { mask(&proteins.sequences) } else { proteins.sequences.clone() };
         let biases = (self.settings.composition == Composition::Local)
-            .then(|| Biases::new(&self.settings.scoring));
+            .then(|| Biases::new(&self.settings.scoring).of_all(&masked));
         let mut by_length = HashMap::new();
         let query = |index: usize| {
             let lengths = [proteins.record_length(index), proteins.whole_length(index)];
             let alike = by_length.entry(lengths).or_insert_with(|| self.query(lengths));
             Query {
-                biases: biases.as_ref().map_or(Vec::new(), |biases| biases.of(masked.get(index))),
+                bias_bytes: biases.as_ref().map_or(Bytes::new(), |biases| biases.shared(index)),
                 top_hits: self.top_hits(),
                 ..*alike
             }
@@ -158,7 +159,7 @@ impl Prepare {
             min_score: statistics.min_cutoff(first_evalue),
             is_short: record_length < SHORT_QUERY,
             top_hits: self.top_hits(),
-            biases: Vec::new(),
+            bias_bytes: Bytes::new(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Approximates the adjustment for composition from the query alone.
 
 use fearless_simd::{Level, dispatch, i16x32, prelude::*};
-use seqlark_formats::sequences::letters::code;
+use seqlark_formats::sequences::{Strings, StringsBuilder, letters::code};
 
 use super::{composition::BACKGROUND, scoring::Scoring};
 
@@ -27,8 +27,18 @@ impl<'a> Biases<'a> {
     /// Returns, for each position, how much better than by chance its letter scores against its
     /// neighbours, but at most half of what it scores against itself. Heuristics take this off their
     /// scores, so that they pass on little that the adjustment would then discard.
-    pub fn of(&self, query: &[u8]) -> Vec<i8> {
+    fn of(&self, query: &[u8]) -> Vec<i8> {
         dispatch!(Level::new(), simd => self.biases(simd, query))
+    }
+
+    /// Gives each query's biases as bytes.
+    pub fn of_all(&self, queries: &Strings) -> Strings {
+        let mut all = StringsBuilder::default();
+        for query in queries.iter() {
+            all.bytes.extend_from_slice(bytemuck::cast_slice(&self.of(query)));
+            all.end_string();
+        }
+        all.finish()
     }
 
     #[inline(always)]

@@ -45,7 +45,7 @@ impl JoinedSequences {
         for (query, range) in
             queries.iter().zip(&self.ranges).filter(|(_, range)| !range.is_empty())
         {
-            biases[range.start..][..query.biases.len()].copy_from_slice(&query.biases);
+            biases[range.start..][..query.biases().len()].copy_from_slice(query.biases());
         }
         biases
     }

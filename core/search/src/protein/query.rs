@@ -1,5 +1,7 @@
 //! The thresholds of one protein query.
 
+use bytes::Bytes;
+
 use crate::top_hits::TopHits;
 
 pub struct Query {
@@ -15,7 +17,14 @@ pub struct Query {
     /// The same for the estimate from a band of diagonals.
     pub band_cap: i32,
     pub is_short: bool,
-    /// There is one bias for each position, or none if scores are not adjusted for composition.
-    pub biases: Vec<i8>,
+    /// A batch's queries share one buffer, since another thread would be slow to free one for each.
+    pub bias_bytes: Bytes,
     pub top_hits: TopHits,
+}
+
+impl Query {
+    /// There is one bias for each position, or none if scores are not adjusted for composition.
+    pub fn biases(&self) -> &[i8] {
+        bytemuck::cast_slice(&self.bias_bytes)
+    }
 }
