@@ -28,9 +28,9 @@ const SHORT_SHAPES: [u64; 1] = [0xFFF_FFFF];
 const MAX_BITS: f64 = 25.0;
 /// Look-ups are prepared this far ahead.
 const AHEAD: usize = 8;
-/// This many words are looked up before their hits are scored, so that the hits' letters have time to load.
-const TOGETHER: usize = 128;
-/// The table's bits for this many words fit the first cache.
+/// Hits wait until there are this many, so that their letters have time to load.
+const SCORED_TOGETHER: usize = 64;
+/// The table's bits for this many words fit the L1 cache.
 const PREFETCHED: usize = 256;
 
 pub struct SpacedWords {
@@ -106,18 +106,18 @@ impl SpacedWords {
         // The words are in the order of the subjects.
         let mut last_passed = vec![u32::MAX; self.min_scores.len()];
         let mut hits = Vec::new();
-        for (start, some) in (0..).step_by(TOGETHER).zip(words.chunks(TOGETHER)) {
-            hits.clear();
-            for (index, &[word, place]) in (start..).zip(some) {
-                if let Some(ahead) = words.get(index + AHEAD..=index + 2 * AHEAD) {
-                    self.table.prefetch([ahead[0][0], ahead[AHEAD][0]]);
-                }
-                for entry in self.table.get(word).filter(|entry| entry % 16 == place % 16) {
-                    self.prefetch(entry);
-                    hits.push([entry, place]);
-                }
+        for (index, &[word, place]) in words.iter().enumerate() {
+            if let Some(ahead) = words.get(index + AHEAD..=index + 2 * AHEAD) {
+                self.table.prefetch([ahead[0][0], ahead[AHEAD][0]]);
             }
-            for &[entry, place] in &hits {
+            for entry in self.table.get(word).filter(|entry| entry % 16 == place % 16) {
+                self.prefetch(entry);
+                hits.push([entry, place]);
+            }
+            if hits.len() < SCORED_TOGETHER && index + 1 < words.len() {
+                continue;
+            }
+            for [entry, place] in hits.drain(..) {
                 let (query, subject) = (self.queries.owner(entry / 16), joined.owner(place / 16));
                 if last_passed[query as usize] == subject {
                     continue;
