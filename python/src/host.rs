@@ -12,7 +12,7 @@ use seqlark_core::{
 use crate::columns::Columns;
 
 /// Rows go to Python when they take this much.
-const BATCH_BYTES: usize = 8 << 20;
+const BATCH_BYTES: usize = 2 << 20;
 const STANDARD_OUTPUT: &str = "-";
 
 pub struct PythonHost {

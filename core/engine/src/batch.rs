@@ -154,13 +154,9 @@ impl ColumnBuffers {
     }
 
     #[inline]
-    pub fn push_text(&mut self, value: &[u8]) {
+    pub fn push_text(&mut self, value: &str) {
         assert!(self.data_type == DataType::Text, "{WRONG_TYPE}");
-        if value.is_ascii() {
-            self.data.extend_from_slice(value);
-        } else {
-            self.data.extend_from_slice(String::from_utf8_lossy(value).as_bytes());
-        }
+        self.data.extend_from_slice(value.as_bytes());
         self.offsets.push(self.data.len() as i64);
     }
 

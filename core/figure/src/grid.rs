@@ -20,6 +20,7 @@ pub struct Grid {
 
 impl Grid {
     /// Adds a value from 0 to 1.
+    #[inline]
     pub fn add(&mut self, row: u32, column: u32, value: f64) {
         self.add_fixed_point(row, column, (value * FIXED_POINT_ONE + 0.5) as u64);
     }
@@ -53,7 +54,17 @@ impl Grid {
             .map_or(0.0, |&sum| sum as f64 / FIXED_POINT_ONE)
     }
 
+    #[inline]
     fn add_fixed_point(&mut self, row: u32, column: u32, amount: u64) {
+        let sums = self.rows.get_mut((row >> self.shift) as usize);
+        match sums.and_then(|sums| sums.get_mut((column >> self.shift) as usize)) {
+            Some(sum) => *sum += amount,
+            None => self.add_to_new_bin(row, column, amount),
+        }
+    }
+
+    #[cold]
+    fn add_to_new_bin(&mut self, row: u32, column: u32, amount: u64) {
         self.fit(row.max(column));
         let (row, column) = ((row >> self.shift) as usize, (column >> self.shift) as usize);
         if self.rows.len() <= row {

@@ -2,6 +2,12 @@
 
 use std::io::Write;
 
+/// Scale i brings a value from 10^-i on to six whole digits. These powers are exact, so a quotient is
+/// the double nearest to the decimal.
+const SCALES: [f64; 17] = [
+    1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21,
+];
+
 pub fn push_integer(out: &mut Vec<u8>, value: u64) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
@@ -43,6 +49,7 @@ pub fn push_general(out: &mut Vec<u8>, value: f64) {
         0.0 => out.push(b'0'),
         1.0 => out.push(b'1'),
         magnitude if push_fraction(out, magnitude) => {}
+        magnitude if push_above_one(out, magnitude) || push_small(out, magnitude) => {}
         magnitude => push_exactly(out, magnitude),
     }
 }
@@ -56,11 +63,6 @@ pub fn as_printed(value: f64, text: &mut Vec<u8>) -> f64 {
 
 /// Rounds a finite value to one that printing and reading leave as it is.
 pub fn to_six_digits(value: f64) -> f64 {
-    // These powers of ten are exact, so the quotient is the double nearest to the decimal.
-    const SCALES: [f64; 17] = [
-        1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
-        1e21,
-    ];
     let size = value.abs();
     match SCALES.iter().find(|&scale| size * scale >= 1e5) {
         Some(scale) if size < 10.0 => {
@@ -75,7 +77,43 @@ pub fn to_six_digits(value: f64) -> f64 {
     }
 }
 
-/// The fast path for values from 0.0001 to 1. It declines where one multiplication might round wrongly.
+/// Rounds a product. It declines where the multiplication might have made that wrong.
+fn six_digits(product: f64) -> Option<u32> {
+    let digits = (product + 0.5) as u32;
+    let excess = product + 0.5 - f64::from(digits);
+    (digits <= 999_999 && (1e-6..1.0 - 1e-6).contains(&excess)).then_some(digits)
+}
+
+/// The fast path for values from 1 to a million.
+fn push_above_one(out: &mut Vec<u8>, value: f64) -> bool {
+    let Some(power @ ..6) = (value as u32).checked_ilog10() else { return false };
+    let Some(digits) = six_digits(value * f64::from(10u32.pow(5 - power))) else { return false };
+    push_with_point(out, digits, power as usize + 1);
+    true
+}
+
+/// The fast path for values from 1e-16 to 0.0001.
+fn push_small(out: &mut Vec<u8>, value: f64) -> bool {
+    let Some(power @ 5..) = SCALES.iter().position(|scale| value * scale >= 1e5) else {
+        return false;
+    };
+    let Some(digits) = six_digits(value * SCALES[power]) else { return false };
+    push_with_point(out, digits, 1);
+    out.extend_from_slice(&[b'e', b'-', b'0' + power as u8 / 10, b'0' + power as u8 % 10]);
+    true
+}
+
+fn push_with_point(out: &mut Vec<u8>, digits: u32, whole_digits: usize) {
+    let mut buffer = itoa::Buffer::new();
+    let (whole, fraction) = buffer.format(digits).as_bytes().split_at(whole_digits);
+    out.extend_from_slice(whole);
+    if let Some(last) = fraction.iter().rposition(|&digit| digit != b'0') {
+        out.push(b'.');
+        out.extend_from_slice(&fraction[..=last]);
+    }
+}
+
+/// The fast path for values from 0.0001 to 1.
 fn push_fraction(out: &mut Vec<u8>, value: f64) -> bool {
     let (zeros, scale) = match value {
         1.0.. => return false,
@@ -85,11 +123,7 @@ fn push_fraction(out: &mut Vec<u8>, value: f64) -> bool {
         0.0001.. => (3, 1e9),
         _ => return false,
     };
-    let scaled = value * scale + 0.5;
-    let digits = scaled as u32;
-    if digits > 999_999 || !(1e-6..1.0 - 1e-6).contains(&(scaled - f64::from(digits))) {
-        return false;
-    }
+    let Some(digits) = six_digits(value * scale) else { return false };
     // Two digits in each 16-bit lane, and then one in each byte, the first digit lowest.
     let [high, middle, low] = [digits / 10_000, digits / 100 % 100, digits % 100].map(u64::from);
     let pairs = high | middle << 16 | low << 32;
@@ -182,6 +216,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..100_000 {
             let value = f64::from(rng.u32(1..3000)) / f64::from(rng.u32(1..70_000));
+            let value = value * libm::exp10(rng.i32(-16..8).into());
             let mut exact = Vec::new();
             push_exactly(&mut exact, value);
             assert_eq!(general(value).as_bytes(), exact, "{value}");

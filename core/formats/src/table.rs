@@ -163,7 +163,7 @@ impl Rows<'_> {
         let start = self.text.len();
         print(&mut self.text);
         if let Some(buffers) = &mut self.buffers {
-            buffers[self.column].push_text(&self.text[start..]);
+            buffers[self.column].push_text(&String::from_utf8_lossy(&self.text[start..]));
         }
         if let Dialect::Csv = self.table.dialect {
             quote_for_spreadsheets(&mut self.text, start);

@@ -153,7 +153,11 @@ impl PairTable {
                 .writer
                 .print_cells(SITES.len(), |rows| _ = rows.text(&alleles[0]).text(&alleles[1]));
         }
-        let values = || SiteValues { contig: contig.to_vec(), position, id: id.to_vec(), alleles };
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let values = || {
+            let alleles = alleles.map(|allele| text(&allele));
+            SiteValues { contig: text(contig), position, id: text(id), alleles }
+        };
         VariantCells { values: self.has_batches.then(values).map(Box::new), ..cells }
     }
 

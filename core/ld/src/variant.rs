@@ -54,10 +54,10 @@ pub struct VariantCells {
 }
 
 pub struct SiteValues {
-    pub contig: Vec<u8>,
+    pub contig: String,
     pub position: u64,
-    pub id: Vec<u8>,
-    pub alleles: [Vec<u8>; 2],
+    pub id: String,
+    pub alleles: [String; 2],
 }
 
 impl VariantCells {

@@ -138,12 +138,15 @@ impl Run {
                 .gain(window_effects[usize::from(2 * index >= count)], whole.extreme_groups());
             sums.push(sums[index] + gain);
         }
-        let lasts = |first: usize| {
-            (count.saturating_sub(MAX_WINDOW_SITES).max(first + 1)..=count)
-                .map(move |end| [first, end])
-        };
         let gain = |[first, end]: [usize; 2]| sums[end] - sums[first];
-        let cuts = (0..count.min(MAX_WINDOW_SITES + 1)).flat_map(lasts);
+        // Each end goes with the start before it at which the sum is lowest.
+        let cuts = (1..=count).scan(0, |first, end| {
+            if end <= MAX_WINDOW_SITES + 1 && sums[end - 1] <= sums[*first] {
+                *first = end - 1;
+            }
+            Some([*first, end])
+        });
+        let cuts = cuts.filter(|[_, end]| end + MAX_WINDOW_SITES >= count);
         let [first, end] = cuts.max_by(|a, b| gain(*a).total_cmp(&gain(*b)))?;
         if gain([first, end]) <= 0.0 && count <= MAX_WINDOW_SITES {
             return None;

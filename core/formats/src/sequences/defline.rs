@@ -46,7 +46,10 @@ pub fn id(title: &[u8]) -> &[u8] {
 
 impl<'a> Defline<'a> {
     pub fn first(title: &'a [u8]) -> Self {
-        deflines(title).next().unwrap_or_default()
+        match memchr::memchr2(DEFLINE_SEPARATOR, FIELD_SEPARATOR, title) {
+            Some(_) => deflines(title).next().unwrap_or_default(),
+            None => Self { title, ..Self::default() },
+        }
     }
 
     /// Appends it to a record's title.

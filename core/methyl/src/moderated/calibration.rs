@@ -93,12 +93,12 @@ impl Calibration {
         }
         let full = full_df(&self.design);
         let mut sites = all.pop().unwrap_or_default();
-        self.usual_variances = UsualVariances::new(sites.clone(), SITE_STRATA);
+        self.usual_variances = UsualVariances::new(&sites, SITE_STRATA);
         let factors = self.usual_variances.local_factors(&sites);
         sites.iter_mut().zip(factors).for_each(|(site, factor)| site.value /= factor as f32);
-        self.site_priors = Priors::fit(sites, SITE_STRATA, full);
+        self.site_priors = Priors::fit(&sites, SITE_STRATA, full);
         self.window_priors =
-            all.into_iter().map(|variances| Priors::fit(variances, WINDOW_STRATA, full)).collect();
+            all.iter().map(|variances| Priors::fit(variances, WINDOW_STRATA, full)).collect();
         Ok(())
     }
 

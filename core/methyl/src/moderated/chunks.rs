@@ -117,3 +117,45 @@ pub fn gaps(sites: &Sites) -> Vec<u64> {
 pub fn widest_gap(gaps: &[u64]) -> usize {
     (gaps.len() / 2..gaps.len()).max_by_key(|&row| gaps[row]).unwrap_or(0)
 }
+
+/// Gives each row after the first that can be a [`widest_gap`], wherever chunks start, with its gap.
+///
+/// Half a chunk starts or ends at the edge of each tile that it touches. So its widest gap is also the
+/// widest from one edge of its tile.
+pub fn possible_cuts(gaps: &[u64], samples: usize) -> Vec<[u64; 2]> {
+    let (size, mut cuts) = (max_rows(samples) / 2, Vec::new());
+    for start in (1..gaps.len()).step_by(size) {
+        let tile = start..gaps.len().min(start + size);
+        let peak = tile.clone().max_by_key(|&row| gaps[row]).unwrap_or(start);
+        let mut add = |rows: &mut dyn Iterator<Item = usize>| {
+            let mut widest = 0;
+            for row in rows {
+                cuts.extend((gaps[row] >= widest).then_some([row as u64, gaps[row]]));
+                widest = widest.max(gaps[row]);
+            }
+        };
+        add(&mut (start..peak));
+        add(&mut (peak..tile.end).rev());
+    }
+    cuts.sort_unstable();
+    cuts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_widest_gap_is_among_the_few_possible_cuts() {
+        let (mut rng, samples) = (fastrand::Rng::with_seed(1), 1000);
+        for widest in [3, 50, 10_000] {
+            let gaps = Vec::from_iter((0..2000).map(|_| rng.u64(..widest)));
+            let cuts = possible_cuts(&gaps, samples);
+            for (start, chunk) in gaps.windows(max_rows(samples)).enumerate() {
+                let row = start + widest_gap(chunk);
+                assert!(cuts.contains(&[row as u64, gaps[row]]));
+            }
+            assert!(widest == 3 || cuts.len() < gaps.len() / 8);
+        }
+    }
+}

@@ -128,8 +128,9 @@ impl Calibration {
         for class in classes {
             let variances =
                 class.iter().filter_map(|(_, fit, covariate)| Variance::of(fit, *covariate));
-            let own = (class.len() >= MIN_OWN_PRIOR)
-                .then(|| Priors::fit(variances.collect(), WINDOW_STRATA, full_df(&self.design)));
+            let own = (class.len() >= MIN_OWN_PRIOR).then(|| {
+                Priors::fit(&Vec::from_iter(variances), WINDOW_STRATA, full_df(&self.design))
+            });
             for (number, fit, covariate) in class {
                 let (region, sums) = &mut regions[number];
                 let priors = own.as_ref().unwrap_or(&self.window_priors[size_for(sums.sites())]);

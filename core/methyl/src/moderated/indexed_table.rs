@@ -1,8 +1,8 @@
 //! Finds the chunks of a proportion table, so that each process need read only those that it tests.
 //!
 //! Where a chunk ends depends on where it starts, and so on all the rows before it. The processes
-//! therefore scan a share of the file each, and exchange only the gaps between the rows. A chunk's
-//! lines are parsed again when it is wanted.
+//! therefore scan a share of the file each, and exchange only the gaps where a chunk may end.
+//! A chunk's lines are parsed again when it is wanted.
 
 use std::{ops::Range, sync::Arc};
 
@@ -17,12 +17,12 @@ use seqlark_formats::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    chunks::{ChunkSource, Chunks, LazyChunk, append, gaps, max_rows, widest_gap},
+    chunks::{ChunkSource, Chunks, LazyChunk, append, gaps, max_rows, possible_cuts},
     usable_rows,
 };
 use crate::{BLOCK_BYTES, Design, TEXT_BYTES, study::parse};
 
-/// Every process holds the gaps of this many blocks at a time.
+/// Every process holds the summaries of this many blocks at a time.
 const BLOCKS_PER_EXCHANGE: usize = 1024;
 
 struct IndexedTable {
@@ -46,7 +46,9 @@ struct BlockSummary {
     /// The lines are from the range that starts here.
     coordinate: u64,
     ends: Sites,
-    gaps: Vec<u64>,
+    rows: u64,
+    /// These are the rows after the first at which a chunk may start, each with its gap.
+    cuts: Vec<[u64; 2]>,
     usable_rows: u64,
 }
 
@@ -81,34 +83,34 @@ impl IndexedTable {
         let range =
             |block| span.start + block * step..span.end.min(span.start + (block + 1) * step);
         let (blocks, limit) =
-            ((span.end - span.start).div_ceil(step), max_rows(design.samples.len()));
+            ((span.end - span.start).div_ceil(step), max_rows(design.samples.len()) as u64);
         let (mut order, mut before) =
             (Order::new(self.file.name(), &engine.budget), Sites::default());
-        // `pending` has the gaps of the rows from `chunk_start` on.
-        let (mut pending, mut chunk_start, mut usable_rows) = (Vec::new(), 0, 0);
+        let (mut cuts, mut row, mut chunk_start, mut usable_rows) = (Vec::new(), 0, 0, 0);
         for first in (0..blocks).step_by(BLOCKS_PER_EXCHANGE) {
             let ranges = Vec::from_iter((first..blocks).take(BLOCKS_PER_EXCHANGE).map(range));
             let own = self.summarize(engine, design, &ranges[engine.own_share(ranges.len())]);
             let own = engine.as_own_share(own).await?;
             engine.reporter.set_progress("reading", Some(first as f64 / blocks as f64));
-            for mut summary in engine.gather(Recipients::All, own)?.into_iter().flatten() {
+            for summary in engine.gather(Recipients::All, own)?.into_iter().flatten() {
                 order.check(&summary.ends)?;
-                let (coordinate, row) = (summary.coordinate, chunk_start + pending.len() as u64);
+                let coordinate = summary.coordinate;
                 if self.offsets.last().is_none_or(|last| last.coordinate != coordinate) {
                     self.offsets.push(RowOffset { coordinate, row });
                 }
-                summary.gaps[0] = gap_between(&before, &summary.ends);
-                pending.extend(summary.gaps);
-                while pending.len() >= limit {
-                    let rows = widest_gap(&pending[..limit]);
-                    pending.drain(..rows);
-                    chunk_start += rows as u64;
+                cuts.push([row, gap_between(&before, &summary.ends)]);
+                cuts.extend(summary.cuts.iter().map(|&[offset, gap]| [row + offset, gap]));
+                row += summary.rows;
+                while row >= chunk_start + limit {
+                    cuts.retain(|&[row, _]| row >= chunk_start + limit / 2);
+                    let within = cuts.iter().take_while(|&&[row, _]| row < chunk_start + limit);
+                    let widest = within.max_by_key(|[_, gap]| gap);
+                    chunk_start = widest.expect("every half of a chunk has a possible cut")[0];
                     self.chunk_starts.push(chunk_start);
                 }
                 (before, usable_rows) = (summary.ends, usable_rows + summary.usable_rows);
             }
         }
-        let row = chunk_start + pending.len() as u64;
         self.offsets.push(RowOffset { coordinate: span.end, row });
         self.chunk_starts.push(row);
         Ok(usable_rows)
@@ -136,8 +138,9 @@ impl IndexedTable {
         let summarize = move |(coordinate, text): (u64, Text)| {
             let table = Table::parse(&text, &name, &header)?;
             let (ends, gaps) = (table.sites.ends(), gaps(&table.sites));
+            let (rows, cuts) = (gaps.len() as u64, possible_cuts(&gaps, design.samples.len()));
             let usable_rows = usable_rows(&design, &table);
-            Ok((BlockSummary { coordinate, ends, gaps, usable_rows }, table.sites))
+            Ok((BlockSummary { coordinate, ends, rows, cuts, usable_rows }, table.sites))
         };
         let mut stage = engine.stage("scan", BLOCK_BYTES, texts, summarize);
         while let Some((summary, sites)) = stage.next().await? {

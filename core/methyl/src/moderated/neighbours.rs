@@ -18,9 +18,9 @@ pub struct UsualVariances {
 }
 
 impl UsualVariances {
-    pub fn new(mut variances: Vec<Variance>, max_strata: usize) -> Self {
-        let (bounds, strata) = stratify(&mut variances, max_strata);
-        let mean = |stratum: &mut [Variance]| {
+    pub fn new(variances: &[Variance], max_strata: usize) -> Self {
+        let (bounds, strata) = stratify(variances, max_strata);
+        let mean = |stratum: Vec<Variance>| {
             stratum.iter().map(|variance| f64::from(variance.value)).sum::<f64>()
                 / stratum.len() as f64
         };

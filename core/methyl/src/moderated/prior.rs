@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use seqlark_engine::counting;
 use serde::{Deserialize, Serialize};
 
 use super::{f_distribution::FDistribution, least_squares::LinearFit};
@@ -62,26 +63,25 @@ impl Variance {
 }
 
 /// Cuts the variances into strata of about one size. Also gives the highest covariate of each but the last.
-pub fn stratify(mut rest: &mut [Variance], max_strata: usize) -> (Vec<f32>, Vec<&mut [Variance]>) {
-    // The order is total, so that sums over a stratum do not depend on the algorithm of the sort.
-    rest.sort_unstable_by_key(|variance| {
-        u64::from(variance.covariate.to_bits()) << 32 | u64::from(variance.value.to_bits())
-    });
-    let count = (rest.len() / MIN_STRATUM).clamp(1, max_strata);
-    let (size, mut bounds, mut strata) = (rest.len() / count, Vec::new(), Vec::new());
-    while strata.len() + 1 < count && rest.len() >= 2 * size {
+pub fn stratify(variances: &[Variance], max_strata: usize) -> (Vec<f32>, Vec<Vec<Variance>>) {
+    // No covariate is negative, so the bits have the order of the values.
+    let mut covariates = Vec::from_iter(variances.iter().map(|one| one.covariate.to_bits()));
+    counting::sort(&mut covariates, &mut Vec::new(), u64::from);
+    let count = (covariates.len() / MIN_STRATUM).clamp(1, max_strata);
+    let (size, mut bounds, mut rest) = (covariates.len() / count, Vec::new(), &covariates[..]);
+    while bounds.len() + 1 < count && rest.len() >= 2 * size {
         // Equal covariates stay in one stratum.
-        let bound = rest[size - 1].covariate;
-        let end = rest.partition_point(|variance| variance.covariate <= bound);
-        if rest.len() - end < size / 2 {
+        let bound = rest[size - 1];
+        rest = &rest[rest.partition_point(|&covariate| covariate <= bound)..];
+        if rest.len() < size / 2 {
             break;
         }
-        let stratum;
-        (stratum, rest) = rest.split_at_mut(end);
-        bounds.push(bound);
-        strata.push(stratum);
+        bounds.push(f32::from_bits(bound));
     }
-    strata.push(rest);
+    let mut strata = Vec::from_iter((0..=bounds.len()).map(|_| Vec::with_capacity(2 * size)));
+    for &variance in variances {
+        strata[bounds.partition_point(|&bound| bound < variance.covariate)].push(variance);
+    }
     (bounds, strata)
 }
 
@@ -91,8 +91,8 @@ impl Priors {
         Self::new(Vec::new(), vec![Prior { scale: 1.0, df }], full)
     }
 
-    pub fn fit(mut variances: Vec<Variance>, max_strata: usize, full: FullDf) -> Self {
-        let (bounds, strata) = stratify(&mut variances, max_strata);
+    pub fn fit(variances: &[Variance], max_strata: usize, full: FullDf) -> Self {
+        let (bounds, strata) = stratify(variances, max_strata);
         Self::new(bounds, strata.into_iter().map(Prior::fit).collect(), full)
     }
 
@@ -128,7 +128,7 @@ impl Priors {
 }
 
 impl Prior {
-    fn fit(variances: &mut [Variance]) -> Self {
+    fn fit(mut variances: Vec<Variance>) -> Self {
         let sum: f64 = variances.iter().map(|variance| f64::from(variance.value)).sum();
         let mean = sum / variances.len().max(1) as f64;
         if variances.len() < MIN_VARIANCES {
@@ -140,7 +140,7 @@ impl Prior {
         // For each number of degrees of freedom, this counts the censored variances and then those
         // in each bin of ln(s2 / cut).
         let mut histograms = BTreeMap::<u32, Vec<f64>>::new();
-        for Variance { value, df, .. } in &*variances {
+        for Variance { value, df, .. } in &variances {
             let bin = (BINS_PER_E_FOLD * libm::log(f64::from(*value) / cut)).ceil() as usize;
             let counts = histograms.entry(*df).or_default();
             counts.resize(counts.len().max(bin + 1), 0.0);
@@ -207,7 +207,7 @@ mod tests {
             value: (0.7 * mean_square(df) / mean_square(6)) as f32,
             df,
         };
-        let prior = Prior::fit(&mut Vec::from_iter((0..20_000).map(|at| draw(2 + at % 2 * 2))));
+        let prior = Prior::fit(Vec::from_iter((0..20_000).map(|at| draw(2 + at % 2 * 2))));
         assert!((prior.scale - 0.7).abs() < 0.03 && (prior.df - 6.0).abs() < 0.5, "{prior:?}");
     }
 }

@@ -68,7 +68,9 @@ impl Kernel for ChainKernel {
         let mut ahead = anchors.iter().skip(8);
         for anchors in anchors.chunk_by(|a, b| a.pair() == b.pair()) {
             for anchor in ahead.by_ref().take(anchors.len()) {
-                let subject = operands.subjects.packed.get(anchor.subject as usize);
+                let Pair { query, subject, .. } =
+                    operands.pair(&self.0, anchor.query as usize, anchor.subject as usize);
+                query.packed.prefetch(query.start + anchor.start()[0]);
                 subject.packed.prefetch(subject.start + anchor.start()[1]);
             }
             let (query, subject) = (anchors[0].query as usize, anchors[0].subject as usize);

@@ -19,6 +19,7 @@ impl Operands {
         [&self.queries.packed, &self.subjects.packed]
     }
 
+    #[inline]
     pub fn pair<'a>(&'a self, settings: &'a Settings, query: usize, subject: usize) -> Pair<'a> {
         let scoring = match self.queries.strands[query].is_degenerate {
             true => &settings.degenerate_scoring,

@@ -15,13 +15,11 @@ use seqlark_shaders::{
 
 use super::{
     join::{Join, JoinResult},
+    set::{Seed, SeedSet},
     shape::{FLANK, WINDOW_BEFORE},
     table::{Subtable, Table},
 };
-use crate::nucleotide::{
-    anchors::{self, Seed},
-    packed::Packed,
-};
+use crate::nucleotide::packed::Packed;
 
 const _: () = assert!(look_up::FLANK == FLANK && filter::WINDOW_BEFORE == WINDOW_BEFORE);
 
@@ -45,17 +43,15 @@ pub struct Passed {
 
 impl Passed {
     pub fn merge(self, join: &Join) -> JoinResult {
-        let mut seeds: Vec<_> = self.seeds.into_iter().map(Seed::new).collect();
+        let mut set = SeedSet::default();
+        for some in self.seeds.chunks(1024) {
+            set.extend(&Vec::from_iter(some.iter().copied().map(Seed::new)));
+        }
         JoinResult {
             returned: u64::from(self.counts.returned_high) << 32
                 | u64::from(self.counts.returned_low),
             flanked: self.counts.flanked.into(),
-            anchors: anchors::of_seeds(
-                &mut seeds,
-                &mut Vec::new(),
-                join.sides().map(|sites| &*sites.packed),
-                |_| true,
-            ),
+            anchors: set.anchors(join.sides().map(|sites| &*sites.packed), |_| true),
         }
     }
 }

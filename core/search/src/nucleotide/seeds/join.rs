@@ -12,18 +12,20 @@ use seqlark_engine::{
 };
 
 use super::{
+    BYTES_PER_SEED,
     scatter::{Scattered, ShortWord},
+    set::{Seed, SeedSet},
     shape::{Shape, WINDOW_BEFORE},
     sites::Sites,
     table::{LANES, Subtable, Table},
 };
-use crate::nucleotide::{
-    anchors::{self, Anchor, Seed},
-    packed::differences,
-};
+use crate::nucleotide::{anchors::Anchor, packed::differences};
 
 /// For each subtable, this many positions are scattered at a time.
 const POSITIONS_PER_SUBTABLE: usize = 1 << 14;
+
+/// With this many similar entries at a time, their positions are fetched before they are read.
+const KEPT_TOGETHER: usize = 1024;
 
 /// Few false seeds have flanks with so few mismatches.
 const MAX_SURE_MISMATCHES: u32 = 4;
@@ -66,7 +68,7 @@ pub struct Scratch {
     near: Vec<Near>,
     doubtful: Vec<Seed>,
     seeds: Vec<Seed>,
-    spare: Vec<Seed>,
+    set: SeedSet,
 }
 
 /// Pairs a scanned word with an entry of a subtable whose flanks are similar.
@@ -89,7 +91,8 @@ impl Join {
         if self.scans_queries { [scanned, indexed] } else { [indexed, scanned] }
     }
 
-    /// Holds at most `limit` words at a time, and returns `None` if there are more seeds than that.
+    /// Holds at most `limit` words at a time, and returns `None` if the seeds need more memory
+    /// than as many would on the GPU.
     pub fn anchors(
         &self,
         level: Level,
@@ -98,13 +101,14 @@ impl Join {
         scratch: &mut Scratch,
     ) -> Option<JoinResult> {
         let mut joined = JoinResult::default();
-        let Scratch { scattered, near, doubtful, seeds, spare } = scratch;
-        seeds.clear();
+        let Scratch { scattered, near, doubtful, seeds, set } = scratch;
+        set.clear();
         let step = positions.len().div_ceil(
             positions
                 .len()
                 .div_ceil(limit.clamp(1, POSITIONS_PER_SUBTABLE * self.table.subtables.len())),
         );
+        let mut before = 0;
         for start in positions.clone().step_by(step) {
             self.table.layout.scatter(
                 &self.scanned,
@@ -116,26 +120,32 @@ impl Join {
                 if self.table.subtables.len() > 1 {
                     read_through(&subtable.starts, words.len(), |&start| start);
                     read_through(&subtable.flanks, words.len(), |&flanks| flanks);
+                    // This subtable will have about as many similar entries as the last.
+                    read_through(&subtable.positions, (joined.flanked - before) as usize, |&at| at);
                 }
+                before = joined.flanked;
                 let mut done = 0;
                 while done < words.len() {
                     dispatch!(level, simd => {
-                        joined.returned += self.look_up(simd, words, &mut done, subtable, near);
-                        self.keep(scanned, subtable, near, doubtful, seeds);
+                        near.clear();
+                        while done < words.len() && near.len() < KEPT_TOGETHER {
+                            joined.returned += self.look_up(simd, words, &mut done, subtable, near);
+                        }
+                        set.extend(self.keep(scanned, subtable, near, doubtful, seeds));
                     });
                     joined.flanked += near.len() as u64;
-                    if seeds.len() > limit {
+                    if set.memory() / BYTES_PER_SEED > limit {
                         return None;
                     }
                 }
             }
         }
         let sides = self.sides().map(|sites| &*sites.packed);
-        joined.anchors = dispatch!(level, _simd => anchors::of_seeds(seeds, spare, sides, #[inline(always)] |seed| self.passes(seed)));
+        joined.anchors = dispatch!(level, _simd => set.anchors(sides, #[inline(always)] |seed| self.passes(seed)));
         Some(joined)
     }
 
-    /// Looks up some of the words past `done`, leaves the entries with similar flanks in `near`, and returns
+    /// Looks up some of the words past `done`, adds the entries with similar flanks to `near`, and returns
     /// the number of all their entries.
     #[inline(always)]
     fn look_up<S: Simd>(
@@ -179,7 +189,6 @@ impl Join {
             }
             open[number] = mask;
         }
-        near.clear();
         let open =
             (0..MASKS).flat_map(|number| ones(open[number]).map(move |place| (number, place)));
         for (number, place) in open {
@@ -211,18 +220,18 @@ impl Join {
     }
 
     /// Seeds whose flanks are nearly the same are mostly duplicates, which need no gapless test once
-    /// they are sorted. The others are mostly false, and are tested before they cost a sort.
+    /// they are merged. The others are mostly false, and are tested before they take memory.
     #[inline(always)]
-    fn keep(
+    fn keep<'s>(
         &self,
         Scattered { words, segments }: &Scattered,
         subtable: &Subtable,
         near: &[Near],
         doubtful: &mut Vec<Seed>,
-        seeds: &mut Vec<Seed>,
-    ) {
-        let (mut sure, mut count) = (seeds.len(), 0);
-        seeds.resize(sure + near.len(), Seed::default());
+        seeds: &'s mut Vec<Seed>,
+    ) -> &'s [Seed] {
+        let (mut sure, mut count) = (0, 0);
+        seeds.resize(seeds.len().max(near.len()), Seed::default());
         doubtful.resize(doubtful.len().max(near.len()), Seed::default());
         let first = near.first().map_or(0, |near| near.word);
         let mut segment = segments.partition_point(|segment| segment.end <= first);
@@ -239,18 +248,16 @@ impl Join {
             (seeds[sure], doubtful[count]) = (seed, seed);
             (sure, count) = (sure + usize::from(is_sure), count + usize::from(!is_sure));
         }
-        for few in doubtful[..count].chunks(64) {
-            for seed in few {
-                for (side, position) in self.sides().into_iter().zip(seed.positions()) {
-                    side.packed.prefetch_window(position as usize - WINDOW_BEFORE);
-                }
-            }
-            for &seed in few {
-                seeds[sure] = seed;
-                sure += usize::from(self.passes(seed));
+        for seed in &doubtful[..count] {
+            for (side, position) in self.sides().into_iter().zip(seed.positions()) {
+                side.packed.prefetch_window(position as usize - WINDOW_BEFORE);
             }
         }
-        seeds.truncate(sure);
+        for &seed in &doubtful[..count] {
+            seeds[sure] = seed;
+            sure += usize::from(self.passes(seed));
+        }
+        &seeds[..sure]
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ pub mod gpu;
 mod hash;
 pub mod join;
 mod scatter;
+mod set;
 pub mod shape;
 pub mod sites;
 pub mod table;
@@ -25,6 +26,9 @@ use seqlark_engine::{
 
 use super::operands::Operands;
 
+/// A block may take this much for each of its `max_seeds`.
+const BYTES_PER_SEED: usize = 16;
+
 pub struct LookUp {
     /// A block with more seeds is split.
     max_seeds: usize,
@@ -41,7 +45,7 @@ pub struct SeedBlock {
 
 impl LookUp {
     pub fn new(block_bytes: usize) -> Self {
-        Self { max_seeds: block_bytes / 16, spare: Mutex::default() }
+        Self { max_seeds: block_bytes / BYTES_PER_SEED, spare: Mutex::default() }
     }
 
     /// One position has no more seeds than the table has words.
@@ -68,7 +72,7 @@ impl Kernel for LookUp {
     const NAME: &'static str = "seeds";
 
     fn block_bytes(&self) -> usize {
-        16 * self.max_seeds
+        BYTES_PER_SEED * self.max_seeds
     }
 
     fn compute(&self, block: SeedBlock) -> Result<Step<Self>> {
