@@ -7,6 +7,7 @@ use noodles::bgzf::VirtualPosition;
 use super::{
     Codec, Files, Input, Source,
     bgzf::{self, Span, no_end_marker},
+    crc::crc32,
     decompress,
     inflate::{Inflater, SLACK_BYTES},
 };
@@ -48,7 +49,7 @@ impl Chunk {
             window.resize(window.len().max(held + size + SLACK_BYTES), 0);
             let room = &mut window[held..held + size + SLACK_BYTES];
             if inflater.inflate(block.deflated, room) != Some(size)
-                || crc32fast::hash(&room[..size]) != block.checksum
+                || crc32(&room[..size]) != block.checksum
             {
                 return Err(bgzf::damaged());
             }

@@ -2,6 +2,7 @@
 
 mod bgzf;
 mod chunks;
+mod crc;
 mod decompress;
 mod files;
 mod inflate;
