@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import methylome
 import nucleotide
 import numpy as np
 import protein
@@ -165,14 +166,18 @@ def simulate(name: str, job: Job, tiny_reports: dict[str, Report], is_repeated: 
 def analyses(bench: Bench, table: Path, design: Path) -> dict[str, Job]:
     study = [table, "--design", design]
     proteins = [protein.swiss_queries(bench, 5_000), protein.small_database()]
+    sheet = bench.file("methylome", partial(methylome.make_study, bench.seed)) / "sheet.csv"
+    whole = bench.untimed("methylome.table", "methyl", "table", *sorted(sheet.parent.glob("*.cov")))
     genomes = sorted(nucleotide.genomes().values())
     return {
         "methyl test by RADMeth's method": Job(bench, "methyl", "test", *study, *FACTOR),
         "methyl dmr by RADMeth's method": Job(bench, "methyl", "dmr", *study, *FACTOR),
         "methyl dmr": Job(bench, "methyl", "dmr", *study, "--factor", "case"),
+        "methyl dmr of a methylome": Job(bench, "methyl", "dmr", whole, "--design", sheet, "--factor", "case"),
         "search": Job(bench, "search", *proteins, "--mode", "fast"),
         "ld scores": Job(bench, "ld", "scores", long_panel(bench, 8), "--window", "200kb"),
         "dist": Job(bench, "dist", *genomes, "--measure", "rho"),
+        "dist in several sorts": Job(bench, "dist", *genomes, "--measure", "rho", "--max-memory", "500M"),
     }
 
 

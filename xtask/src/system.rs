@@ -58,12 +58,12 @@ pub const PEERS: SystemDependency = SystemDependency {
     },
 };
 
-/// The bindings to MPI are generated with libclang. strace delays the messages between the tests' hosts.
+/// The bindings to MPI are generated with libclang. iproute2 joins the tests' hosts, and strace delays their messages.
 pub const MPI: SystemDependency = SystemDependency {
-    packages: &["openmpi-bin", "libopenmpi-dev", "libclang-dev", "strace"],
+    packages: &["openmpi-bin", "libopenmpi-dev", "libclang-dev", "iproute2", "strace"],
     is_present: || {
         let lacks_libclang = on_path(&["dpkg"]) && !succeeds("dpkg", &["-s", "libclang-dev"]);
-        on_path(&["mpirun", "mpicc", "strace"]) && !lacks_libclang
+        on_path(&["mpirun", "mpicc", "ip", "strace"]) && !lacks_libclang
     },
 };
 
