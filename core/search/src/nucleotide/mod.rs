@@ -177,11 +177,18 @@ impl<'e> Searcher<'e> {
     }
 }
 
-pub fn report_unseeded(reporter: &Reporter<'_>, mode: Mode, unseeded: &QueryList) {
+pub fn report_unseeded(reporter: &Reporter<'_>, mode: Mode, dust: bool, unseeded: &QueryList) {
     reporter.report().results.insert("unseededQueries", unseeded.count.into());
     if unseeded.count > 0 && mode != Mode::Exact {
+        // The fastest mode samples its seeds, and a simple repeat may have none of those.
+        let other = match (mode == Mode::Fastest, dust) {
+            (true, true) => "--mode fast with --dust no, or ",
+            (true, false) => "--mode fast or ",
+            (false, true) => "--dust no or ",
+            (false, false) => "",
+        };
         reporter.warn(format!(
-            "no seed fits in {unseeded}: too short, ambiguous or low in complexity. --dust no or --mode exact would search them"
+            "no seed fits in {unseeded}: too short, ambiguous or low in complexity. {other}--mode exact would search them"
         ));
     }
 }

@@ -23,9 +23,12 @@ const EXTREME: i32 = 20;
 
 /// Where even random letters score above zero there is no lambda, and a score means next to
 /// nothing. But a repeat is still a hit to its own copy, so the floor rises to BLAST's one half with
-/// the share of the shorter sequence that is identical.
+/// the share of the shorter sequence that is identical. Near a whole copy, such as a peptide's
+/// source, it rises further.
 pub fn min_ratio(identities: u32, shorter_length: usize) -> f64 {
-    0.2 + 0.3 * f64::from(identities) / shorter_length as f64
+    let share = f64::from(identities) / shorter_length as f64;
+    let eighth_power = (0..3).fold(share, |power, _| power * power);
+    0.2 + 0.3 * share + 0.3 * eighth_power
 }
 
 /// This many letters of the usual composition are added to each side, so that a peptide does not

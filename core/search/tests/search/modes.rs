@@ -44,6 +44,19 @@ fn every_mode_finds_near_proteins_and_exact_peptides() {
 }
 
 #[test]
+fn a_peptide_of_biased_composition_finds_its_source() {
+    let peptides = [
+        "TASIAAVMSADSSAAASGAASAASGAKSGA",
+        "SKTTSSSSTSSIATTSTTSSKPKPTTVSTS",
+        "KAEEAKKAKQAEIERKRAEVRKRMEEASKA",
+    ];
+    let mut subjects = proteins(&mut Rng::with_seed(6));
+    subjects.iter_mut().zip(peptides).for_each(|(own, peptide)| own.insert_str(100, peptide));
+    let options = json!({ "evalue": 1e-6 });
+    assert_eq!(found(&fasta("q", &peptides), &fasta("s", &subjects), options), 3);
+}
+
+#[test]
 fn copies_of_a_subject_get_the_rows_that_each_would_alone() {
     let mut rng = Rng::with_seed(3);
     let query = protein(&mut rng, 150);

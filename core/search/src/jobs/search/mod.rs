@@ -104,7 +104,8 @@ pub async fn run(
     };
     output.write(print.footer(all_queries))?;
     if program == Program::Blastn {
-        nucleotide::report_unseeded(&engine.reporter, job.mode, &unseeded);
+        let dust = job.for_dna.as_ref().is_ok_and(|options| options.dust);
+        nucleotide::report_unseeded(&engine.reporter, job.mode, dust, &unseeded);
     }
     counts.report(engine, program, job.mode, job.evalue, totals);
     let (canvas, tree) =
