@@ -46,7 +46,7 @@ class Genotypes:
     def _write(self, file: BinaryIO) -> None:
         import numpy as np
 
-        values: np.ma.MaskedArray[Any, Any] = np.ma.asarray(self.values)
+        values: np.ma.MaskedArray[Any, Any] = np.ma.asarray(_without_pandas_na(self.values))
         if values.ndim < 2 or values.shape[2:] not in [(), (2,)] or values.dtype.kind not in "biuf":
             raise SeqlarkError("genotypes must be numbers, in the shape (variants, samples) or (variants, samples, 2).")
         if self.phased and values.ndim == 2:
@@ -83,6 +83,12 @@ class Genotypes:
         return [f"\t{first}{'|' if self.phased else '/'}{second}" for first in ".01" for second in ".01"]
 
 
+def _without_pandas_na(values: Any) -> Any:  # noqa: ANN401
+    """NumPy would take a frame of pandas' nullable integers for objects."""
+    is_nullable = hasattr(values, "columns") and any(hasattr(kind, "numpy_dtype") for kind in values.dtypes)
+    return values.to_numpy(float, na_value=math.nan) if is_nullable else values
+
+
 def _filled(values: np.ma.MaskedArray[Any, Any]) -> NDArray[np.float64]:
     """Gives -1 for each missing value."""
     import numpy as np
@@ -107,9 +113,16 @@ def as_text(item: object) -> str:
     return item.decode() if isinstance(item, bytes) else str(item)
 
 
+def _as_cell(item: object) -> str:
+    """pandas turns a column of whole numbers into floats if one is missing."""
+    if isinstance(item, float) and item.is_integer():
+        return str(int(item))
+    return "." if item is None or isinstance(item, float) and math.isnan(item) else as_text(item)
+
+
 def _texts(name: str, given: str | int | Collection[object], count: int) -> list[str]:
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given] * count
-    texts = ["." if item is None or isinstance(item, float) and math.isnan(item) else as_text(item) for item in items]
+    texts = [_as_cell(item) for item in items]
     if len(texts) != count:
         message = f"{name} has {len(texts)} items for {count}. The genotypes need a row for each variant."
         raise SeqlarkError(message)

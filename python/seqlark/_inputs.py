@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -12,16 +11,22 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO, Protocol, TypeAlias, cast
 
 from ._errors import SeqlarkError
 from ._genotypes import Genotypes, as_text
-from ._result import Result
+from ._result import OutputFile, Result
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
     from numpy.typing import ArrayLike
 
-# A text of only so many letters or more is a sequence, unless a file has that name.
-LETTERS = re.compile(r"[A-Za-z*-]{15,}")
-SEQUENCE_OPTIONS = ("query", "queries", "database", "reference", "genome", "input")
+# Such a text is a sequence, unless a file has that name. Names of files and folders seldom look so.
+SEQUENCE = re.compile(r"[ACGTUNacgtun-]{15,}|[A-Z*]{15,}")
+# Beside a sequence, such a text is one too.
+LETTERS = re.compile(r"[A-Za-z*\s-]*")
+SEQUENCE_OPTIONS = ("query", "queries", "database", "reference", "genome")
+COMMANDS_OF_SEQUENCES = ("dist", "tree", "ebwt", "identify")
+# Polars and PyArrow make up these names for a table without a header.
+AUTOMATIC_HEADING = re.compile(r"(column_|f)\d+")
+MAX_NAME_LENGTH = 255
 BYTES_AT_A_TIME = 1 << 20
 
 
@@ -48,8 +53,8 @@ Input: TypeAlias = FilePath | bytes | IO[Any] | Result | Genotypes | ArrowStream
 class Files:
     """Temporary files, under names that messages can show."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, command: str, folder: Path) -> None:
+        self.command, self.folder = command, folder
         self.paths: dict[str, str] = {}
 
     def add(self, name: str) -> Path:
@@ -59,32 +64,76 @@ class Files:
 
     def name_all(self, option: str, value: Any) -> list[str]:  # noqa: ANN401
         """Gives the names of an option that takes several files."""
+        takes_sequences = self._takes_sequences(option)
+        if takes_sequences and isinstance(value, Mapping) and all(isinstance(one, Mapping) for one in value.values()):
+            return [self._store(option, _one_word(name) + ".fa", records) for name, records in value.items()]
         if _is_one_file(value):
             return [self.name(option, value)]
         items = list(value)
-        if items and all(_is_sequence(item) for item in items):
+        if takes_sequences and _are_sequences(items):
             return [self.name(option, value if _is_pandas_series(value) else items)]
+        if items and all(isinstance(item, tuple | list) for item in items) and not takes_sequences:
+            return [self.name(option, items)]
         return [self.name(f"{option} {number}", item) for number, item in enumerate(items, 1)]
 
     def name(self, option: str, value: Any) -> str:  # noqa: ANN401
         """Gives the name by which the core finds an input."""
-        if isinstance(value, Result) and isinstance(value._content, Path):
-            value = value._content
-        if isinstance(value, os.PathLike) or isinstance(value, str) and not _is_content(value):
-            return os.fsdecode(value)
-        with self.add(f"<{option}>").open("wb") as file:
-            _write(option, value, file)
-        return f"<{option}>"
+        if isinstance(value, Result) and isinstance(value._content, OutputFile):
+            value = value._content.unchanged_path()
+        is_content = isinstance(value, str) and ("\n" in value or self._takes_sequences(option) and _is_sequence(value))
+        if isinstance(value, os.PathLike | str) and not is_content:
+            return os.path.expanduser(os.fsdecode(value))
+        return self._store(option, f"<{option}>", value)
 
+    def _store(self, option: str, name: str, value: object) -> str:
+        if not isinstance(value, Result):
+            self._check_kind(option, value)
+        with self.add(name).open("wb") as file:
+            _write(option, value, file, self._takes_sequences(option))
+        return name
 
-def _is_content(text: str) -> bool:
-    return "\n" in text or _is_sequence(text)
+    def _takes_sequences(self, option: str) -> bool:
+        """One of an option's several files has its number after the option's name."""
+        option = option.split()[0]
+        return option in SEQUENCE_OPTIONS or option == "input" and self.command in COMMANDS_OF_SEQUENCES
+
+    def _check_kind(self, option: str, value: object) -> None:
+        """The core's message would be about a file that the user never saw."""
+        takes_genotypes = self.command.startswith("ld ") and option.startswith("input")
+        if takes_genotypes and (_is_frame(value) or isinstance(value, list)):
+            raise SeqlarkError("give genotypes as a NumPy array, or as seqlark.Genotypes(values).")
+        if is_genotypes(value) and not takes_genotypes and self.command != "identify":
+            raise SeqlarkError(f"{option} cannot be an array. Give a data frame, with names for its rows and columns.")
+        if _is_frame(value) and option.split()[0] in SEQUENCE_OPTIONS:
+            raise SeqlarkError(f"{option} cannot be a data frame. Give a series from names to letters.")
 
 
 def _is_sequence(item: object) -> bool:
     if isinstance(item, str):
-        return LETTERS.fullmatch(item) is not None and not os.path.exists(item)
+        return SEQUENCE.fullmatch("".join(item.split())) is not None and not _names_file(item)
     return isinstance(item, tuple) or _is_biopython(item)
+
+
+def _are_sequences(items: list[Any]) -> bool:
+    """A missing value counts, so that it gets a sequence's error."""
+
+    def may_be_one(item: object) -> bool:
+        if isinstance(item, str):
+            return LETTERS.fullmatch(item) is not None and not _names_file(item)
+        return item is None or isinstance(item, float) or _is_sequence(item)
+
+    return any(map(_is_sequence, items)) and all(map(may_be_one, items))
+
+
+def _names_file(text: str) -> bool:
+    """A BLAST database is named without its files' endings."""
+    endings = (".nin", ".pin", ".nal", ".pal")
+    return len(text) <= MAX_NAME_LENGTH and any(os.path.exists(text + ending) for ending in ("", *endings))
+
+
+def _one_word(name: object) -> str:
+    """FASTA's names end at white space."""
+    return "_".join(as_text(name).split())
 
 
 def _is_biopython(value: object) -> bool:
@@ -106,44 +155,43 @@ def is_genotypes(value: object) -> bool:
 
 
 def _is_one_file(value: object) -> bool:
-    is_collection = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | io.IOBase)
-    return not is_collection or _is_frame(value) or is_genotypes(value) or _is_biopython(value)
+    is_collection = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    return (
+        not is_collection or hasattr(value, "read") or _is_frame(value) or is_genotypes(value) or _is_biopython(value)
+    )
 
 
-def _write(option: str, value: Any, file: BinaryIO) -> None:  # noqa: ANN401
+def _write(option: str, value: Any, file: BinaryIO, takes_sequences: bool) -> None:  # noqa: ANN401
     if isinstance(value, Result):
         file.write(cast(bytes, value._content))
     elif isinstance(value, bytes):
         file.write(value)
-    elif isinstance(value, io.IOBase):
-        while part := cast(IO[Any], value).read(BYTES_AT_A_TIME):
+    elif hasattr(value, "read"):
+        while part := value.read(BYTES_AT_A_TIME):
             file.write(part.encode() if isinstance(part, str) else part)
     elif is_genotypes(value):
         (value if isinstance(value, Genotypes) else Genotypes(cast("ArrayLike", value)))._write(file)
     elif _is_frame(value):
         _write_frame(option, value, file)
-    elif isinstance(value, Mapping) or _is_pandas_series(value) and _takes_sequences(option):
-        _write_items(option, value.items(), file)
-    elif isinstance(value, str) and not _is_sequence(value):
+    elif isinstance(value, Mapping) or _is_pandas_series(value) and takes_sequences:
+        _write_items(value.items(), file, takes_sequences)
+    elif isinstance(value, str) and not (takes_sequences and _is_sequence(value)):
         file.write(value.encode())
     elif isinstance(value, str) or _is_biopython(value):
         _write_fasta([value], file)
+    elif isinstance(value, list) and takes_sequences and _are_sequences(value):
+        _write_fasta(value, file)
     elif isinstance(value, Iterable):
-        _write_items(option, value, file)
+        _write_items(value, file, takes_sequences)
     else:
         raise TypeError(f"{option} must be a path, sequences, genotypes or a data frame, not {type(value).__name__}")
 
 
-def _takes_sequences(option: str) -> bool:
-    """One of an option's several files has its number after the option's name."""
-    return option.split()[0] in SEQUENCE_OPTIONS
-
-
-def _write_items(option: str, items: Iterable[Any], file: BinaryIO) -> None:
+def _write_items(items: Iterable[Any], file: BinaryIO, takes_sequences: bool) -> None:
     """Each item is a line of a list, and a tuple has the line's cells, except where the option takes sequences."""
     rest = iter(items)
     for first in rest:
-        if _takes_sequences(option) and _is_sequence(first):
+        if takes_sequences and _is_sequence(first):
             _write_fasta(chain([first], rest), file)
         else:
             lines = (item if isinstance(item, tuple | list) else [item] for item in chain([first], rest))
@@ -160,9 +208,9 @@ def _write_fasta(records: Iterable[Any], file: BinaryIO) -> None:
         letters = getattr(letters, "seq", letters)
         if not isinstance(letters, str | bytes) and not _is_biopython(letters):
             raise SeqlarkError(f"the sequence {name!r} must be letters, not {type(letters).__name__}.")
-        name, letters = as_text(name), as_text(letters)
-        if "\n" in name or ">" in letters:
-            raise SeqlarkError(f"the sequence {name!r} has a line break in its name, or a > among its letters.")
+        name, letters = _one_word(name), as_text(letters)
+        if ">" in letters:
+            raise SeqlarkError(f"the sequence {name!r} has a > among its letters.")
         file.write(f">{name}\n{letters}\n".encode())
 
 
@@ -171,8 +219,14 @@ def _write_frame(option: str, frame: object, file: BinaryIO) -> None:
     import pyarrow as pa
     import pyarrow.csv
 
-    table = _from_pandas(frame) if hasattr(frame, "reset_index") else pa.table(frame)
-    file.write(("\t".join(table.column_names) + "\n").encode())
+    if hasattr(frame, "reset_index"):
+        whole = _with_index(cast("pd.DataFrame", frame))
+        table, has_header = _from_pandas(whole), whole.columns.inferred_type != "integer"
+    else:
+        table = pa.table(frame)
+        has_header = not all(map(AUTOMATIC_HEADING.fullmatch, table.column_names))
+    if has_header:
+        file.write(("\t".join(table.column_names) + "\n").encode())
     texts = [column.cast(pa.large_string()).fill_null("NA") for column in table.columns]
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
     try:
@@ -181,14 +235,18 @@ def _write_frame(option: str, frame: object, file: BinaryIO) -> None:
         raise SeqlarkError(f"{option} has a cell with a tab, a line break or a quotation mark.") from error
 
 
-def _from_pandas(frame: pd.DataFrame) -> pa.Table:
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     """The index comes first, as in `to_csv`, if it has a name or labels a square matrix."""
+    if any(name not in (None, "") for name in frame.index.names):
+        return frame.reset_index()
+    if frame.index.equals(frame.columns) and frame.index.inferred_type == "string":
+        return frame.reset_index(names="")
+    return frame
+
+
+def _from_pandas(frame: pd.DataFrame) -> pa.Table:
     import pyarrow as pa
 
-    if any(frame.index.names):
-        frame = frame.reset_index()
-    elif frame.index.equals(frame.columns) and frame.index.inferred_type == "string":
-        frame = frame.reset_index(names="")
     # Arrow has no type for paths, or for numbers that are mixed with text.
     objects = {name: "string" for name, kind in frame.dtypes.items() if kind == "object"}
     return pa.Table.from_pandas(frame.astype(objects), preserve_index=False)

@@ -35,6 +35,24 @@ class Figure(str):
         return str(self)
 
 
+class OutputFile:
+    """A file that the caller named for a run's output. A later run may write to the same name."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.stamp = self._read_stamp()
+
+    def unchanged_path(self) -> Path:
+        if self._read_stamp() != self.stamp:
+            message = f"{self.path} has changed since this result was written to it. Give each run its own output."
+            raise SeqlarkError(message, file=str(self.path))
+        return self.path
+
+    def _read_stamp(self) -> tuple[int, int, int] | None:
+        status = self.path.stat() if self.path.is_file() else None
+        return status and (status.st_ino, status.st_size, status.st_mtime_ns)
+
+
 @dataclass(eq=False, repr=False)
 class Result:
     """A command's output, report and figure. A table is an Arrow stream, which can be read any number of times."""
@@ -43,7 +61,7 @@ class Result:
     """The account of the run, as `--report` writes it."""
     figure: Figure | None
     """The command's figure, if it has one."""
-    _content: pa.Buffer | Path
+    _content: pa.Buffer | OutputFile
     """The bytes that the command line would write, or the file that the caller named for them."""
     _table: pa.Buffer | None
     """The rows in Arrow's stream format."""
@@ -79,8 +97,10 @@ class Result:
     def _open(self) -> pa.NativeFile:
         import pyarrow as pa
 
-        is_compressed = isinstance(self._content, Path) and self._content.suffix.lower() in (".gz", ".bgz")
-        return pa.input_stream(self._content, compression="gzip" if is_compressed else None)
+        if not isinstance(self._content, OutputFile):
+            return pa.input_stream(self._content)
+        path = self._content.unchanged_path()
+        return pa.input_stream(path, compression="gzip" if path.suffix.lower() in (".gz", ".bgz") else None)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.batches().__arrow_c_stream__(requested_schema)

@@ -20,7 +20,7 @@ from . import _native
 from ._errors import SeqlarkError, SeqlarkWarning
 from ._inputs import Files, is_genotypes
 from ._progress import ProgressLine
-from ._result import Figure, MatrixResult, Result
+from ._result import Figure, MatrixResult, OutputFile, Result
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -77,11 +77,13 @@ def run(command: str, arguments: dict[str, Any], inputs: dict[str, bool], lists:
         if name in lists:
             is_one = isinstance(value, str) or not isinstance(value, Iterable)
             options[name] = str(value).split(",") if is_one else list(map(str, value))
+        elif isinstance(value, str | os.PathLike) and os.fspath(value).startswith("~/"):
+            options[name] = os.path.expanduser(value)
         elif isinstance(value, float) and not math.isfinite(value):
             raise SeqlarkError(f"{name} is {value}, but must be a finite number.")
     prefix, parent = "seqlark-", options.get("tmp_dir")
     with tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as folder:
-        files = Files(Path(folder))
+        files = Files(command, Path(folder))
         for name in inputs.keys() & options.keys():
             options[name] = (files.name_all if inputs[name] else files.name)(name, options[name])
         main = os.fspath(options.get("output", STANDARD_OUTPUT))
@@ -95,7 +97,7 @@ def run(command: str, arguments: dict[str, Any], inputs: dict[str, bool], lists:
         if variants and is_genotypes(arguments["input"]):
             _warn_of_skipped_rows(report)
         figure = Figure(Path(options["plot"]).read_text("utf-8")) if "plot" in options else None
-        parts = report, figure, _mapped(content) if main == STANDARD_OUTPUT else content, tables.get(main)
+        parts = report, figure, _mapped(content) if main == STANDARD_OUTPUT else OutputFile(content), tables.get(main)
         return MatrixResult(*parts, tables.get(variants or "")) if command in ("dist", "ld matrix") else Result(*parts)
 
 

@@ -44,8 +44,9 @@ fn parse(name: &str, options: &str) -> Result<Command> {
     let mut all = Map::new();
     for (key, value) in options {
         let one = Map::from_iter([(camel_case(&key), value)]);
-        Command::named(name, &one)
-            .map_err(|error| Error::new(error.code(), format!("{key}: {error}")))?;
+        Command::named(name, &one).map_err(|error| {
+            Error::new(error.code(), format!("{key}: {}", error.to_string().trim_end_matches('.')))
+        })?;
         all.extend(one);
     }
     Command::named(name, all)

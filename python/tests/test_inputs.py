@@ -1,5 +1,7 @@
 import gzip
 import io
+import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -180,3 +182,77 @@ def test_regions_may_be_a_frame_and_names_a_series():
     assert len(seqlark.methyl.dmr("methylation.csv", regions=regions).to_pandas()) == len(regions)
     ids = seqlark.ld.scores("chr20.vcf.gz", window="1kb").to_pandas()["SNP"][:5]
     assert list(seqlark.ld.scores("chr20.vcf.gz", extract=ids).to_pandas()["SNP"]) == list(ids)
+
+
+@pytest.mark.filterwarnings("ignore:the matrix lacks")
+def test_a_frame_without_a_header_gets_none():
+    options = {"sep": "\t", "comment": "#", "header": None}
+    expected = seqlark.methyl.dmr("methylation.csv", regions="planted.bed").text()
+    assert seqlark.methyl.dmr("methylation.csv", regions=pd.read_csv("planted.bed", **options)).text() == expected
+    counts = np.random.default_rng(1).integers(3, size=(6, 40))
+    for ids in [pd.DataFrame([3, 4]), pl.DataFrame([[3, 4]])]:
+        assert seqlark.ld.matrix(counts, extract=ids).names == ["3", "4"]
+
+
+def test_a_missing_file_is_not_taken_for_a_sequence():
+    for call in [
+        lambda: seqlark.search("spa.fa", "UniProtSwissProt"),
+        lambda: seqlark.search("spa.fa", "refseq-bacteria"),
+        lambda: seqlark.dist("outbreak-genomes"),
+        lambda: seqlark.ld.pairs("chr20.vcf.gz", exclude="EXCLUDEDVARIANTS"),
+    ]:
+        with pytest.raises(seqlark.SeqlarkError, match="no such file"):
+            call()
+
+
+def test_a_series_may_have_short_wrapped_and_padded_sequences_and_names_with_spaces():
+    queries = {"short": GENE[:12], "gene a": f"{GENE[:60]}\n{GENE[60:120]}", "gene b": GENE[:90] + " "}
+    hits = seqlark.search(pd.Series(queries), "spa.fa", max_hsps=1).to_pandas()
+    assert dict(hits[["qseqid", "length"]].values) == {"short": 12, "gene_a": 120, "gene_b": 90}
+    with pytest.raises(seqlark.SeqlarkError, match="'b' must be letters"):
+        seqlark.search(pd.Series({"a": GENE, "b": None}), "spa.fa")
+
+
+def test_a_dictionary_of_dictionaries_names_drafts():
+    drafts = {name: {"one": GENE[:700], "two": GENE[700:]} for name in ["first", "v1.2"]}
+    assert seqlark.dist(drafts).names == ["first", "v1.2"]
+
+
+def test_a_sheet_may_be_tuples_after_their_headings():
+    sheet = pd.read_csv("methylation.csv")
+    rows = [tuple(sheet.columns), *sheet.itertuples(index=False)]
+    assert seqlark.methyl.dmr(rows).text() == seqlark.methyl.dmr("methylation.csv").text()
+
+
+def test_a_temporary_file_is_read_and_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with tempfile.NamedTemporaryFile("w+", dir=tmp_path) as file:
+        file.write(f">open\n{GENE}\n")
+        file.seek(0)
+        hits = seqlark.search(file, f"~/{Path(file.name).name}", output="~/hits.tsv")
+    assert (tmp_path / "hits.tsv").read_text() == hits.text() and hits.text().startswith("open\topen\t100")
+
+
+def test_genotypes_may_be_nullable_integers_at_positions_that_are_floats():
+    counts = pd.DataFrame([[0, 1, 2, None], [0, 1, 2, 2]], dtype="Int8")
+    pairs = seqlark.ld.pairs(seqlark.Genotypes(counts, np.array([10.0, 20.0])), columns="n").to_pandas()
+    assert pairs[["POS_A", "POS_B", "N"]].values.tolist() == [[10, 20, 3]]
+
+
+def test_an_input_of_the_wrong_kind_is_told_what_to_be():
+    for call, remedy in [
+        (lambda: seqlark.tree(np.zeros((3, 3))), "data frame"),
+        (lambda: seqlark.ld.matrix(pd.DataFrame([[0, 1, 2]])), "Genotypes"),
+        (lambda: seqlark.ld.matrix([[0, 1, 2], [2, 1, 0]]), "Genotypes"),
+        (lambda: seqlark.search(pd.DataFrame({"id": ["a"], "seq": [GENE]}), "spa.fa"), "series"),
+    ]:
+        with pytest.raises(seqlark.SeqlarkError, match=remedy):
+            call()
+
+
+def test_the_kept_variants_are_extracted_without_a_warning_though_some_have_two_ids():
+    kept = seqlark.ld.prune("chr20.vcf.gz")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", seqlark.SeqlarkWarning)
+        names = seqlark.ld.matrix("chr20.vcf.gz", extract=kept).names
+    assert names == kept.text().split() and any(";" in name for name in names)

@@ -91,6 +91,14 @@ def test_an_ld_matrix_is_the_same_in_each_format(tmp_path, name, format):
     assert list(matrix.variants["POS"]) == list(range(1, 13)) and matrix.to_arrow().shape == (12, 12)
 
 
+def test_a_result_never_reads_the_output_of_a_later_run(tmp_path):
+    counts, output = np.random.default_rng(1).integers(3, size=(12, 50)), tmp_path / "r.npy"
+    first, _ = (seqlark.ld.matrix(values, output=output) for values in [counts[:5], counts])
+    for use in [first.to_numpy, lambda: seqlark.identify(first)]:
+        with pytest.raises(seqlark.SeqlarkError, match="has changed"):
+            use()
+
+
 def test_the_figure_is_svg_that_jupyter_finds():
     tree = seqlark.tree("mammals.fa.gz")
     assert ElementTree.fromstring(tree._repr_svg_()).tag.endswith("svg") and "platypus" in tree.figure._repr_svg_()

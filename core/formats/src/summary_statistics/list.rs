@@ -29,7 +29,9 @@ pub async fn read_variant_list(files: &Files<'_>, name: &str) -> Result<Vec<Stri
         let cell = |(_, line): &Line| cells(line, separator_of(line)).into_iter().nth(column);
         return Ok(entries.lines.iter().filter_map(cell).collect());
     }
-    if let Some((_, line)) = entries.lines.iter().find(|(_, line)| words(line).count() > 1) {
+    // VCF joins a variant's several IDs with semicolons, and the first is enough to find it.
+    let has_more = |line: &str| words(&line.replace(';', "")).count() > 1;
+    if let Some((_, line)) = entries.lines.iter().find(|(_, line)| has_more(line)) {
         let (file, line) = (last_part(name), quoted(line));
         files
             .reporter
