@@ -96,5 +96,7 @@ test("ten million rows lie on disk, scroll to the last, sort and filter, and are
   await field("Region").fill("1:1-500000");
   await run();
   await table("Pairs").getByText("of 1,225").waitFor();
-  await expect.poll(countStorageFolders).toBe(0);
+  await button("Discard run 1").click();
+  await button("Discard run 1 for good?").click();
+  await expect.poll(countStorageFolders, LONG).toBe(0);
 });
