@@ -10,7 +10,7 @@ use super::{
     MethylLayout, MethylMethod,
     moderated::MAX_WINDOW_SITES,
     regions::TestedRegion,
-    results::{SiteResults, SiteTest, WindowSupport, difference},
+    results::{Adjustment, SiteResults, SiteTest, WindowSupport, difference},
 };
 
 /// The windows of this many sites at each end of a run decide where that end is trimmed.
@@ -57,11 +57,11 @@ impl RegionCaller {
         contig: &[u8],
         results: &SiteResults,
         row: usize,
+        adjustment: &Adjustment,
     ) -> Option<TestedRegion> {
         let is_radmeth = self.rules.layout == MethylLayout::Radmeth;
         let (position, outcome) = (results.sites.positions[row], results.outcomes[row]);
         let support = results.supports.get(row).filter(|_| self.method == MethylMethod::Moderated);
-        let adjustment = &results.adjustments[row];
         let (evidence, effect, fdr) = match support {
             Some(support) => (support.window_expect, support.window_effect, adjustment.region_fdr),
             None => (outcome.p, outcome.effect, adjustment.fdr),

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::results::{SiteTest, difference, level};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TestedRegion {
     pub contig: Vec<u8>,
     /// The span counts from 0, and its end is exclusive.

@@ -4,6 +4,8 @@ use seqlark_engine::Records;
 use seqlark_formats::methylation::Sites;
 use serde::{Deserialize, Serialize};
 
+use crate::regions::TestedRegion;
+
 /// Whether a site was tested, or why not.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
@@ -59,6 +61,8 @@ pub struct SiteResults {
     /// site.
     pub groups: Vec<[u64; 2]>,
     pub adjustments: Vec<Adjustment>,
+    /// Regions that were called before most of their sites were dropped, and the row that they follow.
+    pub called: Option<(usize, Vec<TestedRegion>)>,
 }
 
 /// Gives the pooled level on side 1 minus that on side 0.
@@ -144,7 +148,7 @@ impl SiteResults {
             outcomes: rows.iter().map(|&row| self.outcomes[row]).collect(),
             supports: rows.iter().filter_map(|&row| self.supports.get(row).copied()).collect(),
             groups: rows.iter().flat_map(|&row| self.groups_of(row)).copied().collect(),
-            adjustments: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -85,10 +85,15 @@ impl<'o> RunSummary<'o> {
                 self.significant += u64::from(results.adjustments[row].fdr < self.rules.fdr);
                 self.is_descriptive |= results.outcomes[row].status == Status::Descriptive;
                 self.plot_site(results, row);
-                if self.given.is_none()
-                    && let Some(region) = self.region_caller.push(contig, results, row)
+                if self.given.is_some() {
+                    continue;
+                }
+                let ended =
+                    self.region_caller.push(contig, results, row, &results.adjustments[row]);
+                ended.into_iter().for_each(|region| self.emit_found(region));
+                if let Some((_, called)) = results.called.as_ref().filter(|called| called.0 == row)
                 {
-                    self.emit_found(region);
+                    called.iter().for_each(|region| self.emit_found(region.clone()));
                 }
             }
         }

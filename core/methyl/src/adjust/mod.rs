@@ -29,7 +29,7 @@ use seqlark_formats::{
 use stored::Stored;
 
 use super::{
-    MethylMethod,
+    MethylMethod, RegionRules,
     columns::SiteColumns,
     results::{Adjustment, SiteResults, SiteTest, WindowSupport},
 };
@@ -45,8 +45,8 @@ pub struct Settings<'a> {
     pub bins: Bins,
     /// The columns that the results are to have.
     pub columns: SiteColumns,
-    /// With a cut-off, sites that matter neither to its regions nor to its count may be left out.
-    pub only_under: Option<f64>,
+    /// With these, sites that matter neither to the regions nor to the count under their cut-off may be left out.
+    pub only_regions: Option<RegionRules>,
 }
 
 /// The results of the sites, with the tables that give their false discovery rates.
@@ -60,7 +60,7 @@ pub struct Adjusted {
 pub async fn adjust(
     engine: &Engine<'_>,
     source: Blocks<'_, PlacedResults>,
-    Settings { file, bins, columns, only_under }: Settings<'_>,
+    Settings { file, bins, columns, only_regions }: Settings<'_>,
 ) -> Result<Adjusted> {
     let is_moderated = columns.method == MethylMethod::Moderated;
     let encode = move |(partition, mut results): PlacedResults| {
@@ -96,9 +96,9 @@ pub async fn adjust(
     let combined = scores.combine(engine, columns.layout, &mut p_values).await?;
     let mut stored = Stored { results: space.finish()?, combined, blocks };
     let mut region_fdr = runs.finish(engine)?;
-    if let Some(cutoff) = only_under {
-        let max_p = p_values.gather_significant(engine, cutoff)?;
-        let rule = selection::Rule { method: columns.method, cutoff, max_p, region_fdr };
+    if let Some(rules) = only_regions {
+        let max_p = p_values.gather_significant(engine, rules.fdr)?;
+        let rule = selection::Rule { method: columns.method, rules, max_p, region_fdr };
         stored = rule.clone().gather(engine, stored, file).await?;
         region_fdr = rule.region_fdr;
     }

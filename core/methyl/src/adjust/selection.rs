@@ -1,7 +1,8 @@
 //! Drops the sites that cannot change a region or the count of significant sites, and brings the
-//! others to the coordinator.
+//! others to the coordinator. By the default method, a region that lies within one block is called
+//! here, so that the coordinator gets it in place of its sites.
 
-use seqlark_engine::{Blocks, Engine, Recipients, SharedSort, error::Result, io::scratch};
+use seqlark_engine::{Blocks, Engine, SharedSort, error::Result, io::scratch};
 use seqlark_formats::methylation::{Order, Sites};
 
 use super::{
@@ -9,14 +10,16 @@ use super::{
     stored::{Block, Stored},
 };
 use crate::{
-    MethylMethod,
-    results::{SiteResults, Status},
+    MethylMethod, RegionRules,
+    region_caller::RegionCaller,
+    regions::TestedRegion,
+    results::{Adjustment, SiteResults, Status, WindowSupport},
 };
 
 #[derive(Clone)]
 pub struct Rule {
     pub method: MethylMethod,
-    pub cutoff: f64,
+    pub rules: RegionRules,
     /// No site with a p-value from this on is significant.
     pub max_p: f64,
     pub region_fdr: RegionFdr,
@@ -49,7 +52,7 @@ impl Rule {
             blocks.push((block, ends));
             Ok(())
         };
-        engine.gather_blocks(Recipients::Coordinator, own).reduce(store).await?;
+        engine.gather_blocks(own).reduce(store).await?;
         blocks.shared_sort_by_key(|(block, _)| block.partition);
         // Each process has checked only the order of its own partitions.
         let mut order = Order::new(file, &engine.budget);
@@ -63,15 +66,17 @@ impl Rule {
     fn select(&self, results: &SiteResults, combined: &[f64]) -> (SiteResults, Vec<f64>) {
         let (mut combined, mut may_be_open) = (combined.iter().copied(), true);
         let (mut rows, mut selected_combined) = (Vec::new(), Vec::new());
+        // These are the places in `rows` of the first and the last site that surely end a region.
+        let mut ends = None;
         for (row, outcome) in results.outcomes.iter().enumerate() {
             let combined_p = outcome.is_kept().then(|| combined.next()).flatten();
             let (may_be_significant, evidence) = match self.method {
                 MethylMethod::Radmeth => {
-                    (combined_p.map_or(outcome.p < self.cutoff, |p| p < self.max_p), outcome.p)
+                    (combined_p.map_or(outcome.p < self.rules.fdr, |p| p < self.max_p), outcome.p)
                 }
                 MethylMethod::Moderated => {
                     let support = &results.supports[row];
-                    let is_in_region = self.region_fdr.of(support) < self.cutoff;
+                    let is_in_region = self.region_fdr.of(support) < self.rules.fdr;
                     (is_in_region || outcome.p < self.max_p, support.window_expect)
                 }
             };
@@ -81,8 +86,38 @@ impl Rule {
                 // A site's status also tells the summary whether the run is descriptive.
                 let is_tested = matches!(outcome.status, Status::Tested | Status::Descriptive);
                 may_be_open = may_be_significant || evidence.is_nan() || !is_tested;
+                if !may_be_open {
+                    ends.get_or_insert([rows.len() - 1; 2])[1] = rows.len() - 1;
+                }
             }
         }
-        (results.subset(&rows), selected_combined)
+        let Some([first, last]) = ends.filter(|_| self.method == MethylMethod::Moderated) else {
+            return (results.subset(&rows), selected_combined);
+        };
+        let regions = self.call(results, &rows[first + 1..=last]);
+        // Of the sites between, only the significant ones are left, to be counted.
+        let later = rows.split_off(last + 1);
+        let between = rows.split_off(first + 1);
+        rows.extend(between.into_iter().filter(|&row| results.outcomes[row].p < self.max_p));
+        let counted = first + 1..rows.len();
+        rows.extend(later);
+        let mut selected = results.subset(&rows);
+        selected.supports[counted].fill(WindowSupport::new([0; 2]));
+        (SiteResults { called: Some((first, regions)), ..selected }, selected_combined)
+    }
+
+    /// No region is open before these rows, or after them.
+    fn call(&self, results: &SiteResults, rows: &[usize]) -> Vec<TestedRegion> {
+        let (mut caller, mut regions) = (RegionCaller::new(self.rules, self.method), Vec::new());
+        let mut rows = rows.iter().copied().peekable();
+        for (contig, own) in results.sites.runs() {
+            while let Some(row) = rows.next_if(|&row| row < own.end) {
+                let region_fdr = self.region_fdr.of(&results.supports[row]);
+                let adjustment = Adjustment { combined_p: f64::NAN, fdr: f64::NAN, region_fdr };
+                regions.extend(caller.push(contig, results, row, &adjustment));
+            }
+            regions.extend(caller.close());
+        }
+        regions
     }
 }

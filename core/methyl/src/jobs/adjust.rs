@@ -30,7 +30,7 @@ pub async fn run(
         }
         Ok(())
     });
-    let settings = adjust::Settings { file: input, bins, columns, only_under: None };
+    let settings = adjust::Settings { file: input, bins, columns, only_regions: None };
     let adjusted = adjust::adjust(engine, placed, settings).await?;
     write_sites(engine, adjusted, Some(output), &mut run_summary).await?;
     run_summary.finish(engine, &labels, plot)

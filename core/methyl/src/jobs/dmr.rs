@@ -98,8 +98,8 @@ pub async fn run(engine: &Engine<'_>, job: Job<'_>, outputs: Outputs<'_>) -> Res
         }
     });
     let columns = SiteColumns::for_design(&design, job.rules.layout).adjusted(job.rules.layout);
-    let only_under = is_local.then_some(job.rules.fdr);
-    let settings = adjust::Settings { file: &source, bins: job.bins, columns, only_under };
+    let only_regions = is_local.then_some(job.rules);
+    let settings = adjust::Settings { file: &source, bins: job.bins, columns, only_regions };
     let adjusted = adjust::adjust(engine, results, settings).await?;
     if !engine.reduces_results() {
         return Ok(());
