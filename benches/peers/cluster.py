@@ -89,6 +89,12 @@ def scaling(name: str, job: Job) -> None:
     ratio("what the machine allows, two halves to one process", [(alone, halves) for alone, _, halves in rounds])
 
 
+def serial_share(report: Report) -> float:
+    ranks = report["ranks"]
+    serial = report["seconds"] - max(rank["busySeconds"] + rank["claimingSeconds"] for rank in ranks)
+    return float(serial / (serial + sum(rank["busySeconds"] for rank in ranks)))
+
+
 @dataclass
 class Measured:
     ends: NDArray[np.float64]
@@ -112,10 +118,8 @@ class Measured:
         latency, service = (
             of["claimingSeconds"] / (of["pieces"] + 1) for of in (ranks[1], of_empty_pieces["ranks"][0])
         )
-        serial = report["seconds"] - max(rank["busySeconds"] + rank["claimingSeconds"] for rank in ranks)
-        share = serial / (serial + sum(rank["busySeconds"] for rank in ranks))
         ends, costs = np.r_[0, pieces[:, 1]], np.r_[0, pieces[:, 2].cumsum()]
-        return Measured(ends, costs, latency, service, seconds - report["seconds"], share)
+        return Measured(ends, costs, latency, service, seconds - report["seconds"], serial_share(report))
 
     def work_before(self, share: float, copies: int) -> float:
         """In a job of the measured one, laid end to end so many times and then stretched to the full length."""
@@ -149,15 +153,20 @@ def replay(measured: Measured, copies: int) -> float:
 
 
 def simulate(name: str, job: Job, tiny_reports: dict[str, Report], is_repeated: bool = True) -> None:
-    job.alone()
+    alone = job.alone()
     for transport, of_tiny in tiny_reports.items():
-        measured = Measured.of(*job.ranks(TRANSPORTS[transport]), of_tiny)
+        runs = sorted((job.ranks(TRANSPORTS[transport]) for _ in range(3)), key=lambda run: serial_share(run[1]))
+        seconds, report = runs[1]
+        print(f"{name}, {transport}: {seconds:.1f} s to one process' {alone:.1f} s; serial {serial_share(report):.1%}")
+        # One sort is divided by its data, and has no pieces to replay.
+        if not report["ranks"][0]["costs"] and not report["ranks"][1]["costs"]:
+            continue
+        measured = Measured.of(seconds, report, of_tiny)
         copies = round(CORES * SECONDS_THERE / measured.seconds[-1]) if is_repeated else 1
         times = f"{1e3 * measured.latency:.2f} ms and {1e3 * measured.service:.2f} ms, {measured.overhead:.2f} s"
         pieces_alone = replay(replace(measured, serial_share=0), copies)
         print(
             f"{name}, {transport}: {measured.seconds[-1]:.1f} s in pieces; {times}; "
-            f"serial share {measured.serial_share:.1%}; "
             f"simulated efficiency {replay(measured, copies):.1%}, and {pieces_alone:.1%} without that share",
             flush=True,
         )

@@ -10,6 +10,7 @@ import {
   MAMMALS,
   OUTBREAK_REFERENCE,
   rewrittenExample,
+  STRAINS,
   scratch,
   seededRandom,
   unphasedWithMissing,
@@ -140,6 +141,8 @@ export const MERGED: typeof SHARDED = [
   ["dmr of regions alone", "methyl dmr", { input: table, design, plot: false }],
   ["dmr of regions alone by RADMeth's method", "methyl dmr", { input: table, design, method: "radmeth", bins: "1:2000:50", plot: false }],
   ["dist", "dist", { input: { path: MAMMALS }, measure: "rho" }],
+  ["dist by k-mers", "dist", { input: { path: MAMMALS }, measure: "kmer" }],
+  ["a tree of near twins by delta", "tree", { input: { path: STRAINS }, measure: "delta" }],
   ["dist in several sorts", "dist", { input: fastaFile("long.fa", proteins.slice(0, 400)), measure: "rho", maxMemory: "16M", plot: false }],
   ["decay", "ld decay", { input: bcf, window: "5kb" }],
 ];

@@ -3,9 +3,18 @@
 //! Rank 0 must [serve](Messenger::serve) often, whatever else it does: even a window's operations may
 //! wait for that, where the network cannot do them alone.
 
-use std::{collections::VecDeque, io, thread, time::Duration};
+use std::{
+    collections::VecDeque,
+    io, thread,
+    time::{Duration, Instant},
+};
 
-use mpi::{Count, datatype::PartitionMut, topology::SimpleCommunicator, traits::*};
+use mpi::{
+    Count,
+    datatype::{Partition, PartitionMut},
+    topology::SimpleCommunicator,
+    traits::*,
+};
 use seqlark_core::{
     Code, Error,
     shell::{MAX_PARTITIONS, Recipients},
@@ -119,12 +128,14 @@ impl Messenger {
         }
     }
 
-    /// A blocking call would spin, and take a core from whoever works meanwhile.
+    /// A blocking call would spin, and take a core from whoever works meanwhile. The first sleeps are
+    /// short, since ranks that exchange data wait for each other often and briefly.
     pub fn receive_broadcast<T: DeserializeOwned>(&self) -> T {
+        let started = Instant::now();
         loop {
             match self.world.process_at_rank(0).immediate_matched_probe_with_tag(ANSWER) {
                 Some(probed) => return self.decode(&probed.matched_receive_vec().0),
-                None => thread::sleep(4 * SLEEP),
+                None => thread::sleep((started.elapsed() / 8).min(4 * SLEEP)),
             }
         }
     }
@@ -154,18 +165,40 @@ impl Messenger {
             true => self.broadcast(&lengths),
             false => lengths = self.receive_broadcast(),
         }
-        let Ok(total) = Count::try_from(lengths.iter().sum::<usize>()) else {
-            self.fail(&Error::too_large("the ranks have over 2 GiB to exchange at once"))
-        };
-        let counts = Vec::from_iter(lengths.iter().map(|&length| length as Count));
-        let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
-        // An empty vector of bytes has the address 1, which Open MPI takes for `MPI_IN_PLACE`.
-        let (starts, mut all) = (Vec::from_iter(starts), vec![0; total as usize + 1]);
-        let message = if message.is_empty() { &[0][..0] } else { message };
+        let ([counts, starts], mut all) = (self.layout(&lengths), room_for(&lengths));
         let mut parts = PartitionMut::new(&mut all[..], &counts[..], &starts[..]);
-        self.world.all_gather_varcount_into(message, &mut parts);
+        self.world.all_gather_varcount_into(addressable(message), &mut parts);
         let part = |(start, length): (Count, usize)| all[start as usize..][..length].to_vec();
         starts.into_iter().zip(lengths).map(part).collect()
+    }
+
+    /// All ranks call this together. As in [`Self::all_gather`], they first wait for each other.
+    pub fn exchange(&mut self, lengths: &[usize], bytes: &[u8]) -> (Vec<usize>, Vec<u8>) {
+        let [counts, starts] = self.layout(lengths);
+        self.gather(Recipients::Coordinator, Vec::new());
+        match self.is_coordinator() {
+            true => self.broadcast(&true),
+            false => _ = self.receive_broadcast::<bool>(),
+        }
+        let mut incoming = vec![0; lengths.len()];
+        self.world.all_to_all_into(lengths, &mut incoming[..]);
+        let ([own_counts, own_starts], mut all) = (self.layout(&incoming), room_for(&incoming));
+        self.world.all_to_all_varcount_into(
+            &Partition::new(addressable(bytes), &counts[..], &starts[..]),
+            &mut PartitionMut::new(&mut all[..], &own_counts[..], &own_starts[..]),
+        );
+        (incoming, all)
+    }
+
+    /// Gives the lengths and the starts of parts that lie end to end, as MPI counts them.
+    fn layout(&self, lengths: &[usize]) -> [Vec<Count>; 2] {
+        if Count::try_from(lengths.iter().sum::<usize>()).is_err() {
+            self.fail(&Error::too_large("the ranks have over 2 GiB to exchange at once"))
+        }
+        let counts = Vec::from_iter(lengths.iter().map(|&length| length as Count));
+        let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
+        let starts = Vec::from_iter(starts);
+        [counts, starts]
     }
 
     pub fn serve_and_sleep(&mut self) {
@@ -239,4 +272,14 @@ impl Messenger {
             self.abort(&error.remedy("Run the same seqlark on every node").into())
         })
     }
+}
+
+/// An empty vector of bytes has the address 1, which Open MPI takes for `MPI_IN_PLACE`.
+fn addressable(bytes: &[u8]) -> &[u8] {
+    if bytes.is_empty() { &[0][..0] } else { bytes }
+}
+
+/// The extra byte gives even no parts an address.
+fn room_for(lengths: &[usize]) -> Vec<u8> {
+    vec![0; lengths.iter().sum::<usize>() + 1]
 }

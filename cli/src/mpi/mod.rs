@@ -156,4 +156,8 @@ impl Transport for MpiTransport {
     fn gather(&mut self, to: Recipients, message: Vec<u8>) -> Result<Vec<Vec<u8>>> {
         self.run(move |scheduler| scheduler.messenger.gather(to, message))
     }
+
+    fn exchange(&mut self, parts: (Vec<usize>, Vec<u8>)) -> Result<(Vec<usize>, Vec<u8>)> {
+        self.run(move |scheduler| scheduler.messenger.exchange(&parts.0, &parts.1))
+    }
 }

@@ -242,6 +242,10 @@ impl WorkQueue for JournaledQueue {
     fn gather(&self, to: Recipients, message: Vec<u8>) -> Result<Vec<Vec<u8>>> {
         self.transport.borrow_mut().gather(to, message)
     }
+
+    fn exchange(&self, parts: (Vec<usize>, Vec<u8>)) -> Result<(Vec<usize>, Vec<u8>)> {
+        self.transport.borrow_mut().exchange(parts)
+    }
 }
 
 impl Storage for JournaledQueue {

@@ -49,6 +49,8 @@ pub trait Transport {
     fn end(&mut self, finished: Option<PartitionOutput>) -> Result<()>;
 
     fn gather(&mut self, to: Recipients, message: Vec<u8>) -> Result<Vec<Vec<u8>>>;
+
+    fn exchange(&mut self, parts: (Vec<usize>, Vec<u8>)) -> Result<(Vec<usize>, Vec<u8>)>;
 }
 
 pub struct SingleProcess {
@@ -98,5 +100,9 @@ impl Transport for SingleProcess {
 
     fn gather(&mut self, _: Recipients, message: Vec<u8>) -> Result<Vec<Vec<u8>>> {
         Ok(vec![message])
+    }
+
+    fn exchange(&mut self, parts: (Vec<usize>, Vec<u8>)) -> Result<(Vec<usize>, Vec<u8>)> {
+        Ok(parts)
     }
 }

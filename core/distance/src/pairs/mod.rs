@@ -13,7 +13,7 @@ pub use colours::{ColouredRow, PairScorer, pair_number, pairs};
 use fearless_simd::Level;
 use seqlark_engine::{
     Blocks, Budget, Engine, GpuKernel, Kernel, SharedSort, Step,
-    error::Result,
+    error::{Error, Result},
     gpu::{Gpu, Pipeline},
 };
 use serde::{Deserialize, Serialize};
@@ -75,17 +75,16 @@ pub async fn compare(
         scorer.rows[usize::from(colour)] += word.len() as u32;
     }
     let depth = if measure == SortMeasure::Kmer { Depth::Prefixes } else { Depth::Whole };
-    let order = Order::new(engine, words, bits, depth).await?;
+    let order = Order::new(engine, words, bits, depth);
+    let order =
+        if engine.may_divide_data() { engine.as_own_share(order).await } else { order.await }?;
     let process = move |_, rows: &[Row]| match depth {
         Depth::Whole => with_letters(rows, &colour_of, colours),
         Depth::Prefixes => with_shared_letters(rows, &colour_of, colours, bits),
     };
     let slab_rows =
         order.slab_rows(&engine.budget, engine.budget.scaled(MIN_ROWS_PER_COLOUR * colours));
-    let grain = (slab_rows * (4 * engine.threads() - 3)) as u64;
-    let partitioning = engine.partition("rows", &(0..order.rows()), grain);
-    let partial_sums = engine.map(partitioning, async |partition| {
-        let rows = partition.range.clone();
+    let score = async |rows| {
         let mut sums = Sums::new(colours);
         let slabs = Blocks::new(async |sender| {
             let send = async |slab: Slab| {
@@ -100,8 +99,8 @@ pub async fn compare(
             Ok(())
         };
         engine.run(scorer.clone(), slabs, join).await?;
-        partition.emit(sums).await
-    });
+        Ok::<_, Error>(sums)
+    };
     let mut whole = None::<Sums>;
     let add = |more: Sums| {
         match &mut whole {
@@ -113,7 +112,16 @@ pub async fn compare(
         }
         Ok(())
     };
-    partial_sums.reduce(add).await?;
+    if order.is_divided() {
+        engine.gather_in_turn(Box::pin(engine.as_own_share(score(0..order.rows()))).await?, add)?;
+    } else {
+        let grain = (slab_rows * (4 * engine.threads() - 3)) as u64;
+        let partitioning = engine.partition("rows", &(0..order.rows()), grain);
+        let partial_sums = engine.map(partitioning, async |partition| {
+            partition.emit(score(partition.range.clone()).await?).await
+        });
+        partial_sums.reduce(add).await?;
+    }
     let Sums { spans: totals, repeats } = whole.unwrap_or_else(|| Sums::new(colours));
     Ok(pairs(colours).zip(totals).map(move |(pair, Span { score, .. })| {
         let rows = scorer.rows[pair[0]] + scorer.rows[pair[1]];

@@ -164,6 +164,11 @@ impl Chunk {
         (before + (new << (63 - position % 64)).count_ones() - 1) as usize
     }
 
+    /// Marks the rotations with a new anchor among the first 64 positions.
+    pub fn first_new_anchors(&self) -> u64 {
+        self.new_anchors[0].0
+    }
+
     #[inline(always)]
     pub fn segment_at(&self, position: usize) -> &WordSegment {
         match &self.segments[..] {

@@ -7,7 +7,9 @@
 
 mod batch;
 mod chunk;
+mod division;
 pub mod gpu;
+mod nodes;
 pub mod radix;
 mod ranks;
 mod text;
@@ -18,6 +20,7 @@ use std::{ops::Range, sync::Arc};
 use batch::{Batch, slabs};
 use bytemuck::{Pod, Zeroable};
 use chunk::{BUCKETS, Packing};
+use division::ReceivedSlab;
 use seqlark_engine::{
     Blocks, Budget, Engine,
     error::{Error, Result},
@@ -104,8 +107,8 @@ impl Order {
             return Err(Error::too_large(cause).remedy("Give fewer sequences"));
         }
         let text = Arc::new(Text::new(engine, Packing { bits }, words).await?);
-        let anchors: u64 = text.anchors.iter().map(|&size| u64::from(size)).sum();
-        let fullest = text.rows.iter().max().map_or(0, |&size| u64::from(size));
+        let anchors: u64 = text.sizes.anchors.iter().map(|&size| u64::from(size)).sum();
+        let fullest = text.sizes.rows.iter().max().map_or(0, |&size| u64::from(size));
         let for_sorting = 2 * fullest * size_of::<u128>() as u64;
         let bytes = 3 * rows + (anchors * ranks::BYTES_PER_ANCHOR).max(for_sorting);
         engine.budget.check(bytes, "the sequences' repeats", "Leave out the longest repeats")?;
@@ -120,8 +123,13 @@ impl Order {
         Ok(Self { text, ranks })
     }
 
+    /// Whether each process holds only a share of the sort.
+    pub fn is_divided(&self) -> bool {
+        self.text.division().is_some()
+    }
+
     pub fn rows(&self) -> u64 {
-        self.text.rows.iter().map(|&size| u64::from(size)).sum()
+        self.text.sizes.rows.iter().map(|&size| u64::from(size)).sum()
     }
 
     /// A slab has at least `min_rows`, unless memory is short.
@@ -131,7 +139,8 @@ impl Order {
     }
 
     /// Calls `process` with each slab's first row number and rows, and passes the results on in
-    /// order. Both ends of `rows` are rounded up to where a slab can start.
+    /// order. Both ends of `rows` are rounded up to where a slab can start. A divided sort ignores
+    /// `rows`: all processes call this together, and each lists its own share.
     pub async fn list<Output: Send + 'static>(
         &self,
         engine: &Engine<'_>,
@@ -142,16 +151,26 @@ impl Order {
     ) -> Result<()> {
         let (text, ranks) = (Arc::clone(&self.text), self.ranks.clone());
         let grain = if ranks.is_some() { 1 } else { BUCKETS_PER_PREFIX };
+        let gather =
+            move |buckets| text.row_records(buckets, ranks.as_ref().map(|ranks| &ranks[..]));
+        let process =
+            move |batch: Batch| process(batch.first, bytemuck::cast_slice(&batch.records));
+        let text = &self.text;
+        if let Some(division) = text.division() {
+            let own = division.slabs(engine, (&text.sizes.rows, size, grain), gather);
+            let sorted = batch::sort_each(engine, size, own, ReceivedSlab::merge, process, consume);
+            return Box::pin(sorted).await;
+        }
         let [first, end] = [rows.start, rows.end].map(|row| {
             let mut before = 0;
-            let earlier = text.rows.chunks(grain).take_while(|sizes| {
+            let earlier = text.sizes.rows.chunks(grain).take_while(|sizes| {
                 let starts_earlier = before < row;
                 before += sizes.iter().map(|&size| u64::from(size)).sum::<u64>();
                 starts_earlier
             });
             grain * earlier.count()
         });
-        let plan = slabs(&text.rows[first..end], size, grain);
+        let plan = slabs(&text.sizes.rows[first..end], size, grain);
         let plan = Blocks::new(async move |sender| {
             let count = plan.len() as f64;
             for (done, slab) in plan.into_iter().enumerate() {
@@ -160,10 +179,6 @@ impl Order {
             }
             Ok(())
         });
-        let gather =
-            move |buckets| text.row_records(buckets, ranks.as_ref().map(|ranks| &ranks[..]));
-        let process =
-            move |batch: Batch| process(batch.first, bytemuck::cast_slice(&batch.records));
         batch::sort_each(engine, size, plan, gather, process, consume).await
     }
 }

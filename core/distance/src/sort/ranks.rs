@@ -7,18 +7,15 @@
 //!
 //! A record is four 32-bit fields: the rank, the rank that it jumps to, the jump, and the anchor.
 //! A rank is the number of anchors known to be less.
-//!
-//! Under MPI each process sorts its own range of the ranks, and all get every new rank and jump.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::Arc;
 
-use seqlark_engine::{Blocks, Engine, Recipients, error::Result, prefetch::prefetch};
+use seqlark_engine::{Blocks, Engine, Recipients, error::Result};
 
 use super::{
     batch::{Batch, RANK_BITS, slabs, sort_each},
+    division::{Division, ReceivedSlab},
+    nodes::{Nodes, Update},
     text::Text,
 };
 
@@ -27,50 +24,58 @@ pub const BYTES_PER_ANCHOR: u64 = 24;
 const BATCH_ANCHORS: usize = 1 << 17;
 /// Between a sort and the next round, this stands in the second field of an anchor that still ties.
 const TIES: u128 = 1 << 64;
-const PREFETCH_AHEAD: usize = 24;
 /// Ties are put in the text's order a stretch at a time. Each batch is scattered among all the
 /// stretches.
 const MAX_STRETCHES: usize = 512;
 const MIN_STRETCH_ANCHORS: usize = 1 << 14;
-
-/// A node has an anchor's rank in its high half, and its jump in the low. A round reads them all
-/// before it writes any.
-type Nodes = Arc<[AtomicU64]>;
-
-/// An anchor, its jump and its rank.
-type Update = [u32; 3];
 
 struct Ranked {
     records: Vec<u128>,
     has_separated: bool,
 }
 
+/// Gives the ranks of this process' own anchors.
 pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
-    let count = text.anchors.iter().map(|&size| size as usize).sum();
-    let nodes: Nodes = (0..count).map(|_| AtomicU64::new(0)).collect();
-    let (size, text) = (engine.budget.scaled(BATCH_ANCHORS), Arc::clone(text));
-    let plan = slabs(&text.anchors, size, 1);
-    let plan = Blocks::of(plan[engine.own_share(plan.len())].to_vec());
-    let mut round =
-        sort_round(engine, size, plan, move |buckets| text.anchor_records(buckets)).await?;
+    let (sizes, division) = (&text.sizes.anchors, text.division());
+    let count = sizes.iter().map(|&size| size as usize).sum();
+    let (nodes, size) = (Nodes::new(text.own_anchors()), engine.budget.scaled(BATCH_ANCHORS));
+    let shared = Arc::clone(text);
+    let gather = move |buckets| shared.anchor_records(buckets);
+    let mut round = match division {
+        Some(division) => {
+            let own = division.slabs(engine, (sizes, size, 1), gather);
+            Box::pin(sort_round(engine, size, own, ReceivedSlab::merge)).await?
+        }
+        None => sort_round(engine, size, Blocks::of(slabs(sizes, size, 1)), gather).await?,
+    };
     let mut is_first_round = true;
     loop {
         let has_separated = round.iter().any(|ranked| ranked.has_separated);
-        let mut tied = publish(engine, &nodes, round, size).await?;
+        let batches = round.into_iter().map(|ranked| ranked.records).collect();
+        let mut tied = publish(engine, division, &nodes, batches, size).await?;
         let own = (tied.iter().map(Vec::len).sum::<usize>(), has_separated);
-        let all = engine.gather(Recipients::All, own)?;
+        let all = if division.is_some() { engine.gather(Recipients::All, own)? } else { vec![own] };
         let left: usize = all.iter().map(|(left, _)| left).sum();
         if left == 0 || !all.iter().any(|&(_, has_separated)| has_separated) {
-            return Ok(nodes.iter().map(|node| (node.load(Relaxed) >> 32) as u32).collect());
+            return Ok(nodes.ranks());
         }
         engine.reporter.report().count("doubledAnchors", left as u64);
         engine.reporter.set_progress("ranking repeats", Some(1.0 - left as f64 / count as f64));
         if std::mem::take(&mut is_first_round) {
-            tied = engine.as_own_share(in_text_order(engine, tied, count, size)).await?;
+            tied = in_text_order(engine, tied, count, size).await?;
         }
-        let nodes = Arc::clone(&nodes);
-        round = sort_round(engine, size, Blocks::of(tied), move |records| jump(&nodes, records))
-            .await?;
+        if let Some(division) = division {
+            for step in Division::steps(engine, std::mem::take(&mut tied), size)? {
+                tied.extend(Box::pin(nodes.jump_divided(engine, division, step)).await?);
+            }
+        }
+        // Alone, a batch jumps just before its sort, while it is in the cache.
+        let local = division.is_none().then(|| nodes.clone());
+        let jump = move |mut records: Vec<u128>| {
+            local.iter().for_each(|nodes| nodes.jump(&mut records));
+            Batch { records, ordered_bits: RANK_BITS, first: 0 }
+        };
+        round = sort_round(engine, size, Blocks::of(tied), jump).await?;
     }
 }
 
@@ -85,7 +90,7 @@ async fn sort_round<Entry: Send + 'static>(
         round.push(ranked);
         Ok(())
     };
-    engine.as_own_share(sort_each(engine, size, plan, gather, rerank, keep)).await?;
+    sort_each(engine, size, plan, gather, rerank, keep).await?;
     Ok(round)
 }
 
@@ -115,46 +120,53 @@ fn rerank(Batch { mut records, ordered_bits, first }: Batch) -> Ranked {
 /// Stores a round's ranks and jumps, and gives the anchors that still tie, in batches of about `size`.
 async fn publish(
     engine: &Engine<'_>,
+    division: Option<&Division>,
     nodes: &Nodes,
-    round: Vec<Ranked>,
+    batches: Vec<Vec<u128>>,
     size: usize,
 ) -> Result<Vec<Vec<u128>>> {
-    let split = |Ranked { mut records, .. }| {
-        let (mut updates, mut kept) = (vec![[0; size_of::<Update>()]; records.len()], 0);
-        for (place, update) in updates.iter_mut().enumerate() {
-            let record = records[place];
-            *update = bytemuck::cast([record as u32, (record >> 32) as u32, (record >> 96) as u32]);
-            records[kept] = record;
-            kept += usize::from(record & TIES != 0);
-        }
-        records.truncate(kept);
-        records.shrink_to_fit();
-        Ok((updates.into_flattened(), records))
+    let steps = match division {
+        Some(_) => Division::steps(engine, batches, size)?,
+        None => vec![batches],
     };
-    let (mut tied, block_bytes) = (Vec::new(), size * size_of::<Update>());
-    let own = Blocks::new(async |sender| {
-        let mut stage = engine.stage("split", block_bytes, Blocks::of(round), split);
-        while let Some((updates, records)) = stage.next().await? {
-            add_to_batches(&mut tied, records, size / 4);
-            sender.send(updates).await;
-        }
-        Ok(())
-    });
-    let nodes = Arc::clone(nodes);
-    let store = move |updates: Vec<u8>| {
-        let updates = updates.as_chunks::<{ size_of::<Update>() }>().0;
-        for (place, &update) in updates.iter().enumerate() {
-            if let Some(&later) = updates.get(place + PREFETCH_AHEAD) {
-                prefetch(&nodes, bytemuck::cast::<_, Update>(later)[0] as usize);
+    let mut tied = Vec::new();
+    for batches in steps {
+        let (owners, own) = (division.cloned(), nodes.clone());
+        let publish = move |mut records: Vec<u128>| {
+            let updates = keep_ties(&mut records);
+            let routed =
+                owners.as_ref().map(|all| all.route(updates.iter().copied(), |one| one[0]));
+            if routed.is_none() {
+                own.store(&updates);
             }
-            let [anchor, jump, rank]: Update = bytemuck::cast(update);
-            nodes[anchor as usize].store(u64::from(rank) << 32 | u64::from(jump), Relaxed);
+            Ok((routed, records))
+        };
+        let block_bytes = size * size_of::<Update>();
+        let mut stage = engine.stage("split", block_bytes, Blocks::of(batches), publish);
+        let mut outgoing = Vec::new();
+        while let Some((routed, records)) = stage.next().await? {
+            add_to_batches(&mut tied, records, size / 4);
+            outgoing.extend(routed);
         }
-        Ok(())
-    };
-    let all = engine.gather_blocks(Recipients::All, own);
-    engine.stage("rank", block_bytes, all, store).for_each(async |()| Ok(())).await?;
+        if let Some(division) = division {
+            Box::pin(nodes.store_divided(engine, division, outgoing)).await?;
+        }
+    }
     Ok(tied)
+}
+
+/// Leaves only the records that tie, and gives the updates of all.
+fn keep_ties(records: &mut Vec<u128>) -> Vec<Update> {
+    let (mut updates, mut kept) = (vec![[0; 3]; records.len()], 0);
+    for (place, update) in updates.iter_mut().enumerate() {
+        let record = records[place];
+        *update = [record as u32, (record >> 32) as u32, (record >> 96) as u32];
+        records[kept] = record;
+        kept += usize::from(record & TIES != 0);
+    }
+    records.truncate(kept);
+    records.shrink_to_fit();
+    updates
 }
 
 /// Orders the groups of ties by where their first anchors lie. The others then follow
@@ -219,17 +231,4 @@ fn add_to_batches(
         Some(last) => last.extend_from_slice(records.as_ref()),
         None => batches.push(records.into()),
     }
-}
-
-fn jump(nodes: &[AtomicU64], mut records: Vec<u128>) -> Batch {
-    let target = |record: u128| (record >> 32) as u32 as usize;
-    for place in 0..records.len() {
-        if let Some(&later) = records.get(place + PREFETCH_AHEAD) {
-            prefetch(nodes, target(later));
-        }
-        let record = records[place];
-        let node = nodes[target(record)].load(Relaxed);
-        records[place] = record >> 96 << 96 | u128::from(node) << 32 | u128::from(record as u32);
-    }
-    Batch { records, ordered_bits: RANK_BITS, first: 0 }
 }

@@ -4,15 +4,17 @@ use std::{ops::Range, sync::Arc};
 
 use fearless_simd::{Level, dispatch};
 use seqlark_engine::{
-    Blocks, Engine, counting,
+    Blocks, Engine, Recipients, counting,
     error::Result,
     prefetch::{CAN_PREFETCH, prefetch, read_through},
 };
+use serde::{Deserialize, Serialize};
 
 use super::{
     Word,
     batch::Batch,
     chunk::{BUCKET_BITS, BUCKETS, Buckets, Chunk, POSITIONS, Packing, WordSegment},
+    division::Division,
 };
 
 /// A chunk of DNA has this many cache lines in each array that a slab reads.
@@ -20,13 +22,24 @@ const LINES: usize = 336;
 
 pub struct Text {
     packing: Packing,
+    /// In a divided sort these are only this process' chunks, from the number `first_chunk` on.
     chunks: Vec<Chunk>,
-    /// This counts the anchors before each chunk.
+    first_chunk: usize,
+    division: Option<Division>,
+    /// These two cover all chunks. The first counts the anchors before each, and then all of them.
     first_anchors: Vec<u32>,
+    /// This marks the rotations with a new anchor among a chunk's first 64 positions.
+    first_new_anchors: Vec<u64>,
     word_starts: Vec<WordStart>,
     /// Every segment but a word's last has this many rotations.
     full_segment: usize,
-    /// These two give the size of each bucket.
+    pub sizes: BucketSizes,
+    /// These count only `chunks`.
+    own_sizes: BucketSizes,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BucketSizes {
     pub rows: Vec<u32>,
     pub anchors: Vec<u32>,
 }
@@ -65,37 +78,61 @@ impl Text {
                 used += rows as usize + packing.padding();
             }
         }
-        let (count, words) = (plans.len(), Arc::new(words));
-        let mut text = Self {
+        let is_divided = engine.may_divide_data();
+        let own = if is_divided { engine.own_share(plans.len()) } else { 0..plans.len() };
+        let (words, plans) = (Arc::new(words), Blocks::of(plans.drain(own.clone())));
+        let build = move |segments| Ok(Chunk::new(packing, &words, segments));
+        let mut stage = engine.stage("pack", 4 * POSITIONS, plans, build);
+        let (mut chunks, mut own_sizes) = (Vec::new(), BucketSizes::new());
+        while let Some(chunk) = stage.next().await? {
+            engine.reporter.set_progress("packing", Some(chunks.len() as f64 / own.len() as f64));
+            own_sizes.add(chunk.rows.sizes(), chunk.anchor_buckets.sizes());
+            chunks.push(chunk);
+        }
+        let summary = |chunk: &Chunk| (chunk.anchors.len() as u32, chunk.first_new_anchors());
+        let summary = (Vec::from_iter(chunks.iter().map(summary)), own_sizes.clone());
+        let all = if is_divided { engine.gather(Recipients::All, summary)? } else { vec![summary] };
+        let (mut first_anchors, mut first_new_anchors) = (vec![0], Vec::new());
+        let (mut sizes, mut of_processes) = (BucketSizes::new(), Vec::new());
+        for (chunks, more) in all {
+            sizes.add(more.rows, more.anchors);
+            of_processes.push(first_anchors[first_new_anchors.len()]);
+            for (anchors, new_anchors) in chunks {
+                first_anchors.push(first_anchors[first_new_anchors.len()] + anchors);
+                first_new_anchors.push(new_anchors);
+            }
+        }
+        Ok(Self {
             packing,
-            chunks: Vec::new(),
-            first_anchors: Vec::new(),
+            chunks,
+            first_chunk: own.start,
+            division: is_divided.then(|| Division { first_anchors: of_processes.into() }),
+            first_anchors,
+            first_new_anchors,
             word_starts,
             full_segment,
-            rows: vec![0; BUCKETS],
-            anchors: vec![0; BUCKETS],
-        };
-        let build = move |segments| Ok(Chunk::new(packing, &words, segments));
-        let mut stage = engine.stage("pack", 4 * POSITIONS, Blocks::of(plans), build);
-        let mut anchors = 0;
-        while let Some(chunk) = stage.next().await? {
-            engine.reporter.set_progress("packing", Some(text.chunks.len() as f64 / count as f64));
-            let sums = [(&mut text.rows, &chunk.rows), (&mut text.anchors, &chunk.anchor_buckets)];
-            for (sums, buckets) in sums {
-                sums.iter_mut().zip(buckets.sizes()).for_each(|(sum, size)| *sum += size);
-            }
-            text.first_anchors.push(anchors);
-            anchors += chunk.anchors.len() as u32;
-            text.chunks.push(chunk);
-        }
-        Ok(text)
+            sizes,
+            own_sizes,
+        })
+    }
+
+    /// WebAssembly has one process. Saying so here leaves the code for several out of the module.
+    #[inline(always)]
+    pub fn division(&self) -> Option<&Division> {
+        self.division.as_ref().filter(|_| !cfg!(target_family = "wasm"))
+    }
+
+    /// Gives the numbers of the anchors of this process' chunks.
+    pub fn own_anchors(&self) -> Range<u32> {
+        self.first_anchors[self.first_chunk]
+            ..self.first_anchors[self.first_chunk + self.chunks.len()]
     }
 
     /// Makes a record for each anchor of some buckets: its key, the anchor that follows it, and its
     /// number.
     pub fn anchor_records(&self, buckets: Range<usize>) -> Batch {
-        let mut batch = BatchBuilder::new(&self.anchors, buckets);
-        dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors) {
+        let mut batch = BatchBuilder::new(&self.own_sizes.anchors, buckets);
+        dispatch!(Level::new(), _ => for (chunk, &first) in self.chunks.iter().zip(&self.first_anchors[self.first_chunk..]) {
             let members = batch.members(&chunk.anchor_buckets);
             for &anchor in members {
                 let position = usize::from(chunk.anchors[usize::from(anchor)]);
@@ -124,15 +161,22 @@ impl Text {
             % word_start.length as usize;
         let chunk = word_start.chunk as usize + offset / self.full_segment;
         let position = word_start.start as usize + offset % self.full_segment;
-        self.first_anchors[chunk] + self.chunks[chunk].anchor_of(position) as u32
+        let within = match self.chunks.get(chunk.wrapping_sub(self.first_chunk)) {
+            Some(own) => own.anchor_of(position) as u32,
+            // Only a split word reaches into another chunk, and only by less than a key.
+            None => (self.first_new_anchors[chunk] << (63 - position)).count_ones() - 1,
+        };
+        self.first_anchors[chunk] + within
     }
 
-    /// Makes a [`super::Row`] for each rotation of some buckets. Without ranks, more letters take
-    /// their place.
+    /// Makes a [`super::Row`] for each rotation of some buckets. `ranks` are those of the own anchors.
+    /// Without them, more letters take their place.
     pub fn row_records(&self, buckets: Range<usize>, ranks: Option<&[u32]>) -> Batch {
-        let (mut batch, bits) = (BatchBuilder::new(&self.rows, buckets), self.packing.bits & 7);
+        let (mut batch, bits) =
+            (BatchBuilder::new(&self.own_sizes.rows, buckets), self.packing.bits & 7);
         dispatch!(Level::new(), _ => for (number, chunk) in self.chunks.iter().enumerate() {
-            let (first, next) = (self.first_anchors[number], self.chunks.get(number + 1).unwrap_or(chunk));
+            let first = self.first_anchors[self.first_chunk + number] - self.own_anchors().start;
+            let next = self.chunks.get(number + 1).unwrap_or(chunk);
             let next_ranks = ranks.map_or(&[][..], |ranks| &ranks[first as usize + chunk.anchors.len()..]);
             let members = batch.members(&chunk.rows);
             if !CAN_PREFETCH {
@@ -161,6 +205,17 @@ impl Text {
             batch.place(members.len());
         });
         batch.batch
+    }
+}
+
+impl BucketSizes {
+    fn new() -> Self {
+        Self { rows: vec![0; BUCKETS], anchors: vec![0; BUCKETS] }
+    }
+
+    fn add(&mut self, rows: impl IntoIterator<Item = u32>, anchors: impl IntoIterator<Item = u32>) {
+        self.rows.iter_mut().zip(rows).for_each(|(sum, size)| *sum += size);
+        self.anchors.iter_mut().zip(anchors).for_each(|(sum, size)| *sum += size);
     }
 }
 

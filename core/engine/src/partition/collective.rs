@@ -3,8 +3,9 @@
 //! Every process must make the same calls in the same order. In an ordinary run, and within a
 //! partition, the process is alone and nothing is copied.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
+use bytemuck::Pod;
 use serde::{Serialize, de::DeserializeOwned};
 use web_time::Instant;
 
@@ -40,6 +41,13 @@ impl Engine<'_> {
         self.shared_queue().is_some()
     }
 
+    /// Whether the processes may divide a step's data among them. Such a step cannot be resumed, so
+    /// with checkpoints they may not.
+    #[inline(always)]
+    pub fn may_divide_data(&self) -> bool {
+        self.shared_queue().is_some_and(|queue| !queue.keeps_checkpoints())
+    }
+
     /// This process' range of so many equal items.
     pub fn own_share(&self, count: usize) -> Range<usize> {
         let (rank, ranks) =
@@ -68,13 +76,43 @@ impl Engine<'_> {
         queue.gather(to, encode(&own)?)?.iter().map(|bytes| decode(bytes)).collect()
     }
 
-    /// Gives each recipient every process' blocks, in bounded memory. Those of one process keep
+    /// Passes every process' value to the coordinator's `take`, by rank. It holds one at a time.
+    pub fn gather_in_turn<T: Serialize + DeserializeOwned>(
+        &self,
+        own: T,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let Some(queue) = self.shared_queue() else { return take(own) };
+        let mut own = Some(own);
+        for rank in 0..queue.ranks() {
+            let values =
+                self.gather(Recipients::Coordinator, own.take_if(|_| rank == queue.rank()))?;
+            values.into_iter().flatten().try_for_each(&mut take)?;
+            self.gather(Recipients::All, ())?;
+        }
+        Ok(())
+    }
+
+    /// Sends one part to each process, and gives the part that each has sent here, by rank.
+    pub fn exchange<T: Pod>(&self, mut parts: Vec<Vec<T>>) -> Result<Vec<Vec<T>>> {
+        let Some(queue) = self.shared_queue() else { return Ok(parts) };
+        let own = mem::take(&mut parts[queue.rank()]);
+        let lengths = parts.iter().map(|part| size_of_val(&part[..])).collect();
+        let bytes = Vec::from_iter(parts.iter().map(|part| bytemuck::cast_slice::<_, u8>(part)));
+        let (lengths, bytes) = queue.exchange((lengths, bytes.concat()))?;
+        let mut rest = &bytes[..];
+        for (part, length) in parts.iter_mut().zip(lengths) {
+            part.resize(length / size_of::<T>(), T::zeroed());
+            bytemuck::cast_slice_mut(part).copy_from_slice(&rest[..length]);
+            rest = &rest[length..];
+        }
+        parts[queue.rank()] = own;
+        Ok(parts)
+    }
+
+    /// Gives the coordinator every process' blocks, in bounded memory. Those of one process keep
     /// their order. Every process must read to the end.
-    pub fn gather_blocks<'e>(
-        &'e self,
-        to: Recipients,
-        mut own: Blocks<'e, Vec<u8>>,
-    ) -> Blocks<'e, Vec<u8>> {
+    pub fn gather_blocks<'e>(&'e self, mut own: Blocks<'e, Vec<u8>>) -> Blocks<'e, Vec<u8>> {
         let Some(queue) = self.shared_queue() else { return own };
         let quota = EXCHANGE_BYTES.min(self.budget.max_block_bytes()) / queue.ranks();
         let quota = self.budget.scaled(quota);
@@ -88,7 +126,9 @@ impl Engine<'_> {
                     lengths.push(block.len());
                 }
                 let all = self.gather(Recipients::All, (lengths, bytes.len() >= quota))?;
-                for (bytes, (lengths, _)) in queue.gather(to, bytes)?.iter().zip(&all) {
+                for (bytes, (lengths, _)) in
+                    queue.gather(Recipients::Coordinator, bytes)?.iter().zip(&all)
+                {
                     let mut start = 0;
                     for length in lengths {
                         sender.send(bytes[start..start + length].to_vec()).await;

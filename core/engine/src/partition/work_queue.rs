@@ -6,7 +6,7 @@ use crate::error::Result;
 /// Hands out the partitions of a job, and stores what they give.
 ///
 /// Every process runs the same command, and makes the same calls of [`WorkQueue::begin`],
-/// [`WorkQueue::end`] and [`WorkQueue::gather`]. What the main output is given between two claims
+/// [`WorkQueue::end`], [`WorkQueue::gather`] and [`WorkQueue::exchange`]. What the main output is given between two claims
 /// belongs to that partition, and must end up in the order of the partitions. Of all other writing,
 /// only the coordinator's is kept.
 pub trait WorkQueue {
@@ -39,6 +39,10 @@ pub trait WorkQueue {
 
     /// Gives each recipient every process' message, by rank, and any other process none.
     fn gather(&self, to: Recipients, message: Vec<u8>) -> Result<Vec<Vec<u8>>>;
+
+    /// Sends one part to each process, and gives the part that each has sent here. The parts lie end
+    /// to end by rank, after their lengths.
+    fn exchange(&self, parts: (Vec<usize>, Vec<u8>)) -> Result<(Vec<usize>, Vec<u8>)>;
 }
 
 /// The most partitions of one map, beside the one that each process claims past its end.
