@@ -75,7 +75,11 @@ test.each([...SHARDED, ...MERGED].filter(([name]) => KINDS.includes(name)))(
     expect(outcome(shared)).toEqual(outcome(runCli(command, options)));
     expect(shared.report.ranks).toHaveLength(4);
     const [, , ...remote] = shared.report.ranks;
-    for (const rank of remote) expect(rank.claimingSeconds).toBeGreaterThan(0.001);
+    // One sort is divided by its data, and claims nothing.
+    for (const rank of remote) {
+      if (command === "dist") expect(rank.blocks).toBeGreaterThan(0);
+      else expect(rank.claimingSeconds).toBeGreaterThan(0.001);
+    }
   },
 );
 

@@ -8,7 +8,7 @@ import { ROOT } from "./support/files.js";
 const compressed = (name: string) => gzipSync(readFileSync(join(ROOT, "web/dist", name))).length;
 
 /** How much larger the module is under the test profile, as last measured. */
-const TEST_PROFILE_RATIO = 1.204;
+const TEST_PROFILE_RATIO = 1.26;
 
 test("the edge module is under 3 MB compressed", () => {
   const isOptimised = existsSync(join(ROOT, "web/generated/wasm/cpu/wasm.stamp"));

@@ -131,7 +131,7 @@ impl<'a> Toolchain<'a> {
             .input_path(built)
             .out_name("seqlark")
             .web(true)?
-            .remove_name_section(true)
+            .remove_name_section(profile == Profile::Test)
             .generate(&folder)?;
         if profile != Profile::Test {
             let passes: &[&str] = match profile {
@@ -140,7 +140,9 @@ impl<'a> Toolchain<'a> {
                 _ => &["-O1", "--dae-optimizing", "--rse", "--vacuum"],
             };
             let module = folder.join("seqlark_bg.wasm");
-            cmd!(sh, "npx --no -- wasm-opt {passes...} {module} -o {module}").run()?;
+            // In the order of their names, similar functions are neighbours, and compress better.
+            let last = ["--reorder-functions-by-name", "--strip-debug"];
+            cmd!(sh, "npx --no -- wasm-opt {passes...} {last...} {module} -o {module}").run()?;
         }
         Ok(sh.write_file(stamp, checksum)?)
     }

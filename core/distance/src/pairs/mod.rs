@@ -21,7 +21,7 @@ use span::Span;
 
 use super::{
     SortMeasure,
-    sort::{Depth, Order, Row, Word},
+    sort::{Depth, Order, Row, Word, boxed},
 };
 
 /// A slab's output grows with the square of the colours, so it needs enough rows to pay for that.
@@ -75,9 +75,11 @@ pub async fn compare(
         scorer.rows[usize::from(colour)] += word.len() as u32;
     }
     let depth = if measure == SortMeasure::Kmer { Depth::Prefixes } else { Depth::Whole };
-    let order = Order::new(engine, words, bits, depth);
-    let order =
-        if engine.may_divide_data() { engine.as_own_share(order).await } else { order.await }?;
+    let mut order = boxed(Order::new(engine, words, bits, depth));
+    if engine.may_divide_data() {
+        order = boxed(engine.as_own_share(order));
+    }
+    let order = order.await?;
     let process = move |_, rows: &[Row]| match depth {
         Depth::Whole => with_letters(rows, &colour_of, colours),
         Depth::Prefixes => with_shared_letters(rows, &colour_of, colours, bits),
@@ -113,7 +115,7 @@ pub async fn compare(
         Ok(())
     };
     if order.is_divided() {
-        engine.gather_in_turn(Box::pin(engine.as_own_share(score(0..order.rows()))).await?, add)?;
+        engine.gather_in_turn(boxed(engine.as_own_share(score(0..order.rows()))).await?, add)?;
     } else {
         let grain = (slab_rows * (4 * engine.threads() - 3)) as u64;
         let partitioning = engine.partition("rows", &(0..order.rows()), grain);

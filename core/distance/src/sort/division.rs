@@ -7,7 +7,7 @@
 use std::{ops::Range, sync::Arc};
 
 use bytemuck::Pod;
-use seqlark_engine::{Blocks, Engine, Recipients, error::Result, part_of};
+use seqlark_engine::{Blocks, Engine, Recipients, error::Result, io::LocalFuture, part_of};
 
 use super::{
     batch::{Batch, slabs},
@@ -138,6 +138,11 @@ impl Division {
             Ok(())
         })
     }
+}
+
+/// Hides a step of a divided sort behind a pointer, so that WebAssembly is built without its code.
+pub fn boxed<'a, T>(step: impl Future<Output = T> + 'a) -> LocalFuture<'a, T> {
+    Box::pin(step)
 }
 
 fn before(sizes: &[u32], bucket: usize) -> u32 {

@@ -21,6 +21,7 @@ use batch::{Batch, slabs};
 use bytemuck::{Pod, Zeroable};
 use chunk::{BUCKETS, Packing};
 use division::ReceivedSlab;
+pub use division::boxed;
 use seqlark_engine::{
     Blocks, Budget, Engine,
     error::{Error, Result},
@@ -159,7 +160,7 @@ impl Order {
         if let Some(division) = text.division() {
             let own = division.slabs(engine, (&text.sizes.rows, size, grain), gather);
             let sorted = batch::sort_each(engine, size, own, ReceivedSlab::merge, process, consume);
-            return Box::pin(sorted).await;
+            return boxed(sorted).await;
         }
         let [first, end] = [rows.start, rows.end].map(|row| {
             let mut before = 0;

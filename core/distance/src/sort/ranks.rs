@@ -10,11 +10,14 @@
 
 use std::sync::Arc;
 
-use seqlark_engine::{Blocks, Engine, Recipients, error::Result};
+use seqlark_engine::{
+    Blocks, Engine, Recipients,
+    error::{Error, Result},
+};
 
 use super::{
     batch::{Batch, RANK_BITS, slabs, sort_each},
-    division::{Division, ReceivedSlab},
+    division::{Division, ReceivedSlab, boxed},
     nodes::{Nodes, Update},
     text::Text,
 };
@@ -44,7 +47,7 @@ pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
     let mut round = match division {
         Some(division) => {
             let own = division.slabs(engine, (sizes, size, 1), gather);
-            Box::pin(sort_round(engine, size, own, ReceivedSlab::merge)).await?
+            boxed(sort_round(engine, size, own, ReceivedSlab::merge)).await?
         }
         None => sort_round(engine, size, Blocks::of(slabs(sizes, size, 1)), gather).await?,
     };
@@ -65,9 +68,14 @@ pub async fn rank(engine: &Engine<'_>, text: &Arc<Text>) -> Result<Vec<u32>> {
             tied = in_text_order(engine, tied, count, size).await?;
         }
         if let Some(division) = division {
-            for step in Division::steps(engine, std::mem::take(&mut tied), size)? {
-                tied.extend(Box::pin(nodes.jump_divided(engine, division, step)).await?);
-            }
+            let jump_all = async |tied| {
+                let mut jumped = Vec::new();
+                for step in Division::steps(engine, tied, size)? {
+                    jumped.extend(nodes.jump_divided(engine, division, step).await?);
+                }
+                Ok::<_, Error>(jumped)
+            };
+            tied = boxed(jump_all(tied)).await?;
         }
         // Alone, a batch jumps just before its sort, while it is in the cache.
         let local = division.is_none().then(|| nodes.clone());
@@ -149,7 +157,7 @@ async fn publish(
             outgoing.extend(routed);
         }
         if let Some(division) = division {
-            Box::pin(nodes.store_divided(engine, division, outgoing)).await?;
+            boxed(nodes.store_divided(engine, division, outgoing)).await?;
         }
     }
     Ok(tied)
