@@ -46,6 +46,21 @@ impl Numbering {
         if names.chunks(2).any(has_both) { Self::Plain } else { Self::Human }
     }
 
+    /// The numbering of two files whose contigs are matched.
+    pub fn with(self, other: Self) -> Self {
+        if other == Self::Plain { other } else { self }
+    }
+
+    /// The bare names under which another file may have this contig, or a part of it.
+    pub fn spellings(self, contig: &str) -> impl Iterator<Item = &str> {
+        let bare = bare_contig(contig);
+        // Only X takes in 25, since 23 and 25 are two autosomes in zebrafish.
+        let letters = ["23", "24", "26"].contains(&bare).then(|| self.common_name(bare, u64::MAX));
+        let aliases = ["XY", "PAR1", "PAR2", "23", "24", "25", "26"].into_iter();
+        let aliases = aliases.filter(move |alias| self.common_name(alias, u64::MAX) == bare);
+        aliases.chain(letters).filter(move |&other| other != bare).chain([bare])
+    }
+
     /// The name that all spellings of this place's contig share.
     pub fn common_name(self, contig: &str, position: u64) -> &str {
         match (self, bare_contig(contig)) {

@@ -52,6 +52,18 @@ pub struct VariantSet {
 /// Contigs by their names without `chr`.
 pub struct ContigSet(HashSet<Vec<u8>>);
 
+/// How the contigs' numbers are read in a list of places and in a panel. A VCF that declares no contigs
+/// may turn out to have both 23 and X.
+pub fn list_numbering<'c>(
+    listed: impl Iterator<Item = &'c str>,
+    panel: &VariantFiles,
+) -> Numbering {
+    match panel.contigs().next() {
+        Some(_) => Numbering::of(listed).with(Numbering::of(panel.contigs())),
+        None => Numbering::Plain,
+    }
+}
+
 impl ContigSet {
     /// An entry is a name, or a range of numbers such as `1-22`. X, Y and MT are the same as the numbers
     /// that PLINK gives them, where the input's `numbering` is that.
@@ -63,18 +75,9 @@ impl ContigSet {
                 entry.split_once('-').and_then(|(start, end)| Some(number(start)?..=number(end)?));
             let numbers =
                 range.filter(|range| *range.end() <= MAX_CONTIG_RANGE).into_iter().flatten();
-            let aliases = ["XY", "PAR1", "PAR2", "23", "24", "25", "26"].into_iter();
-            let aliases = aliases
-                .filter(|alias| numbering.common_name(alias, u64::MAX) == bare_contig(entry));
-            names.extend(numbers.map(|number| number.to_string().into_bytes()));
-            names.extend(aliases.chain([bare_contig(entry)]).map(Vec::from));
-        }
-        for number in ["23", "24", "26"]
-            .into_iter()
-            .filter(|number| names.contains(number.as_bytes()))
-            .collect::<Vec<_>>()
-        {
-            names.insert(numbering.common_name(number, u64::MAX).into());
+            for name in numbers.map(|number| number.to_string()).chain([entry.into()]) {
+                names.extend(numbering.spellings(&name).map(Vec::from));
+            }
         }
         Self(names)
     }
@@ -87,8 +90,10 @@ impl ContigSet {
 impl VariantSet {
     pub fn new(names: Vec<String>, panel: &VariantFiles) -> Self {
         let places = names.iter().filter_map(|name| name.split_once(':'));
-        let places =
-            Vec::from_iter(places.map(|(contig, rest)| format!("{}:{rest}", bare_contig(contig))));
+        let numbering = list_numbering(places.clone().map(|(contig, _)| contig), panel);
+        let places = Vec::from_iter(places.flat_map(|(contig, rest)| {
+            numbering.spellings(contig).map(move |contig| format!("{contig}:{rest}"))
+        }));
         Self {
             has_places: !places.is_empty(),
             lacks_reference: panel.conventions().lacks_reference,

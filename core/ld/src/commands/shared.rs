@@ -1,6 +1,6 @@
 //! The options that several `ld` commands take.
 
-use std::sync::Arc;
+use std::{iter, sync::Arc};
 
 use seqlark_engine::{
     command::{Divisible, check_inputs, check_range},
@@ -8,9 +8,8 @@ use seqlark_engine::{
     io::Files,
 };
 use seqlark_formats::{
-    contig_names::Numbering,
     genetic_map::GeneticMap,
-    intervals::{IntervalIndex, read_bed},
+    intervals::{Interval, IntervalIndex, read_bed},
     region::Region,
     summary_statistics::{
         NamedColumns, ReadOptions, RequiredColumn, VariantList, read_variant_list,
@@ -23,7 +22,7 @@ use smart_default::SmartDefault;
 
 use crate::{
     EstimatorChoice, ScanInput, VariantFilters, Window,
-    filters::{ContigSet, VariantSet},
+    filters::{ContigSet, VariantSet, list_numbering},
     needs_a_map,
 };
 
@@ -146,7 +145,7 @@ impl LdInput {
         }
         let contig_set = |entries: &[String]| {
             (!entries.is_empty())
-                .then(|| Arc::new(ContigSet::new(entries, Numbering::of(file.contigs()))))
+                .then(|| Arc::new(ContigSet::new(entries, list_numbering(iter::empty(), &file))))
         };
         let filters = VariantFilters {
             min_quality: self.min_info.unwrap_or(0.0),
@@ -159,7 +158,7 @@ impl LdInput {
             pass_only: self.pass_only,
             extracted: read_set(files, self.extract.as_deref(), &file).await?,
             excluded: read_set(files, self.exclude.as_deref(), &file).await?,
-            excluded_regions: read_regions(files, self.exclude_regions.as_deref()).await?,
+            excluded_regions: read_regions(files, self.exclude_regions.as_deref(), &file).await?,
         };
         Ok((file, filters))
     }
@@ -174,13 +173,22 @@ async fn read_set(
     Ok(Some(Arc::new(VariantSet::new(read_variant_list(files, name).await?, panel))))
 }
 
-async fn read_regions(files: &Files<'_>, name: Option<&str>) -> Result<Option<Arc<IntervalIndex>>> {
+async fn read_regions(
+    files: &Files<'_>,
+    name: Option<&str>,
+    panel: &VariantFiles,
+) -> Result<Option<Arc<IntervalIndex>>> {
     let (mut regions, Some(name)) = (Vec::new(), name) else { return Ok(None) };
     let keep = |region, _: Option<&[u8]>| {
         regions.push(region);
         Ok(())
     };
     read_bed(files, name, keep).await?;
+    let numbering =
+        list_numbering(regions.iter().map(|region: &Interval| &region.contig[..]), panel);
+    let regions = Vec::from_iter(regions.iter().flat_map(|Interval { contig, span }| {
+        numbering.spellings(contig).map(|name| Interval { contig: name.into(), span: span.clone() })
+    }));
     Ok(Some(Arc::new(IntervalIndex::new(regions.iter().enumerate()))))
 }
 

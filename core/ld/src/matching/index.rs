@@ -32,8 +32,8 @@ pub fn numbering(variants: &VariantList, panel: &VariantFiles) -> Numbering {
         is_25(row.contig)
             && row.position.is_some_and(|at| Numbering::Human.common_name("25", at) == "X")
     };
-    match [Numbering::of(contigs()), Numbering::of(panel.contigs())] {
-        [Numbering::Plain, _] | [_, Numbering::Plain] => Numbering::Plain,
+    match Numbering::of(contigs()).with(Numbering::of(panel.contigs())) {
+        Numbering::Plain => Numbering::Plain,
         _ if panel.contigs().any(is_25)
             && (0..variants.len()).any(|row| is_long_25(variants.get(row))) =>
         {

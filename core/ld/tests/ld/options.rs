@@ -198,6 +198,29 @@ fn lists_and_regions_choose_variants() {
 }
 
 #[test]
+fn lists_and_regions_take_23_for_x_unless_it_is_an_autosome() {
+    for (contigs, option, list, expected) in [
+        (["23", "24"], "excludeRegions", "chrX\t0\t9\n", "b"),
+        (["chrX", "chrY"], "excludeRegions", "24\t0\t9\n", "a"),
+        (["23", "24"], "exclude", "chrY:5\n", "a"),
+        (["X", "MT"], "extract", "26:5\n", "b"),
+        (["23", "X"], "excludeRegions", "X\t0\t9\n", "a"),
+        (["23", "1"], "exclude", "X:5\n23:7\n1:5\n", "a"),
+        (["23", "25"], "excludeRegions", "23\t0\t9\n", "b"),
+    ] {
+        let input = linked(&[&format!("{} 5 a", contigs[0]), &format!("{} 5 b", contigs[1])]);
+        let declared = contigs.map(|contig| format!("##contig=<ID={contig}>\n")).concat();
+        let input = input.replace("#CHROM", &(declared + "#CHROM"));
+        let files = [("in.vcf", input.as_bytes()), ("extra", list.as_bytes())];
+        let kept = run_job("prune", &files, json!({ option: "extra" })).unwrap().table;
+        assert_eq!(kept.trim(), expected, "{contigs:?} {list}");
+    }
+    let undeclared = linked(&["23 5 a", "X 5 b"]);
+    let kept = run_job("prune", &[("in.vcf", undeclared.as_bytes())], json!({ "contigs": ["X"] }));
+    assert_eq!(kept.unwrap().table, "b\n");
+}
+
+#[test]
 fn the_test_of_equilibrium_counts_only_complete_diploid_calls() {
     // Without heterozygotes, two samples of each homozygote have p = 3/35, and one of each has 1/3.
     let input =

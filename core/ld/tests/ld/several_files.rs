@@ -76,8 +76,9 @@ fn an_error_names_the_file_that_has_it() {
 
 #[test]
 fn a_list_of_contigs_has_names_and_ranges() {
+    let input = linked(&SITES).replace("#CHROM", "##contig=<ID=23>\n#CHROM");
     let kept = |options: Value| {
-        let run = run_job("prune", &[("in", linked(&SITES).as_bytes())], options).unwrap();
+        let run = run_job("prune", &[("in", input.as_bytes())], options).unwrap();
         run.table.replace('\n', "")
     };
     assert_eq!(kept(json!({ "contigs": ["1-22"] })), "ac");
