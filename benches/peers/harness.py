@@ -15,6 +15,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("SEQLARK_BENCH_CACHE", Path.home() / ".cache/seqlark-bench"))
 REPEAT_BELOW_S = 5.0
+REPEAT_MORE_BELOW_S = 1.5
 
 
 class Shortfall(Exception):
@@ -78,10 +79,12 @@ def run(*argv: object, cwd: Path | None = None) -> Usage:
 
 
 def timed(*argv: object, cwd: Path | None = None) -> Usage:
-    """One run of a long command, or the median of three of a short one."""
+    """One run of a long command, or the median of three or seven of a short one."""
     runs = [run(*argv, cwd=cwd)]
     if runs[0].cpu < REPEAT_BELOW_S:
         runs += [run(*argv, cwd=cwd) for _ in range(2)]
+    if min(r.cpu for r in runs) < REPEAT_MORE_BELOW_S:
+        runs += [run(*argv, cwd=cwd) for _ in range(4)]
     return Usage(
         statistics.median(r.cpu for r in runs),
         statistics.median(r.wall for r in runs),
