@@ -149,6 +149,21 @@ def test_other_threads_run_meanwhile_and_ctrl_c_leaves_no_file(tmp_path):
     assert stages and not os.listdir(tmp_path)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_run_stops_within_one_long_alignment(threads):
+    """Its 10^12 cells are one block."""
+    genome = "".join(np.random.default_rng(1).choice(list("ACGT"), 1_000_000))
+    calls = []
+
+    def progress(stage, fraction):
+        calls.append(stage)
+        if len(calls) == 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        seqlark.search(genome, genome, mode="exact", threads=threads, progress=progress)
+
+
 def test_the_command_starts_without_numpy_and_has_the_programs_exit_status():
     script = "import sys; from seqlark._native import main; s = main(); assert 'numpy' not in sys.modules; sys.exit(s)"
     done = subprocess.run([sys.executable, "-c", script, "search", "spa.fa", "n315.fa.gz"], capture_output=True)

@@ -47,6 +47,8 @@ pub enum Step<K: Kernel + ?Sized> {
     Done(K::Output),
     /// The output would overflow, so these smaller blocks take the block's place.
     Split(Vec<K::Block>),
+    /// The block is long and cannot be split. It goes on later, so that the host can cancel the run.
+    Paused(K::Block),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +108,7 @@ impl<K: Kernel> Shared<K> {
 enum Slot<K: Kernel> {
     Unpublished(K::Block),
     Published(oneshot::Receiver<Completion<K>>),
+    Completed(Completion<K>),
     /// The source's error waits its turn, so that the first fault in a file is the one reported.
     Failed(Error),
 }
@@ -191,15 +194,15 @@ impl<'e, K: Kernel> Stage<'e, K> {
             self.fill().await;
             let Some((number, slot)) = self.slots.pop_front() else { return Ok(None) };
             lock(&self.shared.queue).oldest_unwritten = number;
-            let reply = match slot {
+            let Completion { step, processor, thread, .. } = match slot {
                 Slot::Failed(error) => return Err(error),
-                Slot::Published(reply) => reply,
-                Slot::Unpublished(block) => self.publish(number, block),
+                Slot::Completed(completion) => completion,
+                Slot::Published(reply) => self.counted(self.wait(reply).await?),
+                Slot::Unpublished(_) => unreachable!("the look-ahead has the oldest block"),
             };
-            let Completion { step, processor, thread, busy } = self.wait(reply).await?;
-            self.engine.reporter.report().count_block(self.name, busy);
             match step? {
                 Step::Done(output) => return Ok(Some((output, processor, thread))),
+                Step::Paused(block) => self.slots.push_front((number, Slot::Unpublished(block))),
                 Step::Split(parts) => {
                     for part in parts.into_iter().rev() {
                         self.slots.push_front((number, Slot::Unpublished(part)));
@@ -217,12 +220,30 @@ impl<'e, K: Kernel> Stage<'e, K> {
             if place == self.slots.len() && !self.pull().await {
                 return;
             }
+            self.collect(place);
             if let (_, Slot::Unpublished(_)) = self.slots[place]
                 && let Some((number, Slot::Unpublished(block))) = self.slots.remove(place)
             {
                 self.slots.insert(place, (number, Slot::Published(self.publish(number, block))));
             }
         }
+    }
+
+    /// Takes a reply that has come, so that a paused block need not wait until it is the oldest.
+    fn collect(&mut self, place: usize) {
+        if let Slot::Published(reply) = &mut self.slots[place].1
+            && let Ok(Some(completion)) = reply.try_recv()
+        {
+            self.slots[place].1 = match self.counted(completion) {
+                Completion { step: Ok(Step::Paused(block)), .. } => Slot::Unpublished(block),
+                completion => Slot::Completed(completion),
+            };
+        }
+    }
+
+    fn counted(&self, completion: Completion<K>) -> Completion<K> {
+        self.engine.reporter.report().count_block(self.name, completion.busy);
+        completion
     }
 
     async fn pull(&mut self) -> bool {

@@ -169,6 +169,41 @@ fn cancelling_stops_at_the_next_block() {
     }
 }
 
+/// A block is a number, and how often it is still to pause.
+struct Pausing;
+
+impl Kernel for Pausing {
+    type Block = (u32, u32);
+    type Output = u32;
+
+    const NAME: &'static str = "pausing";
+
+    fn block_bytes(&self) -> usize {
+        1
+    }
+
+    fn compute(&self, (number, pauses): (u32, u32)) -> Result<Step<Self>> {
+        Ok(if pauses == 0 { Step::Done(number) } else { Step::Paused((number, pauses - 1)) })
+    }
+}
+
+#[test]
+fn paused_blocks_keep_their_order() {
+    for settings in on_threads(Backend::Cpu) {
+        let host = TestHost::default();
+        let write = async |number| {
+            host.written.borrow_mut().push(number);
+            Ok(())
+        };
+        pollster::block_on(async {
+            let engine = Engine::new(&host, settings).await.unwrap();
+            let blocks = Blocks::of((0..200).map(|number| (number, number * 7 % 11)));
+            Stage::new(&engine, Pausing, blocks).for_each(write).await.unwrap();
+        });
+        assert_eq!(*host.written.borrow(), (0..200).collect::<Vec<_>>());
+    }
+}
+
 #[test]
 #[ignore = "needs a GPU adapter"]
 fn a_lost_gpu_hands_its_blocks_to_the_cpu() {

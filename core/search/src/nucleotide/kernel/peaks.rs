@@ -25,70 +25,107 @@ pub fn reach(scoring: &Scoring, query_length: usize) -> usize {
     query_length + query_length * scoring.reward as usize / scoring.extend as usize
 }
 
-/// Returns the columns whose best score reaches `min_score` and is a local maximum. The first best
-/// cell of all is among them.
-pub fn find(
+/// Finds the columns whose best score reaches a minimum and is a local maximum. The first best cell
+/// of all is among them.
+pub trait Scan: Send {
+    /// Fills about so many more cells, and returns the peaks once no column is left.
+    fn advance(&mut self, query: &[u8], subject: &[u8], cells: usize) -> Option<Vec<Peak>>;
+}
+
+/// A row has two scores, and one in each base's profile. Only ambiguous bases add more profiles.
+pub const BYTES_PER_ROW: usize = 6 * size_of::<i32>();
+
+pub fn start(
     level: Level,
     scoring: &Scoring,
-    query: &[u8],
-    subject: &[u8],
+    rows: usize,
     columns: Range<usize>,
     min_score: i32,
-) -> Vec<Peak> {
-    let scan = Scan { scoring, query, subject, columns, min_score };
-    match query.len() as i64 * i64::from(scoring.reward) <= MAX_IN_16_BITS {
-        true => dispatch!(level, simd => scan.narrow(simd)),
-        false => dispatch!(level, simd => scan.wide(simd)),
-    }
+) -> Box<dyn Scan> {
+    let task = Task { scoring: *scoring, rows, columns, min_score };
+    dispatch!(level, simd => task.start(simd))
 }
 
-struct Scan<'a> {
-    scoring: &'a Scoring,
-    query: &'a [u8],
-    subject: &'a [u8],
+struct Task {
+    scoring: Scoring,
+    rows: usize,
     columns: Range<usize>,
     min_score: i32,
 }
 
-impl Scan<'_> {
-    #[inline(always)]
-    fn narrow<S: Simd>(&self, simd: S) -> Vec<Peak> {
-        self.run::<S, S::i16s>(simd)
-    }
+struct StripedScan<S, V> {
+    simd: S,
+    task: Task,
+    next_column: usize,
+    profiles: [Vec<V>; 16],
+    /// Each vector has H without the gaps from other lanes, and the score of gaps along the subject.
+    cells: Vec<[V; 2]>,
+    entering: V,
+    peaks: Vec<Peak>,
+    rising: Option<Peak>,
+    valley: i32,
+}
 
-    #[inline(always)]
-    fn wide<S: Simd>(&self, simd: S) -> Vec<Peak> {
-        self.run::<S, S::i32s>(simd)
+impl Task {
+    fn start<S: Simd>(self, simd: S) -> Box<dyn Scan> {
+        match self.rows as i64 * i64::from(self.scoring.reward) <= MAX_IN_16_BITS {
+            true => Box::new(StripedScan::<S, S::i16s>::new(simd, self)),
+            false => Box::new(StripedScan::<S, S::i32s>::new(simd, self)),
+        }
     }
 
     /// Lane l of vector v is row l * vectors + v. The rows past the query's end only lose.
-    fn profile<S: Simd, V: Scores<S>>(&self, simd: S, set: u8, vectors: usize) -> Vec<V> {
+    fn profile<S: Simd, V: Scores<S>>(&self, simd: S, query: &[u8], set: u8) -> Vec<V> {
         let score = |row: usize| {
-            let in_query = self.query.get(row).map_or(0, |&code| bases::set(code));
+            let in_query = query.get(row).map_or(0, |&code| bases::set(code));
             Score::clamped(self.scoring.score(in_query, set))
         };
+        let vectors = self.rows.div_ceil(V::LEN);
         (0..vectors).map(|v| V::from_fn(simd, |lane| score(lane * vectors + v))).collect()
+    }
+}
+
+impl<S: Simd, V: Scores<S>> Scan for StripedScan<S, V> {
+    fn advance(&mut self, query: &[u8], subject: &[u8], cells: usize) -> Option<Vec<Peak>> {
+        let end = self.task.columns.end;
+        let stop = end.min(self.next_column.saturating_add(cells.div_ceil(self.task.rows)));
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.fill(query, subject, stop),
+        );
+        (stop == end).then(|| self.peaks.drain(..).chain(self.rising).collect())
+    }
+}
+
+impl<S: Simd, V: Scores<S>> StripedScan<S, V> {
+    fn new(simd: S, task: Task) -> Self {
+        let zero = V::all(simd, 0);
+        Self {
+            simd,
+            next_column: task.columns.start.saturating_sub(reach(&task.scoring, task.rows)),
+            profiles: Default::default(),
+            cells: vec![[zero; 2]; task.rows.div_ceil(V::LEN)],
+            entering: zero,
+            peaks: Vec::new(),
+            rising: None,
+            valley: 0,
+            task,
+        }
     }
 
     #[inline(always)]
-    fn run<S: Simd, V: Scores<S>>(&self, simd: S) -> Vec<Peak> {
-        let (vectors, zero) = (self.query.len().div_ceil(V::LEN), V::all(simd, 0));
-        let (first_gap, extend) =
-            (V::all(simd, self.scoring.gap(1)), V::all(simd, self.scoring.extend));
-        let across =
-            |rows: usize| (rows as i64 * i64::from(self.scoring.extend)).min(1 << 30) as i32;
-        let mut profiles: [Vec<V>; 16] = Default::default();
-        // Each vector has H without the gaps from other lanes, and the score of gaps along the
-        // subject.
-        let (mut cells, mut entering) = (vec![[zero; 2]; vectors], zero);
-        let (mut peaks, mut rising, mut valley) = (Vec::new(), None::<Peak>, 0);
-        let (min_score, dip) = (V::all(simd, self.min_score), (self.min_score / 2).max(1));
-        let first = self.columns.start.saturating_sub(reach(self.scoring, self.query.len()));
-        for column in first..self.columns.end {
-            let set = bases::set(self.subject[column]);
+    fn fill(&mut self, query: &[u8], subject: &[u8], stop: usize) {
+        let Self { simd, mut entering, mut rising, mut valley, .. } = *self;
+        let Self { task, profiles, cells, peaks, .. } = self;
+        let (vectors, zero, scoring) = (cells.len(), V::all(simd, 0), &task.scoring);
+        let (first_gap, extend) = (V::all(simd, scoring.gap(1)), V::all(simd, scoring.extend));
+        let across = |rows: usize| (rows as i64 * i64::from(scoring.extend)).min(1 << 30) as i32;
+        let (min_score, dip) = (V::all(simd, task.min_score), (task.min_score / 2).max(1));
+        for (column, &code) in (self.next_column..).zip(&subject[self.next_column..stop]) {
+            let set = bases::set(code);
             let profile = &mut profiles[usize::from(set)];
             if profile.is_empty() {
-                *profile = self.profile(simd, set, vectors);
+                *profile = task.profile(simd, query, set);
             }
             let last = cells[vectors - 1][0].max(entering.less(V::all(simd, across(vectors - 1))));
             let (mut diagonal, mut down, mut highest) = (last.raised(1, zero), zero, zero);
@@ -107,7 +144,7 @@ impl Scan<'_> {
                     entering = entering.max(entering.raised(lanes, zero).less(decay));
                 }
             }
-            let counts = column >= self.columns.start && highest.simd_ge(min_score).any_true();
+            let counts = column >= task.columns.start && highest.simd_ge(min_score).any_true();
             let score = if counts { highest.reduce_max().into() } else { 0 };
             if let Some(peak) = rising.take_if(|peak| score <= peak.score - dip) {
                 peaks.push(peak);
@@ -124,11 +161,10 @@ impl Scan<'_> {
                     }
                 }
                 // A score that has only drained into the rows past the end is no new alignment.
-                rising =
-                    (row < self.query.len()).then_some(Peak { score, end: [row + 1, column + 1] });
+                rising = (row < task.rows).then_some(Peak { score, end: [row + 1, column + 1] });
             }
         }
-        peaks.extend(rising);
-        peaks
+        (self.next_column, self.entering, self.rising, self.valley) =
+            (stop, entering, rising, valley);
     }
 }

@@ -135,6 +135,18 @@ fn a_tile_gives_smith_watermans_score_within_its_band() {
     }
 }
 
+/// Scans the whole subject, with a pause after so many cells.
+fn find_peaks(
+    level: Level,
+    scoring: &Scoring,
+    [query, subject]: [&[u8]; 2],
+    min_score: i32,
+    cells: usize,
+) -> Vec<peaks::Peak> {
+    let mut scan = peaks::start(level, scoring, query.len(), 0..subject.len(), min_score);
+    (0..subject.len()).find_map(|_| scan.advance(query, subject, cells)).unwrap()
+}
+
 #[test]
 fn the_highest_peak_is_smith_watermans_best_cell() {
     let mut rng = Rng::with_seed(4);
@@ -144,8 +156,11 @@ fn the_highest_peak_is_smith_watermans_best_cell() {
             let (query, subject) =
                 (&letters[0][..], [random(&mut rng, 900), letters[1].clone()].concat());
             let h = matrix(scoring, [query, &subject], |_| Some(0), |_| true);
-            let find = |level| peaks::find(level, scoring, query, &subject, 0..subject.len(), 8);
-            let found: Vec<_> = levels().map(find).collect();
+            let find = |level| {
+                [usize::MAX, 1, 1000]
+                    .map(|cells| find_peaks(level, scoring, [query, &subject], 8, cells))
+            };
+            let found: Vec<_> = levels().flat_map(find).collect();
             assert!(found.iter().all(|peaks| *peaks == found[0]));
             assert!(found[0].iter().all(|peak| h[peak.end[0]][peak.end[1]] == peak.score));
             let best = Some(highest(&h)).filter(|&best| best >= 8);
@@ -159,10 +174,10 @@ fn peaks_are_right_on_both_sides_of_the_16_bit_limit() {
     let (mut rng, scoring) = (Rng::with_seed(5), Scoring::new([Some(5), None], [None; 2]).unwrap());
     for length in [6000, 7000] {
         let query = random(&mut rng, length);
-        let peaks = peaks::find(Level::new(), &scoring, &query, &query, 0..length, 1000);
+        let peaks = find_peaks(Level::new(), &scoring, [&query, &query], 1000, 1 << 20);
         assert_eq!(peaks, [peaks::Peak { score: 5 * length as i32, end: [length; 2] }]);
         let subject = relative(&mut rng, &query[3000..3200], 0.2);
-        let peaks = peaks::find(Level::new(), &scoring, &query, &subject, 0..subject.len(), 100);
+        let peaks = find_peaks(Level::new(), &scoring, [&query, &subject], 100, 1 << 20);
         assert_eq!(
             peaks.iter().map(|p| p.score).max(),
             Some(smith_waterman(&scoring, [&query, &subject]))
