@@ -67,6 +67,8 @@ class Files:
         takes_sequences = self._takes_sequences(option)
         if takes_sequences and isinstance(value, Mapping) and all(isinstance(one, Mapping) for one in value.values()):
             return [self._store(option, _one_word(name) + ".fa", records) for name, records in value.items()]
+        if takes_sequences and _maps_names_to_paths(value):
+            return [self._rename(_one_word(name) + ".fa", path) for name, path in value.items()]
         if _is_one_file(value):
             return [self.name(option, value)]
         items = list(value)
@@ -84,6 +86,15 @@ class Files:
         if isinstance(value, os.PathLike | str) and not is_content:
             return os.path.expanduser(os.fsdecode(value))
         return self._store(option, f"<{option}>", value)
+
+    def _rename(self, name: str, path: Any) -> str:  # noqa: ANN401
+        """The core names a genome after its file."""
+        if name in self.paths:
+            raise SeqlarkError(f"two genomes have the name {name.removesuffix('.fa')!r}.")
+        if not isinstance(path, str | os.PathLike) or not os.path.exists(os.path.expanduser(path)):
+            raise SeqlarkError(f"there is no file {str(path)[:MAX_NAME_LENGTH]!r}.", code="read")
+        self.paths[name] = os.path.expanduser(os.fsdecode(path))
+        return name
 
     def _store(self, option: str, name: str, value: object) -> str:
         if not isinstance(value, Result):
@@ -123,6 +134,14 @@ def _are_sequences(items: list[Any]) -> bool:
         return item is None or isinstance(item, float) or _is_sequence(item)
 
     return any(map(_is_sequence, items)) and all(map(may_be_one, items))
+
+
+def _maps_names_to_paths(value: Any) -> bool:  # noqa: ANN401
+    """The first value decides. No letter of a sequence is a slash."""
+    if not (isinstance(value, Mapping) or _is_pandas_series(value) and value.index.inferred_type == "string"):
+        return False
+    _, first = next(iter(value.items()), (None, None))
+    return isinstance(first, os.PathLike) or isinstance(first, str) and ("/" in first or _names_file(first))
 
 
 def _names_file(text: str) -> bool:

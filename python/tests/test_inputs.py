@@ -1,5 +1,6 @@
 import gzip
 import io
+import shutil
 import tempfile
 import warnings
 from pathlib import Path
@@ -216,6 +217,16 @@ def test_a_series_may_have_short_wrapped_and_padded_sequences_and_names_with_spa
 def test_a_dictionary_of_dictionaries_names_drafts():
     drafts = {name: {"one": GENE[:700], "two": GENE[700:]} for name in ["first", "v1.2"]}
     assert seqlark.dist(drafts).names == ["first", "v1.2"]
+
+
+def test_a_dictionary_or_series_of_paths_names_drafts(tmp_path):
+    paths = {"ward A": "outbreak/P01.fa.gz", "b": Path(shutil.copy("outbreak/P02.fa.gz", tmp_path))}
+    for drafts in [paths, pd.Series(paths)]:
+        assert seqlark.dist(drafts, measure="snps").to_pandas().loc["ward_A", "b"] == 1
+    with pytest.raises(seqlark.SeqlarkError, match="no file 'absent.fa'"):
+        seqlark.dist({**paths, "c": "absent.fa"})
+    with pytest.raises(seqlark.SeqlarkError, match="overwrite"):
+        seqlark.align(paths, "outbreak-reference.gbk.gz", format="fasta", output=paths["b"])
 
 
 def test_a_sheet_may_be_tuples_after_their_headings():
