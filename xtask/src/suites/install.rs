@@ -45,7 +45,9 @@ pub fn run(sh: &Shell) -> Result<()> {
             .env("RUSTDOCFLAGS", "--deny warnings")
             .run()?;
         let packages = CRATES.map(|name| format!("--package={name}"));
-        cmd!(sh, "cargo package --locked {packages...}").run()?;
+        // The last step builds these crates. cargo's own check would reuse the sources that it
+        // unpacked in an earlier run, since the version is the same.
+        cmd!(sh, "cargo package --locked --no-verify {packages...}").run()?;
     }
     for name in CRATES {
         // With the crate's own times, cargo would take an earlier run's build for fresh.
