@@ -12,6 +12,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -39,6 +40,9 @@ class Listener:
     def __init__(self, files: Files, stack: ExitStack, progress: Progress | None) -> None:
         self.files, self.stack, self.on_progress = files, stack, progress
         self.tables: dict[str, tuple[Path, pa.Schema, pa.RecordBatchStreamWriter]] = {}
+        # Rows are written beside the analysis, which would otherwise wait for the file.
+        self.writing_thread = ThreadPoolExecutor(1)
+        self.writing: Future[None] | None = None
 
     def progress(self, stage: str, fraction: float | None) -> None:
         if self.on_progress:
@@ -57,6 +61,8 @@ class Listener:
         path = self.files.add(f"<rows of {output}>")
         file = self.stack.enter_context(pa.OSFile(str(path), "wb"))
         self.tables[output] = path, schema, self.stack.enter_context(pa.ipc.new_stream(file, schema))
+        # A run that fails must not close the file during a write.
+        self.stack.callback(self.writing_thread.shutdown)
 
     def add_rows(self, output: str, columns: _native.Columns) -> None:
         import pyarrow as pa
@@ -66,7 +72,12 @@ class Listener:
             pa.Array.from_buffers(field.type, columns.rows, [pa.foreign_buffer(*at, columns) for at in buffers])
             for field, buffers in zip(schema, columns.buffers, strict=True)
         ]
-        writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
+        self.flush()
+        self.writing = self.writing_thread.submit(writer.write_batch, pa.RecordBatch.from_arrays(arrays, schema=schema))
+
+    def flush(self) -> None:
+        if self.writing:
+            self.writing.result()
 
 
 def run(command: str, arguments: dict[str, Any], inputs: dict[str, bool], lists: list[str], has_figure: bool) -> Any:  # noqa: ANN401

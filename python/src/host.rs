@@ -139,11 +139,15 @@ impl Storage for PythonHost {
 }
 
 impl TableSink {
-    /// An exception must fail the run even after its last block, so that no output is committed.
     fn send_rows(&mut self) -> io::Result<()> {
         if let Some(columns) = self.pending.take().map(Columns::new) {
             self.listener.call(|object| object.call_method1("add_rows", (&self.name, columns)));
         }
+        self.check()
+    }
+
+    /// An exception must fail the run even after its last block, so that no output is committed.
+    fn check(&self) -> io::Result<()> {
         match *self.listener.exception.borrow() {
             Some(_) => Err(io::Error::other("Python raised an exception")),
             None => Ok(()),
@@ -157,7 +161,9 @@ impl io::Write for TableSink {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.send_rows().and_then(|()| self.text.flush())
+        self.send_rows()?;
+        self.listener.call(|object| object.call_method0("flush"));
+        self.check().and_then(|()| self.text.flush())
     }
 }
 
