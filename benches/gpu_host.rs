@@ -1,6 +1,9 @@
 //! The host's side of GPU work: how fast it can feed a device, and what a slow one costs under `auto`.
 
-use std::iter::repeat_with;
+use std::{
+    iter::repeat_with,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use seqlark_core::{Machine, MemoryStorage, doctor};
 use seqlark_engine::{
@@ -9,6 +12,8 @@ use seqlark_engine::{
     io::Storage,
 };
 use serde_json::json;
+
+static OPENINGS: AtomicUsize = AtomicUsize::new(0);
 
 struct AllCores(MemoryStorage);
 
@@ -38,11 +43,14 @@ fn main() {
     {
         println!("{job}: the host feeds {ceiling:.0} times one core's rate");
     }
-    host.0.insert("queries", proteins(240));
+    // `auto` tries a GPU only in a job of over seven seconds.
+    host.0.insert("queries", proteins(1600));
     host.0.insert("database", proteins(12_000));
     // A software adapter is passed off as hardware.
-    let passed_off: OpenGpu =
-        |request| seqlark_gpu::open(GpuRequest { needs_hardware: false, ..request });
+    let passed_off: OpenGpu = |request| {
+        OPENINGS.fetch_add(1, Relaxed);
+        seqlark_gpu::open(GpuRequest { needs_hardware: false, ..request })
+    };
     let runs = ["cpu", "auto", "auto", "cpu"].map(|backend| {
         let options = json!({ "query": "queries", "database": "database", "mode": "exact", "backend": backend, "output": "out" });
         let search = command::parse(&seqlark_search::commands::commands(), "search", options).unwrap();
@@ -51,4 +59,5 @@ fn main() {
         host.0.get("out")
     });
     assert!(runs.iter().all(|output| *output == runs[0]));
+    assert_eq!(OPENINGS.load(Relaxed), 2, "a job was too short to try the GPU");
 }

@@ -7,8 +7,8 @@ use seqlark_engine::{
 use seqlark_shaders::probe::{GROUP_OPERATIONS, SHADER};
 use web_time::Instant;
 
-/// One core's SIMD kernels do about this many integer operations a second.
-const MIN_RATE: f64 = 1e11;
+/// One core with AVX2 does about this many integer operations a second in Smith-Waterman.
+const MIN_RATE: f64 = 4e11;
 /// A run of this length tells the rate, since starting it takes far less.
 const LONG_ENOUGH_SECONDS: f64 = 0.01;
 
