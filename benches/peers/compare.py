@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import Bench, Usage, read_fasta, run, timed, write_fasta
+from harness import Bench, Usage, read_fasta, read_table, run, timed, write_fasta
 from protein import (
     BLASTP,
     UNLIMITED,
@@ -89,6 +89,23 @@ def filters(bench: Bench) -> None:
         ours(bench, *work, options)
 
 
+def best_scores(bench: Bench, mode: str) -> dict[tuple[str, str], int]:
+    files, columns = (swiss_queries(bench, 5_000), small_database()), "6 qseqid sseqid score"
+    output = bench.untimed("scores.tsv", "search", *files, "--mode", mode, *UNLIMITED, "--outfmt", columns)
+    scores: dict[tuple[str, str], int] = {}
+    for query, subject, score in read_table(output):
+        scores[query, subject] = max(int(score), scores.get((query, subject), 0))
+    return scores
+
+
+def bands(bench: Bench) -> None:
+    """The fast mode aligns within a band, and the sensitive mode everywhere."""
+    banded, whole = best_scores(bench, "fast"), best_scores(bench, "sensitive")
+    shares = [banded[pair] / whole[pair] for pair in banded.keys() & whole.keys()]
+    best, near = (sum(share >= least for share in shares) / len(shares) for least in (1, 0.9))
+    print(f"  of {len(shares)} pairs, {best:.2%} have their best score, and {near:.2%} are within a tenth of it")
+
+
 def reads(bench: Bench) -> None:
     """Recall is measured on the first 1,000 reads."""
     query = bench.file("reads-100k.fa", lambda path: write_fasta(path, simulated_reads(bench.seed, 100_000)))
@@ -117,7 +134,7 @@ def wasm(bench: Bench) -> None:
 
 
 def main() -> None:
-    groups: list[Callable[[Bench], None]] = [few_queries, many_queries, fastest, filters, reads, wasm]
+    groups: list[Callable[[Bench], None]] = [few_queries, many_queries, fastest, filters, bands, reads, wasm]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="+", choices=[group.__name__ for group in groups])
     parser.add_argument("--seqlark", type=Path, default=Path("target/release/seqlark"))

@@ -121,6 +121,9 @@ def biobank(bench: Bench) -> None:
         ours, theirs = bench.ours("ld", *job, pgen, "--max-memory", "4G")[0], timed(*plink, *flags, cwd=bench.dir)
         times = f"{ours.cpu:.1f} s vs {theirs.cpu:.1f} s, {theirs.cpu / ours.cpu:.1f}x"
         print(*job, f": {times}; {ours.rss_mb:.0f} MB vs {theirs.rss_mb:.0f} MB", flush=True)
+        if job[0] == "prune":
+            kept = [len((bench.dir / name).read_text().split()) for name in ("seqlark.out", "plink.prune.in")]
+            print(f"seqlark keeps {kept[0]} variants, and PLINK {kept[1]}")
     matrices = [np.fromfile(bench.dir / name, np.float32) for name in ("seqlark.out", "plink.unphased.vcor1.bin")]
     print(f"The matrices differ by at most {np.abs(matrices[0] - matrices[1]).max():.1g}")
 

@@ -61,6 +61,7 @@ pub const ALL: &[Table] = &[
     row!("protein-sensitive", &[BLAST, UNIPROT, SWISS_PROT]),
     row!("protein-fast", &[BLAST, UNIPROT, SWISS_PROT]),
     row!("protein-many", &[BLAST, DIAMOND, UNIPROT, SWISS_PROT]),
+    table("protein-bands", "compare.py bands", &[UNIPROT, SWISS_PROT]),
     row!("translated-genome", &[BLAST, BACTERIA, SWISS_PROT]),
     row!("translated-reads", &[BLAST, DIAMOND, UNIPROT]),
     table("others-fastest", "compare.py fastest", &[BLAST, DIAMOND, UNIPROT, SWISS_PROT]),
